@@ -1,0 +1,3 @@
+from board.cli.main import main
+
+main()

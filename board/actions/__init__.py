@@ -1,0 +1,1 @@
+"""One module per use of the board: storage and state put together."""

@@ -1,0 +1,123 @@
+"""Starting a board, and closing one."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+
+from board.actions.session import Session
+from board.document.edit import Editor, carried
+from board.document.model import HOME, SECTIONS, STATUS, UNSEEN, Frame, Post
+from board.document.parse import Document
+from board.document.text import gist
+from board.errors import Unfinished
+from board.state.claims import in_force
+from board.state.model import new_holder
+from board.state.replay import Replay
+from board.storage import archives, files
+from board.storage.change import Change
+from board.storage.sidecar import ignore_in_git
+from board.storage.store import blank_board
+
+
+def init(session: Session, project: str | None, track: bool) -> bool:
+    """Returns whether the board is new. One that exists is left as it is."""
+    is_new = session.store.stamp() is None
+    if is_new:
+        session.store.write(lambda change: None, create=True, project=project)
+    if track:
+        try:
+            ignore_in_git(session.place, board_too=False)
+        except OSError as error:
+            raise files.unwritable(os.path.dirname(session.place.file), error) from None
+    return is_new
+
+
+def archive(session: Session, carry: bool) -> str:
+    """Copy the board into the archive folder and start the next one. Returns the archive's path."""
+    written: list[str] = []
+
+    def decide(change: Change) -> str:
+        # An earlier try, which an editor's save cut short, must not leave its copy behind.
+        _remove(written)
+        change.check_writable()
+        now, old = session.time(), Replay(change.document())
+        if not carry:
+            _refuse_if_open(old, session.now())
+        path = archives.free_name(session.place, now.date())
+        frame = Frame(generation=old.document.frame.generation + 1, continues=os.path.basename(path))
+        editor = Editor(blank_board(_project(old.document), now, frame))
+        for post in _to_carry(old, session.now()) if carry else ():
+            section = old.document.sections[post.section].name
+            lines = carried(post, old.document.lines_of(post))
+            editor.append(section if section in SECTIONS else HOME.get(post.kind, STATUS), lines)
+        os.makedirs(session.place.archive_folder, exist_ok=True)
+        files.replace(path, old.document.data, session.place.beside("tmp"))
+        written.append(path)
+        change.rewrite(Document(editor.result()), archived=old.document.by_id)
+        return path
+
+    before = session.store.stamp()
+    try:
+        path = session.store.write(decide, any_size=True)[0]
+    except Exception:
+        if session.store.stamp() == before:
+            _remove(written)
+        raise
+    if session.syncer:
+        session.syncer.push_or_keep()
+    return path
+
+
+def _remove(paths: list[str]) -> None:
+    while paths:
+        with suppress(OSError):
+            os.unlink(paths.pop())
+
+
+def _refuse_if_open(replay: Replay, now: float) -> None:
+    state = replay.state
+    items = [f"{item.kind} {item.id} by {item.author} ({gist(item.gist, 50)})" for item in state.open_items(now)]
+    claims = in_force(state.claims.values(), now)[0]
+    items += [f"claim {claim.id} by {claim.holder} ({gist(', '.join(claim.paths), 50)})" for claim in claims]
+    if items:
+        shown = "; ".join(items[:20]) + f"; and {len(items) - 20} more" * (len(items) > 20)
+        raise Unfinished("open-items", f"Still open: {shown}. Close them, or run: board archive --carry")
+
+
+def _to_carry(replay: Replay, now: float) -> list[Post]:
+    """What is open or in force, with the posts that made it what it is now."""
+    state, posts = replay.state, {post.id: post for post in replay.posts}
+    superseded = {post.re for post in replay.posts if post.kind == "decision"}
+    todo = [item.id for item in state.open_items(now)]
+    todo += [claim.id for claim in state.claims.values() if claim.is_live(now)]
+    todo += [
+        post.id
+        for post in replay.posts
+        if post.kind == "decision" and post.id not in superseded and (not post.until or now < post.until.timestamp())
+    ]
+    last_joins = {post.author: post for post in replay.posts if post.kind in ("join", "leave")}
+    todo += [post.id for post in last_joins.values() if "topics" in post.fields]
+    redactions = {post.re: post.id for post in replay.posts if post.kind == "redaction"}
+    chosen: set[str] = set()
+    while todo:
+        if (post_id := todo.pop()) not in chosen:
+            chosen.add(post_id)
+            trail = replay.trails.get(post_id, [])
+            renewals = [post.id for post in trail if post.kind == "renewal"]
+            todo += [*(post.id for post in trail if post.kind != "renewal"), *renewals[-1:]]
+            todo += [redactions[post_id]] if post_id in redactions else []
+    deepest = max((post.depth for post in replay.posts if post.depth != UNSEEN), default=0)
+
+    def settled(post: Post) -> Post:
+        claim = state.claims.get(post.id) if new_holder(post) else None
+        return post if post.sealed else post._replace(depth=min(claim.depth if claim else post.depth, deepest + 1))
+
+    return [settled(posts[post.id]) for post in replay.document.posts if post.id in chosen]
+
+
+def _project(document: Document) -> str:
+    title = "\n".join(document.lines[: document.sections[0].last_line][:50])
+    named = re.search(r"(?m)^\*\*Project:\*\* *(.+)", title)
+    return re.sub(r"\\(.)", r"\1", named[1]) if named else "unnamed"

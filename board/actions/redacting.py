@@ -1,0 +1,112 @@
+"""Removing a secret from the board, its archives and the private files."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from board.actions.session import Session
+from board.document.body import check_body
+from board.document.edit import Editor, carried
+from board.document.model import STATUS, Post
+from board.document.parse import Document
+from board.document.redaction import REDACTED, redact, tombstone
+from board.document.seal import seal_of
+from board.document.text import NotText
+from board.errors import InvalidInput
+from board.lint.record import gaps_in
+from board.storage import archives, files, index
+from board.storage.change import Change
+from board.storage.view import clean_id, only_match
+
+# Shorter text than this could stand in another file by chance.
+_DISTINCTIVE = 8
+
+
+def redact_post(session: Session, post_id: str, why: str) -> Post:
+    reason, start, _ = check_body(why), clean_id(post_id), session.me
+    if not reason:
+        raise InvalidInput("empty-text", 'Say why, without repeating the secret: -m "an API key"')
+    secrets: list[str] = []
+
+    def decide(change: Change) -> Post:
+        board, archived = change.document(), archives.read_archives(session.place)
+        found = {
+            post.id: (post, document.lines[post.line - 1])
+            for document in (*archived.values(), board)
+            for post in document.posts
+            if post.id.startswith(start)
+        }
+        found |= {
+            copy.id: (copy.post(), copy.text.split("\n")[0])
+            for copy in index.copies(change.db, f"presence = {index.GONE}")
+            if copy.id.startswith(start)
+        }
+        gaps = [link.partition("@")[0] for link in gaps_in(board) if link.startswith(start.rstrip("…"))]
+        if gaps and not found:
+            return session.append(change, "redaction", body=reason, re=gaps[0])
+        target = only_match(post_id, [post for post, _ in found.values()])
+        secrets[:] = [text for text in (target.body, target.payload_text) if text and text != REDACTED]
+        if any(len(text) >= _DISTINCTIVE and text in reason for text in secrets):
+            raise InvalidInput("bad-usage", 'The reason repeats the text. Describe it instead: -m "an API key"')
+        fields = {"tomb": seal_of(target.id, tombstone(target, found[target.id][1]))} if target.sealed else {}
+        posted = session.append(change, "redaction", body=reason, re=target.id, fields=fields)
+        board = change.document()
+        lines = carried(posted, board.lines_of(board.by_id[posted.id]))
+        change.rewrite(Document(redact(board, {target.id})))
+        index.forget(change.db, f"id = ? AND presence != {index.LIVE}", target.id)
+        change.db.execute("DELETE FROM dead_letters WHERE post = ?", (target.id,))
+        for text in secrets:
+            change.db.execute("DELETE FROM dead_letters WHERE instr(message, ?)", (text,))
+        for path, document in archived.items():
+            if target.id in document.by_id:
+                _redact_archive(session, path, document, target.id, lines)
+        return posted
+
+    posted = session.write(decide)
+    for path in _scrub_files(session, posted.re or "", secrets):
+        session.notify(f"The same text still stands in {session.place.shown(path)}. Remove it there too.")
+    if not session.store.sidecar.scrub():
+        session.notify(f"{session.store.sidecar.path} was in use and may still hold the text. Redact again.")
+    session.notify("Git history is not cleaned: if this was ever committed or synced, change the secret.")
+    return posted
+
+
+def _redact_archive(session: Session, path: str, document: Document, post_id: str, redaction: list[str]) -> None:
+    """The archive gets the redaction too, so that it lints clean on its own."""
+    section = document.sections[document.by_id[post_id].section].name
+    editor = Editor(Document(redact(document, {post_id})))
+    editor.append(section or STATUS, redaction)
+    files.replace(path, editor.result(), session.place.beside("tmp"))
+
+
+def _scrub_files(session: Session, post_id: str, secrets: list[str]) -> list[str]:
+    """Clear backups, exports and the like. Returns the files in which the text remains."""
+    place = session.place
+    folder = os.path.dirname(place.file)
+    paths = {os.path.join(top, name) for top, _, names in os.walk(place.agent_folder) for name in names}
+    paths |= {
+        os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(os.path.basename(place.file))
+    }
+    boards = {place.file, place.board, *archives.archive_paths(place)}
+    needles = [text.encode() for text in secrets if len(text) >= _DISTINCTIVE]
+    remaining = []
+    for path in sorted(paths):
+        if (
+            path.startswith((place.beside("db"), place.beside("lock")))
+            or os.path.islink(path)
+            or not os.path.isfile(path)
+        ):
+            continue
+        data = cleaned = files.read(path)
+        if path not in boards and not path.endswith(".toml"):
+            with suppress(NotText):
+                cleaned = redact(Document(data), {post_id})
+            for needle in needles:
+                cleaned = cleaned.replace(needle, REDACTED.encode())
+            if cleaned != data:
+                with suppress(OSError):
+                    files.replace(path, cleaned)
+                    data = cleaned
+        remaining += [path] * any(needle in data for needle in needles)
+    return remaining

@@ -1,0 +1,156 @@
+"""The `board` command: finds the subcommand, and turns every failure into one line and an exit code."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from board import __version__
+from board.errors import BoardError, InvalidInput, suggestion
+
+# Name to module and summary. Only the command that runs is loaded and built.
+GROUPS = {
+    "Every day": {
+        "join": ("presence", "Say that you are here, and get a briefing."),
+        "status": ("reading", "Show what is open and who is here."),
+        "claim": ("claims", "Reserve files before you edit them."),
+        "release": ("claims", "Free your claims, or hand them over."),
+        "post": ("posting", "Post a status, decision, question or blocker."),
+        "inbox": ("reading", "Show what is new for you."),
+        "reply": ("posting", "Answer a question, or comment on a post."),
+        "leave": ("presence", "Release everything, and say what you changed."),
+    },
+    "Working together": {
+        "read": ("reading", "Read posts or a thread."),
+        "resolve": ("posting", "Close a question or blocker."),
+        "wait": ("reading", "Block until something is new, or a post is closed."),
+        "check": ("claims", "Ask whether others hold a path."),
+        "heartbeat": ("presence", "Keep your claims during long, quiet work."),
+    },
+    "Hand-offs": {
+        "send": ("messages", "Send a typed request, result, error or handoff."),
+        "export": ("messages", "Write a request as a file, for an agent without the tool."),
+        "import": ("messages", "Post a response, questions or status file."),
+        "dead-letters": ("messages", "List the messages that were rejected."),
+    },
+    "For the human in charge": {
+        "watch": ("views", "Follow the board live in the terminal."),
+        "report": ("views", "Write the board as one HTML page."),
+    },
+    "Setting up and looking after": {
+        "setup": ("hosts", "Install hooks, the skill and the MCP entry for your coding agents."),
+        "doctor": ("hosts", "Check the setup, and say how to fix it."),
+        "init": ("keeping", "Make the board."),
+        "lint": ("keeping", "Check the board and its archives."),
+        "archive": ("keeping", "Close a finished board, and start the next."),
+        "redact": ("keeping", "Remove a secret from a post."),
+        "sync": ("sharing", "Share the board through a git remote."),
+        "mcp": ("hosts", "Serve the board to an MCP client over stdio."),
+        "merge": ("sharing", "The git merge driver that `board setup git` installs."),
+    },
+}
+COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
+INTERNAL_ERROR = 70
+
+
+def main() -> NoReturn:
+    # Collecting while modules load and posts are parsed finds nothing, and takes a tenth of a command.
+    gc.disable()
+    arguments = sys.argv[1:]
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _guarded(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all that it wants. Python would report the pipe again as it shuts down.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 0
+    gc.freeze()
+    sys.exit(code)
+
+
+def _guarded(arguments: list[str]) -> int:
+    try:
+        return _run(arguments)
+    except BrokenPipeError:
+        raise
+    except KeyboardInterrupt:
+        return 130
+    except BoardError as error:
+        code, failure = error.exit_code, error
+    except OSError as error:
+        code, failure = (
+            5,
+            BoardError("os-error", f"{error.strerror}: {error.filename or 'this folder'}. Check that path."),
+        )
+    except Exception as error:
+        if os.environ.get("BOARD_DEBUG"):
+            raise
+        advice = "Please report it, with the traceback that BOARD_DEBUG=1 shows."
+        code, failure = INTERNAL_ERROR, BoardError("internal", f"This is a bug in board: {error!r}. {advice}")
+    from board.cli.output import fail
+
+    fail(failure, as_json="--json" in _options(arguments))
+    return code
+
+
+def _run(arguments: list[str]) -> int:
+    at = 0
+    while at < len(arguments) and arguments[at].partition("=")[0] in ("--as", "--board", "--json"):
+        at += 2 if arguments[at] in ("--as", "--board") else 1
+    name, *rest = [*arguments[at:], *arguments[:at]] if arguments[at:] else ["--help"]
+    if name == "help" and rest[:1] and rest[0] in COMMANDS:
+        name, rest = rest[0], ["--help"]
+    if name in ("--help", "-h", "help", "--version"):
+        print(f"board {__version__}" if name == "--version" else overview())
+        return 0
+    if name not in COMMANDS:
+        hint = suggestion(name, list(COMMANDS)) or " See: board --help"
+        raise InvalidInput("unknown-command", f'There is no command "{name}".{hint}')
+    return _invoke(name, rest)
+
+
+def _invoke(name: str, arguments: list[str]) -> int:
+    import typer
+
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    module = import_module(f"board.cli.{COMMANDS[name][0]}")
+    function = getattr(module, {"import": "import_file"}.get(name, name.replace("-", "_")))
+    app.command(name, context_settings={"help_option_names": ["-h", "--help"]})(function)
+    if name in ("wait", "watch", "mcp") or "--wait" in arguments:
+        gc.freeze()
+        gc.enable()
+    try:
+        code = typer.main.get_command(app).main(_text_kept(arguments), f"board {name}", standalone_mode=False)
+    except typer.TyperException as error:
+        raise InvalidInput("bad-usage", f"{error.format_message().rstrip('.')}. See: board {name} --help") from None
+    return code if isinstance(code, int) else 0
+
+
+def overview() -> str:
+    lines = ["Usage: board COMMAND [OPTIONS]", "", "One markdown file through which coding agents work together."]
+    for title, group in GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<14}{summary}" for name, (_, summary) in group.items())]
+    common = "Every command takes --as NAME, --board PATH, --json and --help. Also: board --version"
+    return "\n".join(
+        [*lines, "", common, "", "Example:", "  board post question 'Which port?' --to 'API Dev' --as 'Web Dev'"]
+    )
+
+
+def _options(arguments: list[str]) -> list[str]:
+    return arguments[: arguments.index("--")] if "--" in arguments else arguments
+
+
+def _text_kept(arguments: list[str]) -> list[str]:
+    """Text such as `- a list` or `---` is no option. A leading space says so, and posting strips it again."""
+    kept = []
+    for previous, argument in zip(["", *arguments], _options(arguments), strict=False):
+        name = argument.partition("=")[0]
+        is_text = name.startswith("---") or (name.startswith("-") and len(name.split()) > 1)
+        kept.append(f" {argument}" if is_text and previous not in ("--grep", "--key") else argument)
+    return kept + arguments[len(kept) :]

@@ -1,0 +1,50 @@
+"""Results to standard output, and notices to standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from board.document.text import printable
+from board.errors import BoardError
+
+
+class Output:
+    """Holds notices back until the result is out, so that they end the command. Those of a long wait come at once."""
+
+    def __init__(self, as_json: bool, is_live: bool = False) -> None:
+        self.as_json = as_json
+        self._is_live = is_live
+        self._notices: list[str] = []
+
+    @property
+    def is_terminal(self) -> bool:
+        return not self.as_json and sys.stdout.isatty()
+
+    def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> None:
+        if shown := json.dumps(data()) if self.as_json else text():
+            print(shown, flush=True)
+
+    def notify(self, notice: str) -> None:
+        self._notices.append(notice)
+        if self._is_live:
+            self.flush()
+
+    def flush(self, after: BoardError | None = None) -> None:
+        notices, self._notices = self._notices, []
+        for notice in notices:
+            after.add_note(notice) if after else _say(notice)
+
+
+def fail(error: BoardError, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"error": {"code": error.code, "message": error.message}}))
+    _say(error.message)
+    for notice in getattr(error, "__notes__", ()):
+        _say(notice)
+
+
+def _say(line: str) -> None:
+    print("board:", printable(line).replace("\n", "\\n"), file=sys.stderr, flush=True)

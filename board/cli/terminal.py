@@ -1,0 +1,68 @@
+"""`status` and `read` on a terminal. Users' text goes in as `Text`, never as markup."""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from board.actions.reading import Page
+from board.actions.status import Status
+from board.display.posts import how_to_respond, kind_of, text_of
+from board.display.status import Part, short_parts
+from board.document.names import name_key
+from board.document.text import printable
+
+_NAME_COLOURS = ("cyan", "magenta", "green", "blue", "bright_cyan", "bright_magenta", "bright_blue")
+_TITLE_COLOURS = {"Deadlocks": "red", "Blockers": "red", "Questions": "yellow", "Claims": "blue"}
+_KIND_COLOURS = {"blocker": "red", "error": "red", "question": "yellow", "request": "yellow", "claim": "blue"}
+
+
+def name_style(name: str) -> str:
+    """An agent has the same colour in every view."""
+    return "bold " + _NAME_COLOURS[crc32(name_key(name).encode()) % len(_NAME_COLOURS)]
+
+
+def print_status(status: Status, whole: bool) -> None:
+    console = Console()
+    parts, notes = short_parts(status, whole)
+    for part in parts:
+        console.print(Text(part.title, f"bold {_TITLE_COLOURS.get(part.title, '')}"))
+        console.print(Padding(part_table(part), (0, 0, 1, 2), expand=False))
+    for note in notes:
+        console.print(Text(note, "green" if note.startswith("Nothing") else "dim"))
+
+
+def part_table(part: Part) -> Table:
+    table = Table.grid(padding=(0, 2))
+    used = [at for at in range(4) if any(row[at] for row in part.rows)]
+    for at in used:
+        table.add_column(no_wrap=at == 0, overflow="fold", max_width=(None, 28, None, 28)[at])
+    for post_id, name, what, remark in part.rows:
+        cells = (
+            Text(post_id, "dim"),
+            Text(name, name_style(name.partition(" → ")[0])),
+            Text(what),
+            Text(remark, "dim"),
+        )
+        table.add_row(*(cells[at] for at in used))
+    return table
+
+
+def print_page(page: Page, width: int | None, more: str, reader: str | None) -> None:
+    console = Console()
+    if page.omitted:
+        console.print(Text(f"… {page.omitted} more: {more}\n", "dim"))
+    for post in page.posts:
+        head = Text.assemble((printable(post.author) or "(no name)", name_style(post.author)))
+        head.append(f" → {printable(', '.join(post.to))}" if post.to else "")
+        head.append(f"  {printable(kind_of(post))}", _KIND_COLOURS.get(post.kind, "green"))
+        head.append((f"  {post.time:%Y-%m-%d %H:%M}" if post.time else "") + f"  {post.id}", "dim")
+        body = Text(text_of(post, width), overflow="fold")
+        if command := how_to_respond(post, reader):
+            body.append(f"\nrespond: {command}", "dim")
+        console.print(head)
+        console.print(Padding(body, (0, 0, 1, 2), expand=False))

@@ -1,0 +1,1 @@
+"""Text to records and back. No disk, clock or git."""

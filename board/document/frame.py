@@ -1,0 +1,56 @@
+"""The two parts of a board that the tool rewrites: the format comment and the summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from board.document.model import FORMAT, Frame
+from board.document.seal import short_hash
+
+FORMAT_COMMENT = "<!-- board format="
+SUMMARY_END = "<!-- end of summary"
+
+
+def write_frame(frame: Frame) -> str:
+    parts = [
+        f"{FORMAT_COMMENT}{frame.format}",
+        *([f"generation={frame.generation}"] if frame.generation > 1 else []),
+        *([f"continues={frame.continues}"] if frame.continues else []),
+        *([f"heads={','.join(sorted(frame.heads))}"] if frame.heads else []),
+        *frame.unknown,
+    ]
+    return " ".join(parts) + " -->"
+
+
+def read_frame(line: str) -> Frame:
+    parts = re.findall(r"(\w+)=([^\s>]*)", line)
+    fields = dict(parts)
+    return Frame(
+        _number(fields.pop("format", ""), FORMAT),
+        _number(fields.pop("generation", ""), 1),
+        fields.pop("continues", None),
+        tuple(head for head in fields.pop("heads", "").split(",") if head),
+        tuple(f"{name}={value}" for name, value in fields.items()),
+    )
+
+
+def write_summary(lines: Sequence[str]) -> list[str]:
+    """All that follows the heading. The closing comment lists the tool's lines, to tell them from typed ones."""
+    marks = "".join(_mark(line) for line in lines if line)
+    return ["", *lines, "", f"{SUMMARY_END} {marks} -->"]
+
+
+def typed_into_summary(lines: Sequence[str]) -> list[int]:
+    """Which of the lines after the heading, up to and with the closing comment, someone typed."""
+    marks = set(re.findall(r"\w{3}", lines[-1].removeprefix(SUMMARY_END)))
+    return [at for at, line in enumerate(lines[:-1]) if line.strip() and _mark(line) not in marks]
+
+
+def _mark(line: str) -> str:
+    # Letters and digits only, so that a formatter's escapes and bullets leave it the same.
+    return short_hash(re.sub(r"[\W_]+", "", line))[:3]
+
+
+def _number(text: str, default: int) -> int:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else default

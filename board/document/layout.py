@@ -1,0 +1,82 @@
+"""Where things stand in a board's bytes, so that a post can be spliced in without parsing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from board.document.edit import typed_in_summary
+from board.document.frame import write_frame, write_summary
+from board.document.model import Frame
+from board.document.parse import Document
+from board.document.text import BOM
+
+
+class Layout:
+    """Each place is `[byte offset, lines above it]`, and moves along when text is spliced in above it."""
+
+    def __init__(self, newline: str, names: list[str], places: dict[str, list[int]], tidy: bool) -> None:
+        self.newline = newline
+        self.names = names
+        self.places = places
+        # Whether the format comment and the summary can be replaced as they stand.
+        self.tidy = tidy
+
+    @classmethod
+    def of(cls, document: Document) -> Layout:
+        lines_above: dict[str, int] = {}
+        summary, frames = document.summary, document.frame_lines
+        for at, section in enumerate(document.sections):
+            lines_above[f"top{at}"] = summary.last_line if summary and summary.line == section.line else section.line
+            lines_above[f"end{at}"] = section.last_line
+        if frames:
+            lines_above |= {"frame": frames[0] - 1, "frame_end": frames[0]}
+        if summary:
+            lines_above |= {"summary": summary.line, "summary_end": summary.last_line}
+        offsets = [0, *accumulate(map(len, document.data.splitlines(keepends=True)))]
+        offsets[0] = len(BOM) if document.data.startswith(BOM) else 0
+        places = {name: [offsets[line], line] for name, line in lines_above.items()}
+        tidy = len(frames) == 1 and not typed_in_summary(document)
+        return cls(document.newline, [section.name for section in document.sections], places, tidy)
+
+    def to_json(self) -> list[Any]:
+        return [self.newline, self.names, self.places, self.tidy]
+
+    def top(self, section: int) -> int:
+        """The line from which a section's posts are counted."""
+        return self.places[f"top{section}"][1]
+
+    def append(self, data: bytearray, name: str, lines: Sequence[str]) -> tuple[int, int]:
+        """Add a block at the end of the last section of this name. Returns the section and the first line."""
+        section = len(self.names) - 1 - self.names[::-1].index(name)
+        end = self.places[f"end{section}"]
+        offset, above = end
+        newline = self.newline.encode()
+        block = (b"" if data[offset - 1] in b"\r\n" else newline) + self._encode(["", *lines])
+        crowded = offset < len(data) and data[offset] not in b"\r\n"
+        data[offset:offset] = block + newline * crowded
+        self._shift(offset + 1, len(block) + len(newline) * crowded, 1 + len(lines) + crowded)
+        end[:] = offset + len(block), above + 1 + len(lines)
+        return section, above + 2
+
+    def set_frame(self, data: bytearray, frame: Frame) -> None:
+        self._replace(data, "frame", [write_frame(frame)])
+
+    def set_summary(self, data: bytearray, lines: Sequence[str]) -> None:
+        self._replace(data, "summary", write_summary(lines))
+
+    def _replace(self, data: bytearray, part: str, lines: Sequence[str]) -> None:
+        (start, first), (end, last) = self.places[part], self.places[f"{part}_end"]
+        text = self._encode(lines)
+        data[start:end] = text
+        self._shift(end, len(text) - (end - start), len(lines) - (last - first))
+
+    def _shift(self, start: int, size: int, lines: int) -> None:
+        for place in self.places.values():
+            if place[0] >= start:
+                place[0] += size
+                place[1] += lines
+
+    def _encode(self, lines: Sequence[str]) -> bytes:
+        return (self.newline.join(lines) + self.newline).encode()

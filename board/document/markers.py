@@ -1,0 +1,70 @@
+"""The words that open a sealed post's body and give its kind."""
+
+from __future__ import annotations
+
+import re
+
+from board.document.text import code_span, code_spans
+
+# `done` and `unblocked` are spellings of the kinds `status` and `resolution`.
+MARKERS = {
+    "done": "✅",
+    "decision": "Decision:",
+    "question": "Q:",
+    "answer": "A:",
+    "blocker": "🚫 Blocked:",
+    "unblocked": "✅ Unblocked:",
+    "resolution": "✅ Resolved:",
+    "claim": "📌 CLAIM:",
+    "release": "🔓 RELEASE:",
+    "renewal": "🔄 RENEW:",
+    "join": "👋 Joined:",
+    "leave": "👋 Left:",
+    "request": "📨 Request:",
+    "result": "📬 Result:",
+    "error": "🚫 Error:",
+    "handoff": "🤝 Handoff:",
+    "redaction": "✂️ Redacted:",
+}
+WITH_PATHS = frozenset({"claim", "release", "renewal"})
+_SPELLINGS = {marker: spelling for spelling, marker in MARKERS.items()}
+_MARKER = re.compile(
+    "(?:(" + "|".join(sorted(_SPELLINGS, key=len, reverse=True)) + r")|Q for ([^:\n]+):)(?: |$)", re.MULTILINE
+)
+
+
+def split_marker(text: str) -> tuple[str, tuple[str, ...], str]:
+    """The marker's spelling (empty for none), the names in it, and the text after it."""
+    match = _MARKER.match(text)
+    if not match:
+        return "", (), text
+    if match[1]:
+        return _SPELLINGS[match[1]], (), text[match.end() :]
+    return "question", tuple(match[2].replace("\\", "").split(", ")), text[match.end() :]
+
+
+def write_marker(spelling: str, to: tuple[str, ...], paths: tuple[str, ...]) -> str:
+    marker = f"Q for {', '.join(to)}:" if spelling == "question" and to else MARKERS.get(spelling, "")
+    return f"{marker} {', '.join(map(code_span, paths))}" if paths else marker
+
+
+def split_paths(text: str) -> tuple[tuple[str, ...], str]:
+    """The comma-separated code spans that open a text, and the rest."""
+    paths: list[str] = []
+    end = 0
+    for span_start, span_end, path in code_spans(text.partition("\n")[0]):
+        if text[end:span_start] != (", " if paths else ""):
+            break
+        paths.append(path)
+        end = span_end
+    return tuple(paths), text[end:]
+
+
+def without_own_marker(spelling: str, text: str) -> tuple[tuple[str, ...], str]:
+    """Take off the marker if the poster typed it, with or without its emoji, so that it is not doubled."""
+    marker = MARKERS.get(spelling, "")
+    typed, names, rest = split_marker(text)
+    if marker and typed == spelling:
+        return names, rest.lstrip()
+    word = marker.partition(" ")[2]
+    return (), text[len(word) :].lstrip() if word and text.startswith(word + " ") else text

@@ -1,0 +1,53 @@
+"""What is left of a redacted post."""
+
+from __future__ import annotations
+
+from board.document.edit import Editor
+from board.document.markers import MARKERS, write_marker
+from board.document.model import Post
+from board.document.parse import Document
+from board.document.sealed import spelling_of
+from board.document.typed import read_header
+
+REDACTED = "(redacted)"
+
+
+def tombstone(post: Post, header: str) -> list[str]:
+    """The header and marker, so that the post keeps its id and its effect."""
+    if post.sealed:
+        spelling = spelling_of(post)
+        header = header.rstrip().removesuffix("\\")
+        if "fenced" in post.fields:
+            marker = write_marker(spelling, post.to, post.paths)
+            return [header, *([f"> {marker}", ">"] if marker else []), "> ```text", f"> {REDACTED}", "> ```"]
+        return [header + "\\", f"{write_marker(spelling, post.to, post.paths)} {REDACTED}".lstrip()]
+    parsed = read_header(header)
+    if parsed and parsed.text:
+        header = "".join(header.rsplit(parsed.text, 1)).rstrip()
+    spelling = {"resolved": "resolution"}.get(post.fields["marker"], post.fields["marker"])
+    # A typed claim's backticked words may be the secret itself, so they go too.
+    marker = write_marker(spelling, post.to, ()) if spelling in MARKERS else ""
+    return [header.rstrip(), f"{marker} {REDACTED}".lstrip()]
+
+
+def is_tombstone(document: Document, post: Post) -> bool:
+    said = [line.strip(" \\") for line in document.lines_of(post) if line.strip(" >")]
+    return said == [line.strip(" \\") for line in tombstone(post, said[0]) if line.strip(" >")]
+
+
+def redacted_ids(document: Document) -> set[str]:
+    return {post.re for post in document.posts if post.kind == "redaction" and post.sealed and post.re}
+
+
+def unredacted(document: Document, redacted: set[str]) -> list[Post]:
+    """The posts whose text should be gone, and is not."""
+    named = [document.by_id[post_id] for post_id in sorted(redacted) if post_id in document.by_id]
+    named += [double for double in document.doubles if double.id in redacted]
+    return [post for post in named if not is_tombstone(document, post)]
+
+
+def redact(document: Document, redacted: set[str]) -> bytes:
+    editor = Editor(document)
+    for post in unredacted(document, redacted):
+        editor.replace(post, tombstone(post, document.lines[post.line - 1]))
+    return editor.result()

@@ -1,0 +1,137 @@
+"""Posts as people and agents type them, read generously."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from board.document.model import BLOCKERS, CLAIMS, DECISIONS, QUESTIONS, UNSEEN, Post
+from board.document.names import MAX_NAME, addressees, name_key
+from board.document.seal import CARRIED, ID, short_hash
+from board.document.text import code_spans
+from board.document.times import read_time
+
+# Only this much of a line can be its header, which bounds the cost of a very long line.
+_REACH = 400
+_USUAL = re.compile(r"\*\*(\w[\w .]{0,62}\w) — (\d{4}-\d\d-\d\d[ T][\d:+Z -]{4,15})\*\*\s*")
+_DASH = r"\s*[—–―]\s*|(?:^|\s)(?:-{1,3}|[−‒|·@])(?:\s+|$)"
+_TIME_LIKE = r"(?i)\d:\d\d|\d[-/.]\d\d?[-/.]\d|\{\{|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\b.*\d"
+_WORDS = {
+    "q": "question", "question": "question", "a": "answer", "answer": "answer", "decision": "decision",
+    "blocked": "blocker", "blocker": "blocker", "unblocked": "unblocked", "resolved": "resolved",
+    "claim": "claim", "release": "release", "released": "release",
+}  # fmt: skip
+_MARKER = re.compile(
+    r"(?:\*\*|__)?(?:[🚫⛔✅📌🔓❓]\ufe0f?\s*)?(?:\*\*|__)?"
+    rf"({'|'.join(sorted(_WORDS, key=len, reverse=True))})"
+    rf"(?:(?: for | to | ?→ ?| -> )([^:\n]{{1,200}}?)| \(?(?:re )?`?({ID})`?\)?)?"
+    r"(?:\*\*|__)? ?:(?:\*\*|__)?(?![\\/])\s*",
+    re.IGNORECASE,
+)
+_UNMARKED = {DECISIONS: "decision", QUESTIONS: "question", BLOCKERS: "blocker", CLAIMS: "note"}
+
+
+class Header(NamedTuple):
+    """A line that may be a header. Unless it is `certain`, its surroundings decide."""
+
+    author: str
+    stamp: str
+    to: tuple[str, ...] = ()
+    re: str | None = None
+    text: str = ""
+    certain: bool = True
+    carried: tuple[str, int] | None = None
+
+
+def read_header(line: str) -> Header | None:
+    """What `**Name — time**` or one of its kin says, or None if the line is no header."""
+    if usual := _USUAL.fullmatch(line):
+        return Header(usual[1], usual[2])
+    carried = re.search(CARRIED, line) if "<!-- carried " in line else None
+    line = (line.replace(carried[0], "") if carried else line).strip().removesuffix("\\")
+    heading = line.startswith("#")
+    line = line.lstrip("#").strip()
+    inner, rest = line, ""
+    if line[:2] in ("**", "__") and (end := line.find(line[:2], 2, _REACH)) > 0:
+        inner, rest = line[2:end], line[end + 2 :].strip()
+    elif not heading or len(line) > _REACH:
+        return None
+    author, stamp, dashed = _split(inner)
+    if not stamp and rest and len(rest) <= _REACH and not inner.endswith(":"):
+        later = re.fullmatch(rf"(?:{_DASH}|(?=[(\[]))(.{{1,48}})", rest)
+        if later and re.search(_TIME_LIKE, later[1]):
+            stamp, rest = _bare(later[1].strip("*_")), ""
+    author, *named = re.split(r"\s*(?:→|->|=>)\s*", author, maxsplit=1)
+    author, timed = _bare(author), bool(re.search(_TIME_LIKE, stamp))
+    if len(author) > MAX_NAME or len(stamp) > 48 or ":" in author or not (timed or (author and not rest)):
+        return None
+    if heading and not timed:
+        return None
+    target = re.search(rf"· re `({ID})`", rest[:_REACH])
+    text = re.sub(r"^(?:·[^·<]{1,80})*(?:<!--[^>]{0,200}-->)?[\s:—–]*", "", rest)
+    return Header(
+        author,
+        stamp,
+        _names(named[0]) if named else (),
+        target[1] if target else None,
+        text,
+        timed or (dashed and not stamp),
+        (carried[1], int(carried[2])) if carried and carried[1] else None,
+    )
+
+
+def identity(header: Header) -> str:
+    """What a typed post's id is made from, with its ordinal. A formatter does not change it."""
+    return "\n".join((name_key(header.author), " ".join(header.stamp.split()), *map(name_key, header.to)))
+
+
+def has_marker(line: str) -> bool:
+    return bool(_MARKER.match(line))
+
+
+def read_typed(header: Header, ordinal: int, lines: list[str], section: str, where: tuple[int, int, int]) -> Post:
+    """The post with this header and these lines under it. `where` is its line, last line and section."""
+    text = "\n".join([header.text, *lines]).strip()
+    spelling, to, target = "", header.to, header.re
+    if marker := _MARKER.match(text):
+        spelling, target, text = _WORDS[marker[1].lower()], marker[3] or target, text[marker.end() :]
+        to = addressees((*to, *_names(marker[2]))) if marker[2] else to
+    elif text.startswith(("✅", "🚫")):
+        spelling, text = "done" if text[0] == "✅" else "blocker", text[1:].lstrip("\ufe0f ")
+    kind = spelling or _UNMARKED.get(section, "status")
+    if spelling == "done":
+        kind = "note" if section == BLOCKERS else "status"
+    elif spelling in ("unblocked", "resolved"):
+        kind = "resolution"
+    paths: tuple[str, ...] = ()
+    if kind in ("claim", "release") and marker and "\n" not in marker[0]:
+        paths = tuple(dict.fromkeys(path for _, _, path in code_spans(text.partition("\n")[0]) if path))
+    post_id, depth = header.carried or (short_hash(f"{identity(header)}\n{ordinal}"), UNSEEN)
+    return Post(
+        post_id, kind, header.author, read_time(header.stamp)[0], to, target, text, where[0], False, paths,
+        None, spelling == "done", depth, (), {"stamp": header.stamp, "marker": spelling}, None,
+        header.carried is not None, where[1], where[2],
+    )  # fmt: skip
+
+
+def _split(inner: str) -> tuple[str, str, bool]:
+    """Name, time, and whether a dash stood between them."""
+    dashes = list(re.finditer(_DASH, inner))
+    for dash in dashes:
+        name, stamp = inner[: dash.start()], _bare(inner[dash.end() :])
+        follows_name = dash is dashes[-1] or re.match(r"\d|\w+,? \d|\w+, ", stamp)
+        if re.search(_TIME_LIKE, stamp) and follows_name:
+            return name, stamp, True
+    if dashes:
+        return inner[: dashes[0].start()], _bare(inner[dashes[0].end() :]), True
+    dated = re.fullmatch(r"(.*?)[\s,(\[-]*\b(\d{4}-\d\d-\d\d[\d :.+TZUC-]*)[)\]]?", inner)
+    return (dated[1], dated[2], False) if dated else (inner, "", False)
+
+
+def _bare(text: str) -> str:
+    text = text.replace("\\", "").strip().removesuffix(":")
+    return text[1:-1].strip() if text[:1] + text[-1:] in ("[]", "()") else text
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return addressees(_bare(name.strip(" *")).lstrip("@") for name in re.split(r",| and | & ", text))

@@ -1,0 +1,56 @@
+"""The failures that a caller can expect. Every message says what to do next."""
+
+from __future__ import annotations
+
+
+class BoardError(Exception):
+    """Base of all expected failures. `code` is stable and meant for programs; the message is for people."""
+
+    exit_code = 1
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Unfinished(BoardError):
+    """The board still has open items."""
+
+    exit_code = 1
+
+
+class InvalidInput(BoardError):
+    """Bad usage or input. Nothing was written."""
+
+    exit_code = 2
+
+
+class Refused(BoardError):
+    """The board said no: held by another, not yours, or over the rate limit."""
+
+    exit_code = 3
+
+
+class TimedOut(BoardError):
+    """A wait ended before anything happened."""
+
+    exit_code = 4
+
+
+class Unavailable(BoardError):
+    """The board or its remote cannot be read, written or locked."""
+
+    exit_code = 5
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    """` Did you mean X?` for the nearest of `known`, or nothing."""
+    from difflib import get_close_matches
+
+    by_lower = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[nearest[0]]}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The protocol as rules, each with its reason, remedy and examples. Pure."""

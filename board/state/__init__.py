@@ -1,0 +1,1 @@
+"""Records to what is open. Pure: the time is an argument."""

@@ -1,0 +1,107 @@
+"""Who waits for whom, and where that goes round in a circle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from board.document.names import HUMAN, name_key
+from board.state.model import BLOCKING, Item
+
+
+class Wait(NamedTuple):
+    """`waiter` needs all of `on`, or with `any_one` just one of them."""
+
+    waiter: str
+    on: Sequence[str]
+    way_out: str
+    post: str | None = None
+    any_one: bool = False
+
+
+class Deadlock(NamedTuple):
+    """Agents who each wait for the next, and one way to break the circle."""
+
+    names: list[str]
+    way_out: str
+    posts: list[str]
+
+    def describe(self) -> str:
+        return f"{' → '.join([*self.names, self.names[0]])}. To break it, {self.way_out}"
+
+
+def posted_waits(items: Sequence[Item]) -> list[Wait]:
+    """The waits that the file shows: blockers that name someone, and requests that depend on open posts."""
+    by_id = {item.id: item for item in items}
+    waits = []
+    for item in items:
+        if item.kind == "blocker" and item.to:
+            waits.append(Wait(item.author, item.to, _unblock(item), item.id))
+        for needed in (by_id[post_id] for post_id in item.needs if post_id in by_id):
+            waits += [waiting_for(worker, needed)._replace(post=item.id) for worker in item.to]
+    return waits
+
+
+def waiting_for(waiter: str, item: Item) -> Wait:
+    if item.kind in BLOCKING:
+        is_own = name_key(item.author) == name_key(waiter)
+        return Wait(waiter, item.to if is_own else [item.author], _unblock(item), item.id)
+    command = f"board reply {item.id} TEXT" if item.kind == "question" else f"board read {item.id}"
+    return Wait(waiter, item.to, f"{' or '.join(item.to)} can answer first: {command}", item.id, any_one=True)
+
+
+def deadlocks(waits: Iterable[Wait]) -> list[Deadlock]:
+    """A shortest circle through each agent who is stuck in one."""
+    by_waiter: dict[str, dict[tuple[bool, frozenset[str]], Wait]] = {}
+    for wait in waits:
+        waiter, on = name_key(wait.waiter), frozenset(map(name_key, wait.on))
+        if waiter != HUMAN and on - {waiter} and not (wait.any_one and waiter in on):
+            by_waiter.setdefault(waiter, {}).setdefault((wait.any_one, on - {waiter}), wait)
+    stuck = set(by_waiter)
+    while free := {
+        waiter
+        for waiter in stuck
+        if not any(on <= stuck if any_one else on & stuck for any_one, on in by_waiter[waiter])
+    }:
+        stuck -= free
+    edges = {
+        waiter: {
+            other: wait
+            for (any_one, on), wait in by_waiter[waiter].items()
+            if not any_one or on <= stuck
+            for other in sorted(on & stuck)
+        }
+        for waiter in sorted(stuck)
+    }
+    found: dict[frozenset[str], Deadlock] = {}
+    for start in edges:
+        circle = _shortest_circle(start, edges)
+        names = [wait.waiter for wait in circle]
+        if circle and frozenset(map(name_key, names)) not in found:
+            posts = [wait.post for wait in circle if wait.post]
+            found[frozenset(map(name_key, names))] = Deadlock(names, circle[0].way_out, posts)
+    return list(found.values())
+
+
+def closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
+    """The circle that this wait would be part of, if any."""
+    waiter = name_key(wait.waiter)
+    rest = [other for other in others if name_key(other.waiter) != waiter]
+    return next((circle for circle in deadlocks([wait, *rest]) if waiter in map(name_key, circle.names)), None)
+
+
+def _shortest_circle(start: str, edges: dict[str, dict[str, Wait]]) -> list[Wait]:
+    routes: dict[str, list[Wait]] = {start: []}
+    frontier = [start]
+    for here in frontier:
+        for there, wait in edges[here].items():
+            if there == start:
+                return [*routes[here], wait]
+            if there not in routes:
+                routes[there] = [*routes[here], wait]
+                frontier.append(there)
+    return []
+
+
+def _unblock(item: Item) -> str:
+    return f"give {item.author} what {item.id} asks for, then run: board resolve {item.id}"

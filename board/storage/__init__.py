@@ -1,0 +1,1 @@
+"""The world: paths, settings, the lock, the sidecar, archives and git."""

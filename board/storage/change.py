@@ -1,0 +1,125 @@
+"""One write in the making: the new bytes and the index change together, or not at all."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Mapping
+
+from board.document.edit import Editor
+from board.document.model import FORMAT, HOME, QUESTIONS, SECTIONS, STATUS, Post
+from board.document.parse import Document
+from board.document.sealed import HEADER, read_sealed, write_sealed
+from board.errors import InvalidInput, Unavailable
+from board.state.overview import summary_lines
+from board.state.replay import Replay
+from board.storage import index
+from board.storage.snapshot import Snapshot
+from board.storage.view import View
+
+
+class Change(View):
+    def __init__(self, db: sqlite3.Connection, snapshot: Snapshot, data: bytearray) -> None:
+        super().__init__(db, snapshot)
+        self.data = data
+        self.is_changed = False
+        self.appended: list[Post] = []
+
+    def document(self) -> Document:
+        """The board as it stands in this change. This parses all of it."""
+        return Document(bytes(self.data))
+
+    def append(self, draft: Post) -> Post:
+        """Seal the draft and add it to its section. Its line is final once `finish` has run."""
+        self.check_writable()
+        section = self._section_for(draft)
+        self._make_room(section)
+        snapshot = self.snapshot
+        post_id, lines = self._sealed(snapshot.next_in_chain(draft))
+        at, line = snapshot.layout.append(self.data, section, lines)
+        header = HEADER.fullmatch(lines[0])
+        post = header and read_sealed(header, lines[1:], line, line + len(lines) - 1, at)
+        if not post or _meaning(post) != _meaning(draft):
+            raise InvalidInput("unwritable-text", "This post would not read back as given. Please reword it.")
+        if snapshot.unrecorded:
+            index.mark_seen(self.db, post.depth)
+        self.state.apply(post)
+        offset = line - snapshot.layout.top(at)
+        row = (post_id, index.LIVE, post.depth, at, offset, post.kind, post.re, "\n".join(lines), section, True)
+        index.add(self.db, [(post, row)], self.state.members)
+        snapshot.heads, snapshot.depth, snapshot.unrecorded = {post_id: post.depth}, post.depth, []
+        self.is_changed = True
+        self.appended.append(post)
+        return post
+
+    def rewrite(
+        self,
+        document: Document,
+        assumed: Mapping[str, tuple[str, ...]] | None = None,
+        archived: Collection[str] = (),
+    ) -> Replay:
+        """Take this document as the board. Sealed posts that it lacks are forgotten, not restored."""
+        replay = Replay(document, assumed)
+        gone, self.snapshot = self.snapshot.gone, Snapshot.of(replay)
+        known = {copy.id: copy for copy in index.copies(self.db)}
+        index.update(self.db, replay, self.snapshot.layout, known, archived)
+        self.snapshot.gone, self.state = gone, replay.state
+        self.data, self.is_changed = bytearray(document.data), True
+        return replay
+
+    def finish(self) -> None:
+        self._make_room(None)
+        bring_up_to_date(self.snapshot, self.data)
+
+    def placed(self, post: Post) -> Post:
+        """A post of this change, with the line on which it stands once the change is finished."""
+        section, line = self.db.execute("SELECT section, line FROM posts WHERE id = ?", (post.id,)).fetchone()
+        return post._replace(line=line + self.snapshot.layout.top(section))
+
+    def check_writable(self) -> None:
+        if self.snapshot.frame.format > FORMAT:
+            format_ = self.snapshot.frame.format
+            raise Unavailable("newer-format", f"The board is in format {format_}. Upgrade board to write to it.")
+        if line := self.snapshot.conflict:
+            raise Unavailable("conflict", f"The board has conflict markers at line {line}. Run: board lint --fix")
+
+    def _make_room(self, section: str | None) -> None:
+        layout, unrecorded = self.snapshot.layout, self.snapshot.unrecorded
+        if layout.tidy and (section is None or section in layout.names):
+            return
+        editor = Editor(self.document())
+        editor.set_frame(self.snapshot.frame)
+        editor.clear_summary()
+        if section:
+            editor.append(section)
+        meant = (entry.split(":") for entry in unrecorded if ":" in entry)
+        assumed = {post_id: tuple(filter(None, targets.split("+"))) for post_id, targets in meant}
+        self.rewrite(Document(editor.result()), assumed)
+        if not self.snapshot.layout.tidy or (section and section not in self.snapshot.layout.names):
+            raise Unavailable("damaged", "An open fence or comment hides part of the board. Run: board lint")
+
+    def _sealed(self, draft: Post) -> tuple[str, list[str]]:
+        post_id, lines = write_sealed(draft)
+        if self.db.execute("SELECT 1 FROM posts WHERE id = ?", (post_id,)).fetchone():
+            # Two short hashes collided, or an archived post was said again word for word.
+            return self._sealed(draft._replace(fields={**draft.fields, "n": post_id[:4]}))
+        return post_id, lines
+
+    def _section_for(self, draft: Post) -> str:
+        if draft.kind == "handoff" and draft.re:
+            return QUESTIONS
+        if draft.kind in HOME:
+            return HOME[draft.kind]
+        row = self.db.execute("SELECT kind, heading FROM posts WHERE id = ?", (draft.re,)).fetchone()
+        return HOME.get(row[0]) or (row[1] if row[1] in SECTIONS else STATUS) if row else STATUS
+
+
+def bring_up_to_date(snapshot: Snapshot, data: bytearray) -> None:
+    """Rewrite the format comment and the summary."""
+    snapshot.frame = snapshot.frame._replace(heads=tuple(snapshot.heads))
+    snapshot.layout.set_frame(data, snapshot.frame)
+    if "summary" in snapshot.layout.places:
+        snapshot.layout.set_summary(data, summary_lines(snapshot.state))
+
+
+def _meaning(post: Post) -> tuple[object, ...]:
+    return (post.kind, post.author, post.to, post.re, post.body, post.paths, post.done, post.payload_text)

@@ -1,0 +1,68 @@
+"""The optional `.agent/board.toml`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from board.errors import InvalidInput, suggestion
+
+SEVERITIES = ("error", "warning", "ignore")
+
+
+class Settings:
+    """Every setting, with its default. Durations are in seconds."""
+
+    lease = 1800.0
+    lock_timeout = 10.0
+    stale_after = 86400.0
+    rate_limit = 60
+    auto_claim = True
+    hold = 300.0
+    remote = ""
+    fetch_every = 10.0
+    remote_timeout = 20.0
+    rules: dict[str, str] = {}  # noqa: RUF012 - replaced, never changed
+
+
+_KEYS = [name for name in vars(Settings) if not name.startswith("_")]
+_EXAMPLES = {float: '"30m"', int: "60", bool: "true", str: '"origin"', dict: '{ long-code = "ignore" }'}
+
+
+def load_settings(agent_folder: str) -> Settings:
+    path, settings = os.path.join(agent_folder, "board.toml"), Settings()
+    if not os.path.exists(path):
+        return settings
+    import tomllib
+
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            table = tomllib.loads(file.read())
+    except UnicodeDecodeError:
+        raise InvalidInput("bad-settings", f"{path} is not UTF-8. Save it as UTF-8.") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise InvalidInput("bad-settings", f"{path}: {error}. Correct it, or delete the file.") from None
+    for key, value in table.items():
+        if key not in _KEYS:
+            hint = suggestion(key, _KEYS) or f" The settings are: {', '.join(_KEYS)}."
+            raise InvalidInput("bad-settings", f"{path}: there is no setting {key}.{hint}")
+        setattr(settings, key, _checked(path, key, value))
+    return settings
+
+
+def _checked(path: str, key: str, value: Any) -> Any:
+    expected = type(getattr(Settings, key))
+    if expected is float and type(value) in (str, int, float):
+        from board.document.times import read_duration
+
+        try:
+            value = read_duration(value)
+        except InvalidInput as error:
+            raise InvalidInput("bad-settings", f"{path}: {key}: {error}") from None
+    least = 1 if key == "lease" else 0
+    if type(value) is not expected or (expected in (int, float) and value < least):
+        raise InvalidInput("bad-settings", f"{path}: write {key} like this: {key} = {_EXAMPLES[expected]}")
+    for rule, severity in value.items() if isinstance(value, dict) else ():
+        if severity not in SEVERITIES:
+            raise InvalidInput("bad-settings", f'{path}: set the rule {rule} to "error", "warning" or "ignore".')
+    return value

@@ -1,0 +1,17 @@
+"""The files under `templates/`, which a wheel carries inside the package."""
+
+from __future__ import annotations
+
+import os
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def template_path(*name: str) -> str:
+    installed = os.path.join(_PACKAGE, "templates")
+    return os.path.join(installed if os.path.isdir(installed) else os.path.dirname(_PACKAGE) + "/templates", *name)
+
+
+def template(*name: str) -> str:
+    with open(template_path(*name), encoding="utf-8") as file:
+        return file.read()

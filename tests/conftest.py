@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import SCRIPTS, Clock, Project
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def bare_environment(tmp_path_factory, monkeypatch):
+    """No test sees the home folder, git settings or agent session of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith(("BOARD_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_", "XDG_", "NO_COLOR", "FORCE_COLOR")):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    for name, value in {"HOME": home, "USERPROFILE": home, "GIT_CONFIG_NOSYSTEM": 1, "BOARD_DEBUG": 1}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository."""
+    project = Project(tmp_path / "ferry")
+    project.git("init", "-q")
+    return project
+
+
+@pytest.fixture
+def clock():
+    return Clock()

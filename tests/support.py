@@ -1,0 +1,94 @@
+"""A scratch project in which tests run the real commands."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from board import Board
+
+ROOT = Path(__file__).parent.parent
+SCRIPTS = Path(sys.executable).parent
+BOARD = str(SCRIPTS / "board")
+
+
+class Clock:
+    def __init__(self):
+        self.time = datetime(2026, 3, 2, 10, 0, tzinfo=UTC)
+
+    def __call__(self):
+        return self.time
+
+    def advance(self, **delta):
+        self.time += timedelta(**delta)
+
+
+class Project:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.file = self.root / ".agent" / "temp" / "board.md"
+        self.notices = []
+
+    def board(self, agent=None, clock=None):
+        return Board(cwd=self.root, agent=agent, clock=clock, notify=self.notices.append)
+
+    def start(self, *arguments, cwd=None, env=None, **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        environment = {**os.environ, **(env or {})}
+        return subprocess.Popen([BOARD, *arguments], cwd=cwd or self.root, env=environment, encoding="utf-8", **pipes)
+
+    def run(self, *arguments, code=0, input=None, **options):
+        """Run `board`, and check its exit code unless `code` is None."""
+        process = self.start(*arguments, stdin=subprocess.DEVNULL if input is None else subprocess.PIPE, **options)
+        out, err = process.communicate(input, timeout=120)
+        assert "Traceback" not in err, err
+        assert code is None or process.returncode == code, f"exit {process.returncode}\n{out}\n{err}"
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def git(self, *arguments, check=True):
+        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, encoding="utf-8")
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
+
+    def commit(self, message="work"):
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def settings(self, text):
+        self.write(".agent/board.toml", text)
+
+    def type(self, text):
+        """Append to the board without the tool."""
+        self.write(self.file, self.file.read_bytes() + text.encode())
+
+    @property
+    def text(self):
+        return self.file.read_bytes().decode()
+
+    def copy_of_file(self, root):
+        """Another project that has the board's file and nothing else."""
+        other = Project(root)
+        other.write(other.file, self.file.read_bytes())
+        return other
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
