@@ -1,0 +1,167 @@
+"""The report as one HTML page. Jinja2 escapes every value, and nothing that a post says becomes markup or a link."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from board import __version__
+from board.actions.upkeep import listed
+from board.display.axis import ZOOMS
+from board.display.lanes import axis_of, lanes
+from board.display.posts import who
+from board.document.model import KINDS
+from board.document.names import HUMAN, name_key
+from board.document.text import code_spans, gist, printable
+from board.document.times import write_duration
+from board.state.model import OPENING
+from board.storage.templates import template, template_path
+
+if TYPE_CHECKING:
+    from board.actions.reporting import Report
+    from board.document.model import Post
+    from board.state.timeline import Stretch
+
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_DETAILS = ("topic", "type", "code", "verdict", "due", "confidence", "needs", "based_on")
+# The style sheet has this many colours for agents.
+_COLOURS = 8
+
+
+class _Block(NamedTuple):
+    """Part of a body. Each piece is whether it is code, and its text."""
+
+    is_fenced: bool
+    pieces: list[tuple[bool, str]]
+
+
+def report_page(report: Report) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(template_path("report")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"gist": gist, "listed": listed, "duration": write_duration, "blocks": _blocks_after_paths}
+    script, axis = template("report", "page.js"), axis_of(report)
+    drawn = lanes(report, axis)
+    environment.globals |= {"report": report, "words": _Words(report, [lane.name for lane in drawn])}
+    # A file can name any kind, and that must not pick a class of the page.
+    environment.globals["styled_kinds"] = {*KINDS, "done", "deadlock"}
+    return environment.get_template("page.html").render(
+        source=os.path.basename(report.source),
+        version=__version__,
+        style=Markup(template("report", "page.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        axis=axis,
+        zooms=ZOOMS,
+        lanes=drawn,
+    )
+
+
+class _Words:
+    """What the templates ask about names, times and posts."""
+
+    def __init__(self, report: Report, posters: list[str]) -> None:
+        self._report = report
+        self.posts = {post.id: post for thread in report.threads for post in thread}
+        self.outcomes = {stretch.post.id: stretch for stretch in (*report.held, *report.waits)}
+        self.decided = {decision.post.id: decision for decision in report.decisions}
+        self.kinds = sorted({post.kind for post in self.posts.values()})
+        named: dict[str, str] = {}
+        for name in (*posters, *(name for post in self.posts.values() for name in post.to)):
+            named.setdefault(name_key(name), name)
+        self.names = list(named.values())
+        self._numbers = {key: number for number, key in enumerate(named)}
+
+    def numbers(self, *names: str) -> str:
+        """What the filter knows these agents by."""
+        return " ".join(str(self._numbers[name_key(name)]) for name in names)
+
+    def colour(self, name: str) -> str:
+        return f"c{self._numbers[name_key(name)] % _COLOURS}"
+
+    def is_for_human(self, post: Post) -> bool:
+        return HUMAN in map(name_key, post.to)
+
+    def time(self, timestamp: float) -> str:
+        now = self._report.time
+        time = datetime.fromtimestamp(timestamp, now.tzinfo)
+        return f"{time:%b %d %H:%M}" if time.year == now.year else f"{time:%Y-%m-%d %H:%M}"
+
+    def stamp(self, post: Post) -> str:
+        """The post's own time, or whatever was typed in its place."""
+        return self.time(post.time.timestamp()) if post.time else post.fields.get("stamp") or "no time"
+
+    def age(self, post: Post) -> str:
+        moment = self._report.moments[post.id]
+        seconds = self._report.time.timestamp() - moment.time
+        return "" if moment.is_guess or seconds < 0 else f"for {write_duration(seconds)}"
+
+    def details(self, post: Post) -> list[str]:
+        given = [f"{name.replace('_', ' ')}: {post.fields[name]}" for name in _DETAILS if name in post.fields]
+        return given + ["retryable"] * ("retryable" in post.fields)
+
+    def remarks(self, post: Post) -> list[str]:
+        until = [f"until {self.time(post.until.timestamp())}"] if post.until else []
+        return until + ["typed"] * (not post.sealed) + ["carried over"] * post.carried
+
+    def outcome(self, stretch: Stretch) -> str:
+        if stretch.outcome == "open":
+            return "open" if stretch.post.kind in OPENING else "still held"
+        by = "to" if stretch.outcome == "handed over" else "by"
+        return f"{stretch.outcome} {by} {stretch.other}" if stretch.other else stretch.outcome
+
+    def story(self, stretch: Stretch, what: str) -> str:
+        """A bar in words."""
+        post, about = stretch.post, "about " * stretch.is_guess
+        origin = f"from {post.author}" if post.kind in ("release", "handoff") else ""
+        renewed = f"renewed {len(stretch.renewals)}×" if stretch.renewals else ""
+        span = f"{about}{write_duration(stretch.end - stretch.start)} from {self.time(stretch.start)}"
+        actor = who(stretch.agent, post.to if post.kind in OPENING else ())
+        return f"{actor}: {what} ({', '.join(filter(None, (origin, span, renewed, self.outcome(stretch))))})"
+
+
+def _blocks_after_paths(body: str, paths: Sequence[str]) -> list[_Block]:
+    blocks = list(_blocks(body))
+    lead = [piece for path in paths for piece in ((True, path), (False, " "))]
+    if blocks and not blocks[0].is_fenced:
+        lead += blocks.pop(0).pieces
+    return [_Block(False, lead), *blocks] if lead else blocks
+
+
+def _blocks(body: str) -> Iterator[_Block]:
+    """Fences and code spans.
+
+    This is all the markdown that a post gets: the rest would mangle `src/*.py` and `__init__.py`, or load something.
+    """
+    lines: list[str] = []
+    fence = ""
+    for line in body.split("\n"):
+        marker = _FENCE.match(line)
+        if marker and (not fence or (marker[1].startswith(fence) and not line[marker.end() :].strip())):
+            yield from _block(lines, bool(fence))
+            lines, fence = [], "" if fence else marker[1]
+        else:
+            lines.append(line)
+    yield from _block(lines, bool(fence))
+
+
+def _block(lines: list[str], is_fenced: bool) -> list[_Block]:
+    text = "\n".join(lines).strip("\n")
+    pieces, at = [], 0
+    for start, end, code in () if is_fenced else code_spans(text):
+        pieces += [(False, text[at:start]), (True, code)]
+        at = end
+    return [_Block(is_fenced, [*pieces, (False, text[at:])])] if text else []
