@@ -18,12 +18,28 @@ from board.document.text import printable
 
 _NAME_COLOURS = ("cyan", "magenta", "green", "blue", "bright_cyan", "bright_magenta", "bright_blue")
 _TITLE_COLOURS = {"Deadlocks": "red", "Blockers": "red", "Questions": "yellow", "Claims": "blue"}
-_KIND_COLOURS = {"blocker": "red", "error": "red", "question": "yellow", "request": "yellow", "claim": "blue"}
+_KIND_COLOURS = {
+    **dict.fromkeys(("blocker", "error"), "red"),
+    **dict.fromkeys(("question", "request", "idle"), "yellow"),
+    **dict.fromkeys(("claim", "release", "renewal", "handoff"), "blue"),
+    **dict.fromkeys(("answer", "resolution", "result", "done", "active"), "green"),
+    "decision": "magenta",
+}
 
 
 def name_style(name: str) -> str:
     """An agent has the same colour in every view."""
     return "bold " + _NAME_COLOURS[crc32(name_key(name).encode()) % len(_NAME_COLOURS)]
+
+
+def names_text(names: str) -> Text:
+    """An author, with the addressees if an arrow follows."""
+    author, arrow, to = names.partition(" → ")
+    return Text.assemble((author, name_style(author)), (arrow, "dim"), to)
+
+
+def kind_style(kind: str) -> str:
+    return _KIND_COLOURS.get(kind, "dim")
 
 
 def print_status(status: Status, whole: bool) -> None:
@@ -44,7 +60,7 @@ def part_table(part: Part) -> Table:
     for post_id, name, what, remark in part.rows:
         cells = (
             Text(post_id, "dim"),
-            Text(name, name_style(name.partition(" → ")[0])),
+            names_text(name),
             Text(what),
             Text(remark, "dim"),
         )
@@ -59,7 +75,7 @@ def print_page(page: Page, width: int | None, more: str, reader: str | None) -> 
     for post in page.posts:
         head = Text.assemble((printable(post.author) or "(no name)", name_style(post.author)))
         head.append(f" → {printable(', '.join(post.to))}" if post.to else "")
-        head.append(f"  {printable(kind_of(post))}", _KIND_COLOURS.get(post.kind, "green"))
+        head.append(f"  {printable(kind_of(post))}", kind_style("done" if post.done else post.kind))
         head.append((f"  {post.time:%Y-%m-%d %H:%M}" if post.time else "") + f"  {post.id}", "dim")
         body = Text(text_of(post, width), overflow="fold")
         if command := how_to_respond(post, reader):

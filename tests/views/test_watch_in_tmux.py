@@ -1,0 +1,81 @@
+import re
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+
+from tests.support import eventually
+
+pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:[349][0-8]|10[0-7])[;m]")
+
+
+class Terminal:
+    """A shell in a tmux server of its own."""
+
+    def __init__(self, folder, socket):
+        self._socket = socket
+        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", str(folder), "sh")
+
+    def tmux(self, *arguments):
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", self._socket, *arguments]
+        return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def screen_with(self, pattern):
+        return eventually(lambda: re.search(pattern, screen := self.tmux("capture-pane", "-p")) and screen)
+
+    def modes(self):
+        return self.tmux("display-message", "-p", "alternate=#{alternate_on} cursor=#{cursor_flag}").strip()
+
+
+@pytest.fixture
+def terminal(project):
+    # Not under tmp_path, which can be too long for the name of a socket.
+    with tempfile.TemporaryDirectory() as folder:
+        terminal = Terminal(project.root, f"{folder}/tmux")
+        yield terminal
+        terminal.tmux("kill-server")
+
+
+def test_watch_follows_posts_and_the_window_and_gives_the_screen_back(project, terminal):
+    terminal.press("board watch; echo ended=$?", "Enter")
+    terminal.screen_with("There is no board")
+    project.board("API Dev").post("question", "Do children travel free?", to="human")
+    screen = terminal.screen_with("Needs you +1 .*\n.*Do children travel free")
+    assert screen.startswith("board ferry")
+    assert COLOUR.search(terminal.tmux("capture-pane", "-p", "-e"))
+    assert terminal.modes() == "alternate=1 cursor=0"
+
+    terminal.press("stray keys")
+    terminal.tmux("resize-window", "-x", "200", "-y", "40")
+    assert "stray" not in terminal.screen_with("Needs you .* Latest")
+
+    terminal.press("C-c")
+    screen = terminal.screen_with("ended=0")
+    assert "Needs you" not in screen
+    assert "Traceback" not in screen
+    assert terminal.modes() == "alternate=0 cursor=1"
+
+
+def test_watch_honours_no_color_and_can_be_suspended(project, terminal):
+    project.board("API Dev").post("blocker", "Staging is down", to="human")
+    terminal.press("NO_COLOR=1 board watch", "Enter")
+    terminal.screen_with("Staging is down")
+    assert not COLOUR.search(terminal.tmux("capture-pane", "-p", "-e"))
+
+    terminal.press("C-z")
+    terminal.screen_with("Stopped")
+    assert terminal.modes() == "alternate=0 cursor=1"
+    terminal.press("fg", "Enter")
+    assert "Stopped" not in terminal.screen_with("Staging is down")
+
+
+def test_status_and_read_on_a_terminal_keep_brackets(project, terminal):
+    project.board("Web Dev").post("question", "Who has app/[id]/page.tsx?", to="API Dev")
+    terminal.press("board status; board read; echo ended=$?", "Enter")
+    screen = terminal.screen_with("ended=0")
+    assert screen.count("Who has app/[id]/page.tsx?") == screen.count("Web Dev → API Dev") == 2
