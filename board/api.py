@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from board.actions import upkeep
 from board.actions.session import Duration, Session, several
-from board.errors import InvalidInput
+from board.errors import InvalidInput, Unavailable
 from board.storage.locate import Place
 
 if TYPE_CHECKING:
     from board.actions.dead_letters import DeadLetter
     from board.actions.joining import Briefing
     from board.actions.reading import Page
+    from board.actions.reporting import Report
     from board.actions.status import Status
     from board.actions.syncing import SyncReport
+    from board.actions.watching import Glance
     from board.document.model import Post
     from board.lint.model import LintReport
     from board.state.claims import Claim
@@ -87,14 +89,15 @@ class Board:
         if kind == "claim" or paths:
             raise InvalidInput("bad-usage", "--path goes with a claim, which takes only that, --ttl and --key.")
         with upkeep.command(session, fetch=re is not None):
-            fields, payload_text = {} if topic is None else {"topic": posting.label("topic", topic)}, None
-            if type is not None or payload is not None:
-                from board.actions import messages
+            fields = {} if topic is None else {"topic": posting.label("topic", topic)}
+            if type is None and payload is None:
+                return posting.post(session, kind, text, to, re, done, ttl, key, fields)
+            from board.actions import messages
 
-                envelope = {"kind": kind, "text": text, "to": several(to), "topic": topic}
-                typed, payload_text = messages.checked_payload(session, type, payload, envelope)
-                fields |= typed
-            return posting.post(session, kind, text, to, re, done, ttl, key, fields, payload_text)
+            whole = {"kind": kind, "text": text, "to": several(to), "topic": topic, "type": type, "payload": payload}
+            with messages.kept_if_rejected(session, session.me, whole):
+                typed, payload_text = messages.checked_payload(session, type, payload)
+                return posting.post(session, kind, text, whole["to"], re, done, ttl, key, fields | typed, payload_text)
 
     def reply(self, id: str, text: str, *, to: Names = (), key: str | None = None) -> Post:
         """Answer a question that is for you, or comment on any other post."""
@@ -226,7 +229,7 @@ class Board:
             return report
 
     def archive(self, *, carry: bool = False) -> Path:
-        """Move the board to the archive and start the next. Raises `Unfinished` if items are open, unless you `carry`."""
+        """Archive the board and start the next. Raises `Unfinished` if items are open, unless you `carry`."""
         from board.actions import archiving
 
         with upkeep.command(self._session):
@@ -282,12 +285,14 @@ class Board:
         with upkeep.command(self._session):
             return [Path(path) for path in exporting.export(self._session, id, os.fspath(folder))]
 
-    def import_file(self, source: PathName, *, author: str | None = None, re: str | None = None) -> Post:
+    def import_file(
+        self, source: PathName, *, author: str | None = None, re: str | None = None, verdict: str | None = None
+    ) -> Post:
         """Post a response, questions or status file, given as `FILE` or `REV:FILE`. A second import adds nothing."""
         from board.actions import importing
 
         with upkeep.command(self._session):
-            return importing.import_file(self._session, os.fspath(source), author, re)
+            return importing.import_file(self._session, os.fspath(source), author, re, verdict)
 
     def notify_pr(self, post: Post, number: int) -> bool:
         """Leave a pointer to the post on a pull request, through `gh`. A failure is only a notice."""
@@ -301,3 +306,35 @@ class Board:
 
         with upkeep.command(self._session, fetch=False):
             return syncing.sync(self._session, several(sources), remote)
+
+    def merge(self, ancestor: PathName, ours: PathName, theirs: PathName) -> None:
+        """Merge two versions of a board's file by post, into `ours`, as git's merge driver does."""
+        from board.actions import combining
+
+        paths = (os.path.join(self._session.place.cwd, path) for path in (ancestor, ours, theirs))
+        combining.merge_files(self._session, *paths)
+
+    def glance(self, *, limit: int | None = None) -> Glance:
+        """What `watch` shows, once. With a `limit`, only that many open posts of each group are loaded."""
+        from board.actions import watching
+
+        return watching.glance(self._session, limit)
+
+    def watch(self, *, limit: int | None = None) -> Iterator[Glance | Unavailable]:
+        """The present, or why it cannot be read, several times a second and without end. Marks nothing as read."""
+        from board.actions import watching
+
+        return watching.follow(self._session, limit)
+
+    def report(self, file: PathName | None = None) -> Report:
+        """The whole story of the board, or of an archive: open items, decisions, threads and a timeline."""
+        from board.actions import reporting
+
+        with upkeep.command(self._session):
+            return reporting.report(self._session, None if file is None else os.fspath(file))
+
+    def save_report(self, report: Report, page: str, output: PathName | None = None) -> Path:
+        """Write a report's rendered `page`, never over a board or an archive."""
+        from board.actions import reporting
+
+        return Path(reporting.save(self._session, report, page, None if output is None else os.fspath(output)))

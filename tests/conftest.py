@@ -5,7 +5,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import SCRIPTS, Clock, Project
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 
@@ -13,7 +15,9 @@ settings.load_profile("seeded")
 def bare_environment(tmp_path_factory, monkeypatch):
     """No test sees the home folder, git settings or agent session of whoever runs it."""
     for name in list(os.environ):
-        if name.startswith(("BOARD_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_", "XDG_", "NO_COLOR", "FORCE_COLOR")):
+        if name.startswith(
+            ("BOARD_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_", "XDG_", "NO_COLOR", "FORCE_COLOR")
+        ):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")

@@ -78,6 +78,7 @@ def claim(
             raise
         posted = _queue(session, paths, wait, attempt, refused)
     bind_name(session)
+    session.store.read(lambda view: _drop_holds(session, view, paths), mark=True)
     return posted
 
 
@@ -169,11 +170,16 @@ def _may_take(session: Session, change: Change, paths: Sequence[str], force: boo
         if not force and presence_of(session, change, each.holder) == "active":
             ways = f"Ask them, queue with --wait, or add --force to: board claim {quoted(paths[0])} --take WHY"
             raise Refused("holder-active", f"{describe(each, session.now())}, and is still active. {ways}")
-        if not each.id:
-            holds.drop_holds(change.db, each.holder, each.paths[0])
     live = [each for each in change.state.claims.values() if each.is_live(session.now())]
     # A claim that an earlier one overshadows would come into force, so it is taken too.
     return [*_others(session, live, paths), *(each for each in held if not each.id)]
+
+
+def _drop_holds(session: Session, view: View, paths: Sequence[str]) -> None:
+    """The claim now speaks for these files: any hold left on them is the caller's own, or was taken."""
+    for hold in holds.live_holds(view.db, session.now()):
+        if hold.worktree == session.place.worktree and overlap([hold.path], paths, session.place.folds_case):
+            holds.drop_holds(view.db, hold.holder, hold.path)
 
 
 def _queue(

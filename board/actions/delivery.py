@@ -14,7 +14,7 @@ from board.storage.view import View
 DEFAULT_POSTS = 10
 # A default page fits in this many characters, given that a longer body is cut to `SHOWN_BODY`.
 BUDGET = 3400
-SHOWN_BODY = 700
+SHOWN_BODY = 1000
 
 
 def unread(session: Session, limit: int | None, only_new: bool = False, budget: int = BUDGET) -> Page:

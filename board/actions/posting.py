@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from board.actions.session import Duration, Session, lifetime, several
 from board.document.body import check_body
 from board.document.markers import without_own_marker
 from board.document.model import Post
-from board.document.names import HUMAN, addressees, check_name, may_answer, name_key
+from board.document.names import HUMAN, addressees, check_name, is_name, may_answer, name_key
 from board.errors import InvalidInput, suggestion
 from board.state.model import BLOCKING, OPENING, closes
 from board.state.waits import closed_by, posted_waits
-from board.storage import local
+from board.storage import archives, local
 from board.storage.change import Change
-from board.storage.view import View
+from board.storage.view import View, clean_id, only_match
 
 POSTABLE = ["status", "decision", "question", "blocker", "claim"]
 MAX_ADDRESSEES = 32
@@ -48,9 +49,9 @@ def post(
     def decide(change: Change) -> Post:
         if earlier := with_key(session, change, key):
             return earlier
-        target = change.find(re).id if re else None
-        more = {"to": names, "re": target, "done": done, "fields": all_fields, "payload_text": payload_text}
-        return session.append(change, kind, seconds, body=body, **more)
+        target = change.find(re) if re else None
+        more: dict[str, Any] = {"to": names, "re": target and target.id, "done": done, "payload_text": payload_text}
+        return session.append(change, kind, seconds, body=body, fields=all_fields | inherited(target), **more)
 
     posted = session.write(decide, create=re is None)
     warn_about(session, posted)
@@ -68,7 +69,8 @@ def reply(session: Session, post_id: str, text: str, to: str | Iterable[str] = (
         target = change.find(post_id)
         answers = target.kind == "question" and may_answer(me, target.author, target.to)
         kind = "answer" if answers else "note"
-        return session.append(change, kind, body=body_for(kind, text)[1], re=target.id, to=names, fields=fields)
+        more: dict[str, Any] = {"re": target.id, "to": names, "fields": fields | inherited(target)}
+        return session.append(change, kind, body=body_for(kind, text)[1], **more)
 
     posted = session.write(decide)
     warn_about(session, posted)
@@ -95,7 +97,7 @@ def resolve(session: Session, post_id: str, text: str = "") -> Post:
             raise InvalidInput("not-open", f"{target.id} is closed already. To add to it: board reply {target.id} TEXT")
         unblocks = target.kind in BLOCKING
         body = without_own_marker("unblocked" if unblocks else "resolution", check_body(text))[1]
-        fields = {"unblocks": ""} if unblocks else {}
+        fields = inherited(target) | ({"unblocks": ""} if unblocks else {})
         return session.append(change, "resolution", body=body, re=target.id, fields=fields)
 
     return session.write(decide)
@@ -140,6 +142,28 @@ def keyed(key: str | None) -> dict[str, str]:
 def with_key(session: Session, view: View, key: str | None) -> Post | None:
     """The caller's earlier post with this key."""
     return next(iter(view.select("key = ? AND author = ?", key, name_key(session.me))), None) if key else None
+
+
+def inherited(target: Post | None) -> dict[str, str]:
+    """A reply to a typed message belongs to the same run."""
+    return {"trace": target.trace} if target and target.trace else {}
+
+
+def author_of(target: Post, me: str) -> tuple[str, ...]:
+    """Whom a response goes to unless it says otherwise."""
+    return (target.author,) if is_name(target.author) and name_key(target.author) != name_key(me) else ()
+
+
+def find_anywhere(session: Session, view: View, prefix: str) -> Post:
+    """The post with this id, on the board or in any archive."""
+    try:
+        return view.find(prefix)
+    except InvalidInput as error:
+        if error.code != "unknown-id":
+            raise
+    start = clean_id(prefix)
+    archived = {post.id: post for post in archives.containing(session.place, start) if post.id.startswith(start)}
+    return only_match(prefix, list(archived.values()))
 
 
 def closing_post(view: View, target: Post) -> Post | None:

@@ -87,13 +87,14 @@ class Session:
             return self.syncer.write(decide, create, exclusive)
         return self.store.write(decide, create)[0]
 
-    def append(self, change: Change, kind: str, ttl: float | None = None, **more: Any) -> Post:
-        """Add a post by the caller, made now."""
+    def append(self, change: Change, kind: str, ttl: float | None = None, author: str = "", **more: Any) -> Post:
+        """Add a post made now, by the caller unless it has another `author`."""
+        author = author or self.me
         if self.settings.rate_limit and kind not in _NEVER_LIMITED:
-            self._count_against_limit(change)
+            self._count_against_limit(change, author)
         time = self.time()
         until = None if ttl is None else time + timedelta(seconds=ttl)
-        return change.append(Post("", kind, self.me, time, until=until, **more))
+        return change.append(Post("", kind, author, time, until=until, **more))
 
     def claims(self, view: View) -> list[Claim]:
         return in_force(view.state.claims.values(), self.now(), self.place.folds_case)[0]
@@ -102,13 +103,13 @@ class Session:
         member = view.state.members.get(name_key(self.me))
         return Mailbox(view.db, self.me, member.topics if member else (), self.now())
 
-    def _count_against_limit(self, change: Change) -> None:
+    def _count_against_limit(self, change: Change, author: str) -> None:
         now, limit = self.now(), self.settings.rate_limit
-        count, first = local.recent_posts(change.db, self.me, now - 60)
+        count, first = local.recent_posts(change.db, author, now - 60)
         if count >= limit:
             retry = f"Retry in {int(min(first, now) + 60 - now) + 1}s, or raise rate_limit in .agent/board.toml."
-            raise Refused("rate-limit", f"{self.me} has reached the limit of {limit} posts a minute. {retry}")
-        local.count_post(change.db, self.me, now)
+            raise Refused("rate-limit", f"{author} has reached the limit of {limit} posts a minute. {retry}")
+        local.count_post(change.db, author, now)
 
 
 def lifetime(ttl: Duration | None) -> float | None:

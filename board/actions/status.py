@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from board.actions.posting import closing_post
 from board.actions.presence import Agent, agents
 from board.actions.session import Session
+from board.actions.syncing import unsent
 from board.actions.waiting import live_waits
 from board.document.model import Post
 from board.document.names import name_key
@@ -101,7 +102,7 @@ def status_of(session: Session, view: View, name: str | None, limit: int | None)
         [holds.as_claim(hold) for hold in holds.live_holds(view.db, now)],
         _requests(session, view, name, limit),
         view.db.execute("SELECT count(*) FROM dead_letters").fetchone()[0],
-        session.syncer.unsent(view) if session.syncer else [],
+        unsent(view) if session.settings.remote else [],
         len(items) - len(questions) - len(blockers),
         session.time(),
     )

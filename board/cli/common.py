@@ -1,5 +1,6 @@
 """The options that commands share, and reading text from outside the command line."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from board.api import Board
 from board.cli.output import Output
 from board.display.posts import receipt
 from board.document.model import MAX_BODY_BYTES, Post
-from board.document.text import NotText, decode
+from board.document.text import NotText, decode, printable
 from board.errors import BoardError, InvalidInput
 
 As = Annotated[
@@ -26,6 +27,7 @@ BodyFile = Annotated[str | None, typer.Option(metavar="FILE", help="Take the tex
 Id = Annotated[str, typer.Argument(metavar="ID", help="A post's id, or its first characters.")]
 To = Annotated[list[str] | None, typer.Option(metavar="NAME", help="An addressee, or human. Repeat for more.")]
 Key = Annotated[str | None, typer.Option(metavar="K", help="A repeat with the same key adds nothing.")]
+Ttl = Annotated[str | None, typer.Option(metavar="TIME", help="Let it lapse after this long, as 2h.")]
 Timeout = Annotated[str, typer.Option(metavar="TIME", help="Give up after this long, with exit code 4.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Show up to N posts, uncut.")]
 All = Annotated[bool, typer.Option("--all", help="Show everything, uncut.")]
@@ -47,6 +49,15 @@ def opened(path: str | None, name: str | None, as_json: bool, is_live: bool = Fa
 
 def show_post(output: Output, post: Post) -> None:
     output.show(lambda: {"post": post.to_json()}, lambda: receipt(post))
+
+
+def shown(path: str | os.PathLike[str]) -> str:
+    return printable(os.fspath(path).removeprefix(os.getcwd() + os.sep))
+
+
+def check_one_stdin(*sources: str | None) -> None:
+    if sources.count("-") > 1:
+        raise InvalidInput("bad-usage", "Only one thing can come from standard input. Put the other in a file.")
 
 
 def text_from(text: str | None, body_file: str | None) -> str:

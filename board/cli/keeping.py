@@ -1,10 +1,8 @@
-import os
 from typing import Annotated, Literal
 
 import typer
 
-from board.cli.common import All, As, BoardPath, Id, Json, opened, show_post
-from board.document.text import printable
+from board.cli.common import All, As, BoardPath, Id, Json, opened, show_post, shown
 
 
 def init(
@@ -27,9 +25,9 @@ def init(
         reach = (
             "Commit it, and CI can run `board lint`."
             if track
-            else "Git ignores a new board. It reaches CI with `board init --track` or `board sync`; commit archives either way."
+            else "Git ignores a new board: it reaches CI by `board init --track` or `board sync`. Commit archives."
         )
-        done = f"{'Made' if is_new else 'There is already a board at'} {_shown(board.path)}"
+        done = f"{'Made' if is_new else 'There is already a board at'} {shown(board.path)}"
         output.show(lambda: {"path": str(board.path), "created": is_new}, lambda: f"{done}\n{reach}")
 
 
@@ -82,7 +80,7 @@ def archive(
     """
     with opened(board_path, name, as_json) as (board, output):
         path = board.archive(carry=carry)
-        output.show(lambda: {"path": str(path)}, lambda: f"Archived to {_shown(path)}")
+        output.show(lambda: {"path": str(path)}, lambda: f"Archived to {shown(path)}")
 
 
 def redact(
@@ -100,7 +98,3 @@ def redact(
     """
     with opened(board_path, name, as_json) as (board, output):
         show_post(output, board.redact(post_id, why))
-
-
-def _shown(path: os.PathLike[str]) -> str:
-    return printable(os.fspath(path).removeprefix(os.getcwd() + os.sep))

@@ -16,7 +16,7 @@ def post(
         str | None, typer.Option(metavar="ID", help="The post this follows. A decision supersedes it.")
     ] = None,
     done: Annotated[bool, typer.Option("--done", help="Mark a status as finished work.")] = False,
-    ttl: Annotated[str | None, typer.Option(metavar="TIME", help="Let it lapse after this long, as 2h.")] = None,
+    ttl: common.Ttl = None,
     key: Key = None,
     path: Annotated[list[str] | None, typer.Option("--path", metavar="PATH", help="What a claim is for.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="T", help="Deliver it to those who joined this topic.")] = None,
@@ -43,6 +43,7 @@ def post(
             read_duration(timeout)
             if kind.lower() not in ("question", "blocker"):
                 raise InvalidInput("bad-usage", "--wait goes with a question or blocker. For paths: board claim --wait")
+        common.check_one_stdin(text, body_file, payload)
         posted = board.post(
             kind, text_from(text, body_file), to=to or (), re=re, done=done, ttl=ttl, key=key, paths=path or (),
             topic=topic, type=type_, payload=common.payload_from(payload),

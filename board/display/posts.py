@@ -55,9 +55,11 @@ def how_to_respond(post: Post, reader: str | None) -> str | None:
     request = post.id if post.kind == "request" else post.re
     if not request or not may_answer(reader, post.author, post.to):
         return None
-    verdict = " --verdict 'ALL PASSING'" if "form" in post.fields else ""
-    others = " (or 'ISSUES FOUND', 'NEED HELP')" if verdict else ""
-    return f"board send result TEXT --re {request} --as {quoted(reader)}{verdict}{others}"
+    command = f"board send result TEXT --re {request} --as {quoted(reader)}"
+    if "form" not in post.fields:
+        return command
+    others = "The other verdicts are 'ISSUES FOUND' and 'NEED HELP'. TEXT gives test results, issues and questions."
+    return f"{command} --verdict 'ALL PASSING'\n  {others}"
 
 
 def page_text(page: Page, width: int | None, more: str, reader: str | None = None) -> str:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # How many questions, blockers and requests the short view needs at most.
 SHORT_LIMIT = 12
 _ROOM = 3700
-_BRIEFING_ROOM = 1750
+_BRIEFING_ROOM = 1500
 
 
 class Part(NamedTuple):

@@ -29,7 +29,7 @@ def merge(
     The common `ancestor` tells mended typed text from new text. Posts in `dropped` are left out of both.
     """
     redacted = {post_id for document in (base, other, *archives) for post_id in redacted_ids(document)}
-    base, other = (_redacted(document, redacted) for document in (base, other))
+    base, other = (with_redactions(document, redacted) for document in (base, other))
     merged = Document(_Merge(base, other, ancestor, dropped, archives).result())
     return _adopt_orphans(merged, archives) if archives else merged
 
@@ -82,7 +82,8 @@ class _Merge:
         starts, chunks = [section.line for section in other.sections], _chunks(other)
         previous: Post | None = None
         rewritten: set[str] = set()
-        for piece in sorted([*other.posts, *chunks], key=lambda piece: piece.line):
+        pieces: list[Post | Span] = [*other.posts, *chunks]
+        for piece in sorted(pieces, key=lambda piece: piece.line):
             section = bisect_left(starts, piece.line) - 1
             name = other.sections[section].name
             if isinstance(piece, Post):
@@ -155,7 +156,7 @@ def _chunks(document: Document) -> list[Span]:
     return spans(line for line in document.loose if line > title_ends or not re.match(TITLE_LINE, lines[line - 1]))
 
 
-def _redacted(document: Document, redacted: set[str]) -> Document:
+def with_redactions(document: Document, redacted: set[str]) -> Document:
     data = redact(document, redacted)
     return document if data == document.data else Document(data)
 

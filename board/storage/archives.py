@@ -7,6 +7,7 @@ import re
 from datetime import date
 
 from board.document.frame import FORMAT_COMMENT, read_frame
+from board.document.model import Post
 from board.document.parse import Document
 from board.document.text import NotText
 from board.errors import Unavailable
@@ -18,9 +19,19 @@ def archive_paths(place: Place) -> list[str]:
     """This board's archives, oldest first."""
     folder, start = place.archive_folder, _stem(place) + "-"
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    names = [name for name in names if name.startswith(start) and name.endswith(".md")]
+    names = [name for name in names if is_archive_name(place, name)]
     names.sort(key=lambda name: (name[: len(start) + 10], len(name), name))
     return [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
+
+
+def is_archive_name(place: Place, name: str) -> bool:
+    return name.startswith(_stem(place) + "-") and name.endswith(".md")
+
+
+def containing(place: Place, text: str) -> list[Post]:
+    """The posts of those archives in which this text occurs. The others are not parsed."""
+    found = ((path, files.read(path)) for path in archive_paths(place))
+    return [post for path, data in found if text.encode() in data for post in parse(path, data).posts]
 
 
 def parse(path: str, data: bytes) -> Document:

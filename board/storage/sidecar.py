@@ -6,10 +6,11 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from board.storage.locate import Place
 
+# The edit hook loads this module, and `typing` is slow to import.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
@@ -102,7 +103,7 @@ class Sidecar:
                 if not self._recover(error):
                     break
         if self._memory is None:
-            self._memory = _prepare(sqlite3.connect(":memory:", isolation_level=None))
+            self._memory = in_memory()
         return _in_transaction(self._memory, work, write)
 
     def scrub(self) -> bool:
@@ -158,6 +159,10 @@ class Sidecar:
         except OSError:
             return False
         return True
+
+
+def in_memory() -> sqlite3.Connection:
+    return _prepare(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False))
 
 
 def _prepare(db: sqlite3.Connection) -> sqlite3.Connection:

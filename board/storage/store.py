@@ -118,7 +118,7 @@ class Store:
     def healed(self, db: sqlite3.Connection, document: Document) -> tuple[Healed, dict[str, index.Copy]]:
         known = {copy.id: copy for copy in index.copies(db)}
         last = Snapshot.load(db)
-        return heal(self.place, document, known, last and last.frame, lambda: index.originals(db)), known
+        return heal(self.place, document, known, last.frame if last else None, lambda: index.originals(db)), known
 
     def _current(self, db: sqlite3.Connection, may_rebuild: bool, any_size: bool = False) -> Snapshot:
         stamp = self.stamp(any_size)

@@ -56,6 +56,10 @@ class View:
         order = IN_ORDER.format("ASC")
         return self.select(f"seq IN ({chosen}) ORDER BY {order}", *values, -1 if limit is None else limit), total
 
+    def newest_row(self) -> int:
+        """Rows are numbered in the order in which this machine first saw their posts."""
+        return int(self.db.execute("SELECT coalesce(max(seq), 0) FROM posts").fetchone()[0])
+
     def decisions(self, limit: int | None, now: float) -> tuple[list[Post], int]:
         """The latest decisions in force, and how many were never superseded."""
         replaced = "SELECT re FROM posts INDEXED BY threads WHERE thread IS NOT NULL AND kind = 'decision'"
