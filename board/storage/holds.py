@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from board.document.names import name_key
 from board.state.claims import Claim
+from board.storage import passes
+from board.storage.sidecar import get_meta, set_meta
 
 SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
 
@@ -28,6 +30,18 @@ class Binding(NamedTuple):
     name: str
     generated: bool
     aliases: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.aliases]
+
+
+class Visit(NamedTuple):
+    """What the hooks remember of a session. Posts numbered above `since` arrived after it began."""
+
+    since: int
+    is_briefed: bool
+    has_ended: bool
 
 
 def live_holds(db: sqlite3.Connection, now: float) -> list[Hold]:
@@ -62,9 +76,48 @@ def binding(db: sqlite3.Connection, session: str) -> Binding | None:
 def bind(db: sqlite3.Connection, session: str, bound: Binding) -> None:
     row = (session, bound.name, bound.generated, json.dumps(bound.aliases))
     db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
+    passes.withdraw(db, session)
+
+
+def is_bound(db: sqlite3.Connection, name: str) -> bool:
+    query = "SELECT 1 FROM sessions WHERE name = ? OR instr(aliases, ?)"
+    return db.execute(query, (name, json.dumps(name))).fetchone() is not None
+
+
+def visit(db: sqlite3.Connection, session: str) -> Visit | None:
+    saved = get_meta(db, f"visit {session}")
+    return Visit(*json.loads(saved)) if saved else None
+
+
+def save_visit(db: sqlite3.Connection, session: str, new: Visit) -> None:
+    set_meta(db, f"visit {session}", json.dumps(new))
+    passes.withdraw(db, session)
+
+
+def newest_post(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM posts").fetchone()[0])
+
+
+def posts_since(db: sqlite3.Connection, number: int) -> set[str]:
+    return {post_id for (post_id,) in db.execute("SELECT id FROM posts WHERE seq > ?", (number,))}
+
+
+def is_first_time(db: sqlite3.Connection, name: str, about: str) -> bool:
+    """True once for each agent and subject. It is kept as a notice that has been told already."""
+    return db.execute("INSERT OR IGNORE INTO notices VALUES (?, ?, NULL)", (name_key(name), about)).rowcount > 0
+
+
+def forget_agent(db: sqlite3.Connection, name: str) -> None:
+    db.execute("DELETE FROM agents WHERE agent = ?", (name_key(name),))
+
+
+def are_shared(db: sqlite3.Connection) -> bool:
+    """False for the stand-in in memory, whose holds no other process sees."""
+    return bool(db.execute("PRAGMA database_list").fetchone()[2])
 
 
 def rename(db: sqlite3.Connection, old: str, new: str) -> None:
     """A session that took a name keeps its holds, and is no longer listed under the old one."""
     db.execute("UPDATE OR REPLACE holds SET agent = ?, name = ? WHERE agent = ?", (name_key(new), new, name_key(old)))
-    db.execute("DELETE FROM agents WHERE agent = ?", (name_key(old),))
+    db.execute("UPDATE OR IGNORE notices SET agent = ? WHERE agent = ?", (name_key(new), name_key(old)))
+    forget_agent(db, old)

@@ -1,0 +1,143 @@
+"""Edits of users' files, worked out in memory first, so that a dry run and `doctor` see what a real run would do."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from board.document.text import BOM, NotText, decode, newline_of
+from board.storage import files
+
+
+class LeftAlone(Exception):
+    """Why a file cannot be edited safely, and what to do about it."""
+
+
+class Step(NamedTuple):
+    """`install` and `remove` map a file's text to its new text. A missing file is empty, and an emptied one goes."""
+
+    path: Path
+    what: str
+    install: Callable[[str], str]
+    remove: Callable[[str], str]
+
+
+class Outcome(NamedTuple):
+    """`action` is `added`, `removed`, `unchanged` or `skipped`; only the last has a `problem`."""
+
+    path: str
+    what: str
+    action: str
+    problem: str | None = None
+
+
+class Workspace:
+    """The files as they will be. Unless it is a dry run, each edit is saved at once."""
+
+    def __init__(self, root: Path, is_dry: bool) -> None:
+        self.root = root
+        self.is_dry = is_dry
+        self._edited: dict[Path, bytes] = {}
+
+    def shown(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+
+    def apply(self, step: Step, remove: bool = False) -> Outcome:
+        try:
+            real = Path(os.path.realpath(step.path))
+            old = self._edited[real] if real in self._edited else _read(real)
+            new = _edited(old, step.remove if remove else step.install)
+            if new != old and not self.is_dry:
+                self._save(step.path, real, new)
+        except (LeftAlone, NotText) as error:
+            return Outcome(self.shown(step.path), step.what, "skipped", str(error))
+        except OSError as error:
+            return Outcome(self.shown(step.path), step.what, "skipped", f"{error.strerror}; check that path")
+        self._edited[real] = new
+        return Outcome(
+            self.shown(step.path), step.what, "unchanged" if new == old else "removed" if remove else "added"
+        )
+
+    def _save(self, path: Path, real: Path, data: bytes) -> None:
+        if data or path.is_symlink():
+            real.parent.mkdir(parents=True, exist_ok=True)
+            files.replace(str(real), data)
+            return
+        real.unlink()
+        with suppress(OSError):
+            for folder in path.parents:
+                if not folder.is_relative_to(self.root) or folder == self.root or ".git" in folder.parts:
+                    break
+                folder.rmdir()
+
+
+def text_of(path: Path) -> str:
+    """For a look only: what cannot be read is empty."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def _edited(data: bytes, edit: Callable[[str], str]) -> bytes:
+    """The edit sees no BOM, and `\\n` for line ends, unless the file mixes them. Both are put back."""
+    plain, raw, newline = decode(data), data.decode("utf-8-sig"), newline_of(data)
+    if plain.replace("\n", newline) != raw:
+        plain, newline = raw, "\n"
+    if (new := edit(plain)) == plain:
+        return data
+    return BOM * data.startswith(BOM) + new.replace("\n", newline).encode() if new else b""
+
+
+class Block:
+    """Lines of ours, between two comments, in a file of the user's."""
+
+    def __init__(self, body: str, comment: str = "# {}", gap: str = "") -> None:
+        begin, end = comment.format("board:begin (written by `board setup`)"), comment.format("board:end")
+        self.text = f"{begin}\n{gap}{body.strip()}\n{gap}{end}"
+        self._marks = [re.escape(comment.format("\0")).replace("\0", mark) for mark in ("board:begin.*", "board:end")]
+
+    def span(self, text: str) -> tuple[int, int] | None:
+        begins, ends = (list(re.finditer(rf"(?m)^{mark}(?=[ \t\r]*$)", text)) for mark in self._marks)
+        if not begins and not ends:
+            return None
+        if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].start():
+            raise LeftAlone("its board:begin and board:end comments are not one pair; delete them")
+        return begins[0].start(), ends[0].end()
+
+    def install(self, text: str) -> str:
+        if span := self.span(text):
+            # A formatter may have wrapped or spaced it.
+            is_current = text[span[0] : span[1]].split() == self.text.split()
+            return text if is_current else text[: span[0]] + self.text + text[span[1] :]
+        return appended(text, self.text)
+
+    def remove(self, text: str) -> str:
+        span = self.span(text)
+        return without(text, *span) if span else text
+
+    def step(self, path: Path, what: str) -> Step:
+        return Step(path, what, self.install, self.remove)
+
+
+def appended(text: str, lines: str) -> str:
+    """After a blank line. A text without a final newline stays without one, so that `without` can restore it."""
+    if not text:
+        return f"{lines}\n"
+    return f"{text}\n{lines}\n" if text.endswith("\n") else f"{text}\n\n{lines}"
+
+
+def without(text: str, start: int, end: int) -> str:
+    before, after = text[:start], text[end:]
+    if not after:
+        return before.removesuffix("\n").removesuffix("\n")
+    after = after.removeprefix("\r").removeprefix("\n")
+    return (before[:-1] if before.endswith("\n\n") and after[:1] in ("", "\n") else before) + after
