@@ -46,9 +46,11 @@ def archive(session: Session, carry: bool) -> str:
         if not carry:
             _refuse_if_open(old, session.now())
         path = archives.free_name(session.place, now.date())
-        frame = Frame(generation=old.document.frame.generation + 1, continues=os.path.basename(path))
-        editor = Editor(blank_board(_project(old.document), now, frame))
-        for post in _to_carry(old, session.now()) if carry else ():
+        kept = _to_carry(old, session.now()) if carry else []
+        heads = tuple(post.id for post in kept if post.sealed)
+        frame = Frame(generation=old.document.frame.generation + 1, continues=os.path.basename(path), heads=heads)
+        editor = Editor(blank_board(project_of(old.document), now, frame))
+        for post in kept:
             section = old.document.sections[post.section].name
             lines = carried(post, old.document.lines_of(post))
             editor.append(section if section in SECTIONS else HOME.get(post.kind, STATUS), lines)
@@ -117,7 +119,7 @@ def _to_carry(replay: Replay, now: float) -> list[Post]:
     return [settled(posts[post.id]) for post in replay.document.posts if post.id in chosen]
 
 
-def _project(document: Document) -> str:
+def project_of(document: Document) -> str:
     title = "\n".join(document.lines[: document.sections[0].last_line][:50])
     named = re.search(r"(?m)^\*\*Project:\*\* *(.+)", title)
     return re.sub(r"\\(.)", r"\1", named[1]) if named else "unnamed"

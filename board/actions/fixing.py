@@ -5,21 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
-from board.actions.linting import Source, intact_texts
+from board.actions.linting import Source, typed_posts_gone
 from board.actions.session import Session
-from board.document.edit import Editor
 from board.document.merge import wording
-from board.document.model import HOME, STATUS
 from board.document.parse import Document
 from board.document.redaction import redact, redacted_ids
 from board.document.text import NotText
-from board.lint.fixes import complete_layout, mend_posts, resolve_conflicts
-from board.lint.model import Known
-from board.lint.record import is_reformatted
+from board.lint.fixes import complete_layout, mend_posts, put_back, resolve_conflicts, undo_rewording
+from board.lint.model import Known, intact_texts
 from board.state.replay import Replay
 from board.storage import files, index
 from board.storage.change import Change, bring_up_to_date
-from board.storage.heal import restore
 from board.storage.snapshot import Snapshot
 
 
@@ -33,12 +29,15 @@ def fix_file(session: Session, source: Source, earlier: Sequence[Known], archive
     earlier = [old for old in earlier if old.post.id in document.by_id or old.post.id not in archived]
     if os.path.realpath(source.path) == session.place.file:
         return _fix_board(session, source, earlier)
-    fixed = _mended(resolve_conflicts(document), earlier, {}, [])
+    redacted = {post_id for each in (document, *archives) for post_id in redacted_ids(each)}
+    if source.is_archive and session.store.stamp():
+        redacted |= _redacted_on_board(session)
+    fixed = _mended(resolve_conflicts(document), earlier, {}, [], redacted)
     data = fixed.data if source.is_archive else _finished(complete_layout(fixed))
     if data == source.data:
         return False
     try:
-        _back_up(session, source, redacted_ids(fixed))
+        _back_up(session, source, redacted | redacted_ids(fixed))
         files.replace(os.path.realpath(source.path), data)
     except OSError as error:
         raise files.unwritable(os.path.dirname(source.path), error) from None
@@ -56,48 +55,36 @@ def _fix_board(session: Session, source: Source, earlier: Sequence[Known]) -> bo
 
     def decide(change: Change) -> None:
         healed, known = session.store.healed(change.db, resolve_conflicts(change.document()))
-        gone = [copy for copy in known.values() if copy.presence == index.GONE and copy.id not in healed.document.by_id]
-        fixed = complete_layout(_mended(healed.document, earlier, index.originals(change.db), gone))
+        gone = typed_posts_gone(healed.document, (copy for copy in known.values() if copy.presence == index.GONE))
+        fixed = complete_layout(_mended(healed.document, earlier, index.originals(change.db), gone, set()))
         if _finished(fixed) != change.data:
             back_up(redacted_ids(fixed))
             change.rewrite(fixed, healed.assumed, healed.archived)
             change.snapshot.gone = []
             change.check_writable()
 
-    repairs = session.store.read(lambda view: (view.snapshot.repairs, view.select("kind = 'redaction'")))
-    if repairs[0]:
+    if session.store.read(lambda view: view.snapshot.repairs):
         # The write restores lost posts before it decides anything.
-        back_up({post.re for post in repairs[1] if post.re})
+        back_up(_redacted_on_board(session))
     session.write(decide)
     return backed_up
 
 
+def _redacted_on_board(session: Session) -> set[str]:
+    return {post.re for post in session.store.read(lambda view: view.select("kind = 'redaction'")) if post.re}
+
+
 def _mended(
-    document: Document, earlier: Sequence[Known], originals: Mapping[str, str], gone: list[index.Copy]
+    document: Document, earlier: Sequence[Known], originals: Mapping[str, str], gone: list[Known], redacted: set[str]
 ) -> Document:
-    redacted = redacted_ids(document)
-    here = {tuple(wording(document.text_of(post))) for post in document.posts}
+    here = {tuple(wording(document.text_of(post))) for post in document.posts} if earlier else set()
     changed = [old for old in earlier if tuple(wording(old.text)) not in here]
-    lost = {copy.id: copy for copy in gone} | {
-        post.id: index.Copy(
-            post.id, index.LIVE, post.depth, post.section, post.line, post.kind, post.re, text, "", post.sealed
-        )
-        for post, text in changed
-        if post.id not in document.by_id and post.id not in redacted
-    }
-    editor = Editor(document)
-    for old in changed:
-        post = document.by_id.get(old.post.id)
-        if post and not post.sealed and post.id not in redacted:
-            was, now = wording(old.text), wording(document.text_of(post))
-            if now[: len(was)] != was:
-                editor.replace(post, old.text.split("\n"))
-                if not is_reformatted(old.text, document.text_of(post)):
-                    # The new wording is typed text too, so it stays, as a later post.
-                    editor.append(HOME.get(post.kind, STATUS), document.lines_of(post))
-    document = mend_posts(Document(editor.result()), {**intact_texts(changed), **originals})
-    document = Document(restore(document, list(lost.values()), {}))
-    return Document(redact(document, redacted_ids(document)))
+    lost = {old.post.id: old for old in (*gone, *changed) if old.post.id not in document.by_id}
+    document = put_back(document, lost.values())
+    redacted = redacted | redacted_ids(document)
+    document = undo_rewording(document, [old for old in changed if old.post.id not in redacted])
+    document = Document(redact(document, redacted))
+    return mend_posts(document, {**intact_texts(changed), **originals}, redacted)
 
 
 def _finished(document: Document) -> bytes:

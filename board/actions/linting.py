@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from board.actions.session import Session
 from board.document.model import MAX_BOARD_BYTES
 from board.document.parse import Document
-from board.document.seal import is_intact
 from board.document.text import NotText
 from board.errors import InvalidInput, Unavailable
 from board.lint import runner
-from board.lint.model import Finding, Known, LintReport, Subject
+from board.lint.model import Finding, Known, LintReport, Subject, intact_texts, known_posts
 from board.storage import files, heal, index
 from board.storage.archives import archive_paths
 from board.storage.snapshot import Snapshot
@@ -58,12 +57,8 @@ def lint(
     if fix:
         from board.actions.fixing import fix_file
 
-        elsewhere = [
-            document for source in _from_disk(session, []) if source.is_archive and (document := _parsed(source.data))
-        ]
-        fixed = [
-            source.name for source in sources if fix_file(session, source, earlier.get(source.name, []), elsewhere)
-        ]
+        archives = _archives(session)
+        fixed = [each.name for each in sources if fix_file(session, each, earlier.get(each.name, []), archives)]
         sources = _from_disk(session, paths)
     findings = _check(session, sources, earlier, complete, with_archives=bool(paths and earlier))
     ok = not any(strict or finding.severity == "error" for finding in findings)
@@ -79,8 +74,7 @@ def _check(
             documents[source.name] = Document(source.data)
         except NotText as error:
             findings.append(runner.unreadable(error, source.name))
-    others = [_parsed(files.read(path)) for path in archive_paths(session.place)] if with_archives else []
-    pool = [*documents.values(), *filter(None, others)]
+    pool = [*documents.values(), *(_archives(session) if with_archives else ())]
     deleted = [Source(name, "", b"", True) for name in earlier if all(name != source.name for source in sources)]
     for source in (*(source for source in sources if source.name in documents), *deleted):
         document, before = documents.get(source.name) or Document(b""), earlier.get(source.name, [])
@@ -102,29 +96,39 @@ def _check(
     return findings
 
 
-def intact_texts(known: Sequence[Known]) -> dict[str, str]:
-    return {old.post.id: old.text for old in known if old.post.sealed and is_intact(old.post.id, old.text.split("\n"))}
+def typed_posts_gone(document: Document, copies: Iterable[index.Copy]) -> list[Known]:
+    """Those whose text stands nowhere, not even under a mended header."""
+    absent = [_known(copy) for copy in copies if not copy.sealed and copy.id not in document.by_id]
+    bodies = {"", *(post.body for post in document.posts if not post.sealed)} if absent else set()
+    return [old for old in absent if old.post.body not in bodies]
+
+
+def _known(copy: index.Copy) -> Known:
+    return Known(copy.post(), copy.text, copy.heading, copy.line)
+
+
+def _archives(session: Session) -> list[Document]:
+    return [document for path in archive_paths(session.place) if (document := _parsed(files.read(path)))]
 
 
 def _recall(session: Session, subject: Subject, db: sqlite3.Connection) -> None:
     """Add what the sidecar has seen of this board."""
     document, last = subject.document, Snapshot.load(db)
     known = {copy.id: copy for copy in index.copies(db)}
-    lost, archived, subject.is_stale_generation = heal.missing(session.place, document, known, last and last.frame)
+    lost, archived, subject.is_stale_generation = heal.missing(
+        session.place, document, known, last.frame if last else None
+    )
     if lost and session.store.stamp() and files.read(session.place.file) != document.data:
         # Someone posted between the two reads, and that post is not lost.
         now_there = _parsed(files.read(session.place.file))
         lost = [copy for copy in lost if not now_there or copy.id not in now_there.by_id]
-    bodies = {post.body for post in document.posts if not post.sealed}
-    absent = [copy for copy in known.values() if copy.id not in document.by_id and copy.id not in archived]
-    gone = [Known(copy.post(), copy.text) for copy in absent if not copy.sealed and copy.presence != index.ARCHIVED]
-    subject.lost = [Known(copy.post(), "") for copy in lost]
-    subject.gone = [
-        old for old in gone if old.post.body and old.post.body not in bodies and not subject.is_stale_generation
-    ]
+    subject.lost = list(map(_known, lost))
+    if not subject.is_stale_generation:
+        unarchived = (copy for copy in known.values() if copy.presence != index.ARCHIVED and copy.id not in archived)
+        subject.gone = typed_posts_gone(document, unarchived)
     # The overwrite that brought redacted text back may also have taken the redaction away.
     subject.redacted.update(copy.re for copy in lost if copy.kind == "redaction" and copy.re)
-    copies = [Known(known[post.id].post(), known[post.id].text) for post in subject.changed if post.id in known]
+    copies = [_known(known[post.id]) for post in subject.changed if post.id in known]
     subject.originals = {**subject.originals, **intact_texts(copies), **index.originals(db)}
 
 
@@ -173,13 +177,11 @@ def _at_revision(session: Session, revision: str, sources: list[Source], is_all:
         for name, data in stored.archives.items():
             old[names.get(name) or place.shown(os.path.join(place.archive_folder, name))] = data
         if stored.board is not None:
-            old[next((source.name for source in sources if not source.is_archive), place.shown(place.board))] = (
-                stored.board
-            )
+            live = (source.name for source in sources if not source.is_archive)
+            old[next(live, place.shown(place.board))] = stored.board
     else:
         inside = {path: source.name for source in sources if (path := in_repository(place, source.path))}
         old = {inside[path]: data for path, data in (git.files(commit, list(inside)) if inside else {}).items()}
     if not old:
         session.notify(f"{revision} holds no board or archive, so there was nothing to compare with. {_INTO_CI}")
-    documents = {name: document for name, data in old.items() if (document := _parsed(data))}
-    return {name: [Known(post, each.text_of(post)) for post in each.posts] for name, each in documents.items()}
+    return {name: known_posts(document) for name, data in old.items() if (document := _parsed(data))}

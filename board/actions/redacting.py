@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import os
+import sqlite3
 from contextlib import suppress
 
 from board.actions.session import Session
 from board.document.body import check_body
 from board.document.edit import Editor, carried
-from board.document.model import STATUS, Post
+from board.document.model import REDACTED, STATUS, Post
 from board.document.parse import Document
-from board.document.redaction import REDACTED, redact, tombstone
+from board.document.redaction import redact, remove_text, tombstone
 from board.document.seal import seal_of
 from board.document.text import NotText
-from board.errors import InvalidInput
+from board.errors import InvalidInput, Unavailable
 from board.lint.record import gaps_in
+from board.state.meaning import meanings
 from board.storage import archives, files, index
 from board.storage.change import Change
 from board.storage.view import clean_id, only_match
@@ -50,37 +53,59 @@ def redact_post(session: Session, post_id: str, why: str) -> Post:
         if any(len(text) >= _DISTINCTIVE and text in reason for text in secrets):
             raise InvalidInput("bad-usage", 'The reason repeats the text. Describe it instead: -m "an API key"')
         fields = {"tomb": seal_of(target.id, tombstone(target, found[target.id][1]))} if target.sealed else {}
+        if meaning := meanings(board, {}).get(target.id):
+            # The words that say what this typed post closes are about to go.
+            change.snapshot.unrecorded.append(f"{target.id}:{'+'.join(meaning.targets)}")
         posted = session.append(change, "redaction", body=reason, re=target.id, fields=fields)
         board = change.document()
         lines = carried(posted, board.lines_of(board.by_id[posted.id]))
-        change.rewrite(Document(redact(board, {target.id})))
+        change.rewrite(_without_text(board, target.id))
         index.forget(change.db, f"id = ? AND presence != {index.LIVE}", target.id)
-        change.db.execute("DELETE FROM dead_letters WHERE post = ?", (target.id,))
-        for text in secrets:
-            change.db.execute("DELETE FROM dead_letters WHERE instr(message, ?)", (text,))
         for path, document in archived.items():
             if target.id in document.by_id:
                 _redact_archive(session, path, document, target.id, lines)
         return posted
 
     posted = session.write(decide)
-    for path in _scrub_files(session, posted.re or "", secrets):
+    clear_traces(session, posted.re or "", secrets)
+    session.notify("Git history is not cleaned: if this was ever committed or synced, change the secret.")
+    return posted
+
+
+def clear_traces(session: Session, post_id: str, secrets: list[str]) -> None:
+    """Clear a redacted post's text from the private files, and say where it remains."""
+    needles = [text for text in secrets if len(text) >= _DISTINCTIVE]
+    needles += [json.dumps(text, ensure_ascii=only)[1:-1] for text in needles for only in (False, True)]
+
+    def forget(db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM dead_letters WHERE post = ?", (post_id,))
+        db.executemany("DELETE FROM dead_letters WHERE instr(message, ?)", zip(needles))
+
+    session.store.sidecar.run(forget, write=True, create=False)
+    with suppress(OSError):
+        # The report holds the text in other spellings, and is easily made again.
+        os.unlink(session.place.beside("html"))
+    for path in _scrub_files(session, post_id, [text.encode() for text in needles]):
         session.notify(f"The same text still stands in {session.place.shown(path)}. Remove it there too.")
     if not session.store.sidecar.scrub():
         session.notify(f"{session.store.sidecar.path} was in use and may still hold the text. Redact again.")
-    session.notify("Git history is not cleaned: if this was ever committed or synced, change the secret.")
-    return posted
+
+
+def _without_text(document: Document, post_id: str) -> Document:
+    return Document(
+        remove_text(document, [post for post in (*document.posts, *document.doubles) if post.id == post_id])
+    )
 
 
 def _redact_archive(session: Session, path: str, document: Document, post_id: str, redaction: list[str]) -> None:
     """The archive gets the redaction too, so that it lints clean on its own."""
     section = document.sections[document.by_id[post_id].section].name
-    editor = Editor(Document(redact(document, {post_id})))
+    editor = Editor(_without_text(document, post_id))
     editor.append(section or STATUS, redaction)
     files.replace(path, editor.result(), session.place.beside("tmp"))
 
 
-def _scrub_files(session: Session, post_id: str, secrets: list[str]) -> list[str]:
+def _scrub_files(session: Session, post_id: str, needles: list[bytes]) -> list[str]:
     """Clear backups, exports and the like. Returns the files in which the text remains."""
     place = session.place
     folder = os.path.dirname(place.file)
@@ -89,24 +114,23 @@ def _scrub_files(session: Session, post_id: str, secrets: list[str]) -> list[str
         os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(os.path.basename(place.file))
     }
     boards = {place.file, place.board, *archives.archive_paths(place)}
-    needles = [text.encode() for text in secrets if len(text) >= _DISTINCTIVE]
+    in_use = tuple(place.beside(suffix) for suffix in ("db", "lock", "tmp"))
     remaining = []
     for path in sorted(paths):
-        if (
-            path.startswith((place.beside("db"), place.beside("lock")))
-            or os.path.islink(path)
-            or not os.path.isfile(path)
-        ):
-            continue
-        data = cleaned = files.read(path)
-        if path not in boards and not path.endswith(".toml"):
-            with suppress(NotText):
-                cleaned = redact(Document(data), {post_id})
-            for needle in needles:
-                cleaned = cleaned.replace(needle, REDACTED.encode())
-            if cleaned != data:
-                with suppress(OSError):
-                    files.replace(path, cleaned)
-                    data = cleaned
-        remaining += [path] * any(needle in data for needle in needles)
+        if os.path.isfile(path) and not os.path.islink(path) and not path.startswith(in_use):
+            if path not in boards and not path.endswith(".toml"):
+                with suppress(NotText, OSError, Unavailable):
+                    _scrub_file(path, post_id, needles)
+            with suppress(Unavailable):
+                data = files.read(path)
+                remaining += [path] * any(needle in data for needle in needles)
     return remaining
+
+
+def _scrub_file(path: str, post_id: str, needles: list[bytes]) -> None:
+    data = files.read(path)
+    cleaned = redact(Document(data), {post_id})
+    for needle in needles:
+        cleaned = cleaned.replace(needle, REDACTED.encode())
+    if cleaned != data:
+        files.replace(path, cleaned)

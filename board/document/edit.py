@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from board.document.frame import write_frame, write_summary
+from board.document.frame import typed_after, write_frame, write_summary
 from board.document.model import SECTIONS, SUMMARY, Frame, Post, Span
 from board.document.parse import Document
 from board.document.text import BOM
@@ -54,10 +54,14 @@ class Editor:
         document = self.document
         if not document.frame_lines:
             self.insert(self._end_of_title(), [write_frame(frame)])
-        for line in document.frame_lines[:1]:
-            self.replace(Span(line, line), [write_frame(frame)])
-        for line in document.frame_lines[1:]:
-            self.remove(Span(line, line))
+        for line in document.frame_lines:
+            lines = [write_frame(frame)] if line == document.frame_lines[0] else []
+            if typed := typed_after(document.lines[line - 1]):
+                self.replace(Span(line, line), [*lines, "", typed])
+            elif lines:
+                self.replace(Span(line, line), lines)
+            else:
+                self.remove(Span(line, line))
 
     def add_summary(self) -> None:
         """Add an empty summary, for the writer to fill."""
@@ -69,11 +73,16 @@ class Editor:
 
     def clear_summary(self) -> None:
         """Move what someone typed into the summary to just below it."""
-        if typed := typed_in_summary(self.document):
-            assert self.document.summary
-            for span in typed:
-                self.replace(span, ())
-                self.insert(self.document.summary.last_line, self.document.lines_of(span))
+        document = self.document
+        if document.summary is None:
+            return
+        last = document.summary.last_line
+        for span in typed_in_summary(document):
+            self.replace(span, ())
+            self.insert(last, document.lines_of(span))
+        if typed := typed_after(document.lines[last - 1]):
+            self.replace(Span(last, last), [document.lines[last - 1].partition("-->")[0] + "-->"])
+            self.insert(last, [typed])
 
     def result(self) -> bytes:
         document = self.document
@@ -98,7 +107,9 @@ class Editor:
 
     def _end_of_title(self) -> int:
         document = self.document
-        first_post = min((block.line for block in (*document.posts[:1], *document.placeholders)), default=0)
+        first_post = min(
+            [post.line for post in document.posts[:1]] + [line for line, _ in document.placeholders], default=0
+        )
         end = document.sections[0].last_line
         if 0 < first_post <= end:
             end = max((line for line in document.loose if line < first_post), default=0)
@@ -111,11 +122,19 @@ class Editor:
         return sections[before - 1].last_line
 
 
+def is_tidy(document: Document) -> bool:
+    """Whether the format comment and the summary can be replaced as they stand, with nobody's text in them."""
+    comments = [*document.frame_lines, *([document.summary.last_line] if document.summary else [])]
+    is_shared = any(typed_after(document.lines[line - 1]) for line in comments)
+    return len(document.frame_lines) == 1 and not is_shared and not typed_in_summary(document)
+
+
 def typed_in_summary(document: Document) -> list[Span]:
     if document.summary is None:
         return []
     first, last = document.summary
-    posts = [Span(post.line, post.last_line) for post in document.posts if first < post.line < last]
+    blocks: list[Post | Span] = [*document.posts, *document.doubles, *document.placeholders]
+    posts = [Span(block.line, block.last_line) for block in blocks if first < block.line < last]
     return sorted(posts + spans(line for line in document.loose if first < line < last))
 
 

@@ -24,8 +24,8 @@ def write_frame(frame: Frame) -> str:
 
 
 def read_frame(line: str) -> Frame:
-    parts = re.findall(r"(\w+)=([^\s>]*)", line)
-    fields = dict(parts)
+    words = (word.partition("=") for word in line.partition("-->")[0].split())
+    fields = {name: value for name, equals, value in words if equals}
     return Frame(
         _number(fields.pop("format", ""), FORMAT),
         _number(fields.pop("generation", ""), 1),
@@ -33,6 +33,11 @@ def read_frame(line: str) -> Frame:
         tuple(head for head in fields.pop("heads", "").split(",") if head),
         tuple(f"{name}={value}" for name, value in fields.items()),
     )
+
+
+def typed_after(comment: str) -> str:
+    """What someone typed on the same line as one of the tool's comments."""
+    return comment.partition("-->")[2].strip()
 
 
 def write_summary(lines: Sequence[str]) -> list[str]:
@@ -43,13 +48,13 @@ def write_summary(lines: Sequence[str]) -> list[str]:
 
 def typed_into_summary(lines: Sequence[str]) -> list[int]:
     """Which of the lines after the heading, up to and with the closing comment, someone typed."""
-    marks = set(re.findall(r"\w{3}", lines[-1].removeprefix(SUMMARY_END)))
+    marks = set(re.findall(r"\w{3}", lines[-1].strip().removeprefix(SUMMARY_END).partition("-->")[0]))
     return [at for at, line in enumerate(lines[:-1]) if line.strip() and _mark(line) not in marks]
 
 
 def _mark(line: str) -> str:
-    # Letters and digits only, so that a formatter's escapes and bullets leave it the same.
-    return short_hash(re.sub(r"[\W_]+", "", line))[:3]
+    # Without the signs that a formatter adds or swaps: escapes, bullets, emphasis and spacing.
+    return short_hash(re.sub(r"[\s\\*_+`-]+", "", line))[:3]
 
 
 def _number(text: str, default: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from board.document.edit import typed_in_summary
+from board.document.edit import is_tidy
 from board.document.frame import write_frame, write_summary
 from board.document.model import Frame
 from board.document.parse import Document
@@ -37,8 +37,7 @@ class Layout:
         offsets = [0, *accumulate(map(len, document.data.splitlines(keepends=True)))]
         offsets[0] = len(BOM) if document.data.startswith(BOM) else 0
         places = {name: [offsets[line], line] for name, line in lines_above.items()}
-        tidy = len(frames) == 1 and not typed_in_summary(document)
-        return cls(document.newline, [section.name for section in document.sections], places, tidy)
+        return cls(document.newline, [section.name for section in document.sections], places, is_tidy(document))
 
     def to_json(self) -> list[Any]:
         return [self.newline, self.names, self.places, self.tidy]
@@ -51,9 +50,9 @@ class Layout:
         """Add a block at the end of the last section of this name. Returns the section and the first line."""
         section = len(self.names) - 1 - self.names[::-1].index(name)
         end = self.places[f"end{section}"]
+        self._end_line(data, end[0])
         offset, above = end
-        newline = self.newline.encode()
-        block = (b"" if data[offset - 1] in b"\r\n" else newline) + self._encode(["", *lines])
+        newline, block = self.newline.encode(), self._encode(["", *lines])
         crowded = offset < len(data) and data[offset] not in b"\r\n"
         data[offset:offset] = block + newline * crowded
         self._shift(offset + 1, len(block) + len(newline) * crowded, 1 + len(lines) + crowded)
@@ -67,10 +66,18 @@ class Layout:
         self._replace(data, "summary", write_summary(lines))
 
     def _replace(self, data: bytearray, part: str, lines: Sequence[str]) -> None:
+        self._end_line(data, self.places[part][0])
         (start, first), (end, last) = self.places[part], self.places[f"{part}_end"]
         text = self._encode(lines)
         data[start:end] = text
         self._shift(end, len(text) - (end - start), len(lines) - (last - first))
+
+    def _end_line(self, data: bytearray, offset: int) -> None:
+        """The last line may have no ending, and a stray `\\r` would join the next `\\n`."""
+        above, newline = data[offset - 1 : offset], self.newline.encode()
+        if offset > len(BOM) and above not in (b"\n", newline[:1]):
+            data[offset:offset] = newline
+            self._shift(offset, len(newline), 0)
 
     def _shift(self, start: int, size: int, lines: int) -> None:
         for place in self.places.values():

@@ -33,6 +33,9 @@ KINDS = (*HOME, "note", "resolution", "redaction")
 # The depth of a typed post that no sealed post has recorded yet: it was typed after all of them.
 UNSEEN = 1 << 60
 
+# All that is left of a redacted post's text.
+REDACTED = "(redacted)"
+
 NO_FIELDS: Mapping[str, str] = MappingProxyType({})
 
 

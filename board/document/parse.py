@@ -7,8 +7,8 @@ from functools import cached_property
 
 from board.document.frame import typed_into_summary
 from board.document.model import UNSEEN, Frame, Post, Section, Span, board_order
-from board.document.scanner import Scanner
-from board.document.seal import is_intact, link_names, links_of, unreferenced
+from board.document.scanner import Scanner, conflict_markers
+from board.document.seal import is_intact, link_names, links_of, short_hash, unreferenced
 from board.document.text import decode, newline_of
 
 
@@ -28,15 +28,14 @@ class Document:
             self.heads = unreferenced(self._scan.posts)
         self.sections: list[Section] = self._scan.sections
         self.placeholders: list[Span] = self._scan.placeholders
-        self.conflicts: list[int] = self._scan.conflicts
+        self.conflicts = conflict_markers(self.lines) if self._scan.has_conflict else []
         self.frame_lines = list(self._scan.frames)
         self.summary: Span | None = self._scan.summary
-        self.by_id: dict[str, Post] = {}
+        self.posts = list(self._scan.posts)
+        self.by_id = {post.id: post for post in self.posts}
         self.doubles: list[Post] = []
-        self._keep_one_of_each(self._scan.posts)
-        self.posts = list(self.by_id.values())
-        if self.doubles:
-            self.posts.sort(key=lambda post: post.line)
+        if len(self.by_id) < len(self.posts):
+            self._keep_one_of_each()
         self._place_typed_posts()
 
     @cached_property
@@ -91,13 +90,19 @@ class Document:
             suspects += [named[link] for link in links_of(post) if link in named]
         return frozenset(found)
 
-    def _keep_one_of_each(self, posts: list[Post]) -> None:
-        for post in posts:
-            first = self.by_id.setdefault(post.id, post)
-            if first is not post:
-                if post.sealed and self.is_intact(post) and not self.is_intact(first):
-                    self.by_id[post.id], post = post, first
+    def _keep_one_of_each(self) -> None:
+        self.by_id = {}
+        for post in sorted(self.posts, key=lambda post: not (post.sealed or post.carried)):
+            # A new typed post may have the very header of a carried one.
+            while (first := self.by_id.get(post.id)) and not (post.sealed or post.carried or post.body == first.body):
+                post = post._replace(id=short_hash(post.id))
+            if first and post.sealed and self.is_intact(post) and not self.is_intact(first):
+                self.doubles.append(first)
+            elif first:
                 self.doubles.append(post)
+                continue
+            self.by_id[post.id] = post
+        self.posts = sorted(self.by_id.values(), key=lambda post: post.line)
 
     def _place_typed_posts(self) -> None:
         """A sealed post that saw a typed one also saw those above it in the same section."""
@@ -117,7 +122,7 @@ class Document:
     def pins(self) -> dict[str, tuple[int, tuple[str, ...] | None]]:
         """For each typed post that a sealed one recorded: the depth at which, and what it was taken to act on."""
         pins: dict[str, tuple[int, tuple[str, ...] | None]] = {}
-        for post in sorted((post for post in self.posts if "saw" in post.fields), key=board_order):
+        for post in sorted([post for post in self.posts if "saw" in post.fields], key=board_order):
             for entry in post.listed("saw"):
                 typed_id, has_meaning, targets = entry.partition(":")
                 depth, meaning = pins.get(typed_id, (post.depth, None))

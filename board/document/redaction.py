@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from board.document.edit import Editor
 from board.document.markers import MARKERS, write_marker
-from board.document.model import Post
+from board.document.model import REDACTED, Post, Span
 from board.document.parse import Document
 from board.document.sealed import spelling_of
 from board.document.typed import read_header
-
-REDACTED = "(redacted)"
 
 
 def tombstone(post: Post, header: str) -> list[str]:
@@ -31,8 +29,10 @@ def tombstone(post: Post, header: str) -> list[str]:
 
 
 def is_tombstone(document: Document, post: Post) -> bool:
-    said = [line.strip(" \\") for line in document.lines_of(post) if line.strip(" >")]
-    return said == [line.strip(" \\") for line in tombstone(post, said[0]) if line.strip(" >")]
+    """A typed post has no seal to end it, so what was typed under its tombstone is new text."""
+    said = _bare(document.lines_of(post))
+    expected = _bare(tombstone(post, document.lines[post.line - 1]))
+    return (said if post.sealed else said[: len(expected)]) == expected
 
 
 def redacted_ids(document: Document) -> set[str]:
@@ -47,7 +47,20 @@ def unredacted(document: Document, redacted: set[str]) -> list[Post]:
 
 
 def redact(document: Document, redacted: set[str]) -> bytes:
-    editor = Editor(document)
-    for post in unredacted(document, redacted):
+    return remove_text(document, unredacted(document, redacted))
+
+
+def remove_text(document: Document, posts: list[Post]) -> bytes:
+    """Leave tombstones for these posts, and drop the lines of the summary that quote them."""
+    editor, quoted = Editor(document), {f"`{post.id}`" for post in posts}
+    for post in posts:
         editor.replace(post, tombstone(post, document.lines[post.line - 1]))
+    for line in range(*document.summary) if document.summary else ():
+        if not quoted.isdisjoint(document.lines[line - 1].split(" ", 3)[2:3]):
+            editor.replace(Span(line, line), ())
     return editor.result()
+
+
+def _bare(lines: list[str]) -> list[str]:
+    """Without what a formatter adds."""
+    return [line.replace("\\", "").strip() for line in lines if line.strip(" >")]

@@ -8,9 +8,9 @@ from board.document import model
 from board.document.frame import FORMAT_COMMENT, SUMMARY_END, read_frame
 from board.document.model import Frame, Post, Section, Span
 from board.document.names import name_key
-from board.document.seal import sealed_length
+from board.document.seal import sealed_length, short_hash
 from board.document.sealed import HEADER, read_sealed
-from board.document.typed import Header, has_marker, identity, read_header, read_typed
+from board.document.typed import Header, find_marker, identity, read_header, read_typed
 
 _SECTION_NAMES = {
     **dict.fromkeys(("status updates", "status update", "status", "updates"), model.STATUS),
@@ -33,6 +33,21 @@ def is_rule(line: str) -> bool:
     return bool(_RULE.fullmatch(line)) and line.count(line[-1]) >= 3
 
 
+def conflict_markers(lines: list[str]) -> list[int]:
+    """The line of every marker. Git knows nothing of fences, so they hide none."""
+    found, in_conflict = [], False
+    for number, line in enumerate(lines, 1):
+        if _is_conflict_marker(line, in_conflict):
+            found.append(number)
+            in_conflict = line[0] != ">"
+    return found
+
+
+def _is_conflict_marker(line: str, in_conflict: bool) -> bool:
+    start = line[:8].rstrip()
+    return start in ("<<<<<<<", ">>>>>>>") or (in_conflict and start in ("|||||||", "======="))
+
+
 class Scanner:
     """Finds sections, posts and loose text. Lines in `imitations` are read as typed, however they look."""
 
@@ -41,7 +56,7 @@ class Scanner:
         self.sections: list[Section] = []
         self.placeholders: list[Span] = []
         self.loose: list[int] = []
-        self.conflicts: list[int] = []
+        self.has_conflict = False
         self.frames: dict[int, Frame] = {}
         self.summary: Span | None = None
         self._lines = lines
@@ -52,7 +67,8 @@ class Scanner:
         self._open: tuple[Header, int] | None = None
         self._ordinals: dict[str, int] = {}
         self._typed_authors: set[str] = set()
-        self._never_closed: dict[str, int] = {}
+        # For a kind of fence that found no end: its length, and the line at which the search stopped.
+        self._unclosed: dict[str, tuple[int, int]] = {}
         self._comment_end = 0
         self._in_conflict = False
         self._run()
@@ -91,10 +107,9 @@ class Scanner:
             self._own_comment(at, bare)
         elif bare.startswith("<!--"):
             return self._text(at, self._comment_close(at))
-        elif self._is_conflict_marker(line):
+        elif _is_conflict_marker(line, self._in_conflict):
             self._close_post()
-            self._in_conflict = line[0] != ">"
-            self.conflicts.append(at + 1)
+            self.has_conflict, self._in_conflict = True, line[0] != ">"
             self._last_text = at + 1
         else:
             return self._text(at, at + 1)
@@ -131,14 +146,14 @@ class Scanner:
         if HEADER.fullmatch(line) or line.startswith((FORMAT_COMMENT, SUMMARY_END)):
             return True
         header = read_header(line)
-        return (header is not None and header.certain) or self._is_conflict_marker(line)
+        return (header is not None and header.certain) or _is_conflict_marker(line, self._in_conflict)
 
     def _is_header(self, header: Header, at: int) -> bool:
         """A bold line without a time is as likely a subheading, so it needs more evidence."""
         if header.certain:
-            return True
+            return self._section[1] > 0 or not self._lines[at].startswith("# ")
         below = self._lines[at + 1].strip() if at + 1 < len(self._lines) else ""
-        if has_marker(below):
+        if find_marker(below):
             return True
         if self._open is None:
             return self._section[0] in model.SECTIONS
@@ -155,7 +170,8 @@ class Scanner:
         ordinal = self._ordinals.get(who_and_when, 0)
         self._ordinals[who_and_when] = ordinal + (header.carried is None)
         where = (line, self._last_text, len(self.sections))
-        self.posts.append(read_typed(header, ordinal, self._lines[line : where[1]], self._section[0], where))
+        post_id = short_hash(f"{who_and_when}\n{ordinal}")
+        self.posts.append(read_typed(header, post_id, self._lines[line : where[1]], self._section[0], where))
 
     def _section_name(self, line: str) -> str | None:
         """The section that this line starts, or None if it is a subheading or no heading."""
@@ -181,22 +197,26 @@ class Scanner:
         self._last_text = at + 1
         if line.startswith(FORMAT_COMMENT):
             self.frames[at + 1] = read_frame(line)
-        elif self._section[0] == model.SUMMARY and self.summary is None:
+        elif (
+            self._section[0] == model.SUMMARY
+            and self.summary is None
+            and max(self.frames, default=0) < self._section[1]
+        ):
             self.summary = Span(self._section[1], at + 1)
 
     def _fence_end(self, at: int, fence: str) -> int:
         """The line after the fence. One that never closes hides nothing here, and lint reports it."""
-        if len(fence) >= self._never_closed.get(fence[0], len(fence) + 1):
-            return at + 1
         # An indented fence is usually in a list item, which the next header or heading ends.
-        indented = self._lines[at][0] == " "
-        for end in range(at + 1, len(self._lines)):
-            line = self._lines[end]
+        kind, lines = self._lines[at][0] + fence[0], self._lines
+        length, stop = self._unclosed.get(kind, (0, 0))
+        if at < stop and len(fence) >= length:
+            return at + 1
+        end = at + 1
+        while end < len(lines) and not (kind[0] == " " and lines[end].startswith(("**", "#"))):
+            line, end = lines[end], end + 1
             if fence in line and not line.strip().strip(fence[0]) and not line.startswith("    "):
-                return end + 1
-            if indented and line.startswith(("**", "#")):
-                return at + 1
-        self._never_closed[fence[0]] = len(fence)
+                return end
+        self._unclosed[kind] = (len(fence), end)
         return at + 1
 
     def _comment_close(self, at: int) -> int:
@@ -208,8 +228,3 @@ class Scanner:
             self._comment_end += 1
         end = self._comment_end
         return at + 1 if end == len(lines) or (end > at and "<!--" in lines[end]) else end + 1
-
-    def _is_conflict_marker(self, line: str) -> bool:
-        if line.startswith("<<<<<<< ") or line.rstrip() == "<<<<<<<":
-            return True
-        return self._in_conflict and (line.startswith((">>>>>>>", "|||||||")) or line.rstrip() == "=======")

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2s
 
-from board.document.model import Post
+from board.document.model import REDACTED, Post
 
 ID = "[0-9a-hjkmnp-tv-z]{8}"
 _DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -45,7 +45,7 @@ def sealed_length(post_id: str, header: str, body: Sequence[str]) -> int:
         running.update(_canonical("\n" + line.rstrip()))
         if _as_id(running.digest()) == post_id:
             return count
-    return len(body)
+    return 1 if body[0].rstrip().endswith(REDACTED) else len(body)
 
 
 def links_to(heads: Mapping[str, int], depth: int) -> tuple[str, ...]:
@@ -64,8 +64,12 @@ def link_names(post: Post) -> tuple[str, str]:
 
 def unreferenced(posts: Sequence[Post]) -> list[Post]:
     """The sealed posts that no other comes after."""
-    linked = {link for post in posts for link in links_of(post)}
-    return [post for post in posts if post.sealed and linked.isdisjoint(link_names(post))]
+    linked = {(link, post.depth - 1 if len(link) == _PREFIX else None) for post in posts for link in post.after}
+    return [
+        post
+        for post in posts
+        if post.sealed and (post.id[:_PREFIX], post.depth) not in linked and (post.id, None) not in linked
+    ]
 
 
 def _sealed_part(post_id: str, header: str) -> str:

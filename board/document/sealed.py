@@ -13,11 +13,10 @@ from board.document.seal import CARRIED, ID, seal
 from board.document.times import read_time, read_until, write_time, write_until
 
 HEADER = re.compile(
-    rf"\*\*([^*—]*) — ([^*]*)\*\* · `({ID})`(?: · ([^<]*))? <!-- (\d{{1,18}})(?: ([^>]*))? -->"
-    rf"({CARRIED})?\\?\s*"
+    rf"\*\*([^*—]*) — ([^*]*+)\*\* · `({ID})`(?: · ([^<]*))? <!-- (\d{{1,18}})"
+    rf"(?: ([\w,]++)(?= ))?(?: ([^>]*))?? -->({CARRIED})?\\?\s*"
 )
-_VISIBLE = ("topic", "type", "code", "due")
-_LINKS = re.compile(r"(?:\w{4}|\w{8})(?:,\w{4}|,\w{8})*")
+_VISIBLE = ("topic", "type", "code", "verdict", "due")
 _KIND_OF = {"done": "status", "unblocked": "resolution"}
 
 
@@ -53,10 +52,9 @@ def write_sealed(draft: Post) -> tuple[str, list[str]]:
 
 def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: int, section: int) -> Post:
     """The post with this header and these lines under it."""
-    author, stamp, post_id, shown, depth, hidden, carried, _, _ = header.groups()
+    author, stamp, post_id, shown, depth, links, hidden, carried, _, _ = header.groups()
     time = read_time(stamp)[0]
     to: tuple[str, ...] = ()
-    after: tuple[str, ...] = ()
     target: str | None = None
     until: datetime | None = None
     fields: dict[str, str] = {}
@@ -74,10 +72,8 @@ def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: i
         if "=" in part or part[0] == "+":
             name, _, value = part.lstrip("+").partition("=")
             fields[name] = unquote(value)
-        elif len(part) == 4 or _LINKS.fullmatch(part):
-            after = tuple(part.split(","))
 
-    text = lines[0] if len(lines) == 1 and lines[0][0] != ">" else bodies.unquote(lines)
+    text = lines[0] if len(lines) == 1 and lines[0][:1] != ">" else bodies.unquote(lines)
     spelling = fields.get("kind")
     if spelling is None:
         spelling, asked, text = split_marker(text)
@@ -88,6 +84,7 @@ def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: i
     if spelling in WITH_PATHS or "paths" in fields:
         paths, text = split_paths(text)
     body, payload = bodies.read_body(text, fields)
+    after = tuple(links.split(",")) if links else ()
     kind, done = _KIND_OF.get(spelling, spelling), spelling == "done"
     return Post(
         post_id, kind, author.replace("\\", ""), time, to, target, body, line, True, paths, until, done,

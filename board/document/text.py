@@ -7,6 +7,7 @@ import re
 BOM = b"\xef\xbb\xbf"
 # Terminal controls, the line separators that some tools split on, and direction overrides.
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]"
+_SIMPLE_SPAN = re.compile("`([^`]+)`")
 
 
 class NotText(ValueError):
@@ -37,8 +38,9 @@ def unix_newlines(text: str) -> str:
 
 def newline_of(data: bytes) -> str:
     """The line ending of the first line, which new lines follow."""
-    first = re.search(rb"\r\n?|\n", data)
-    return first[0].decode() if first else "\n"
+    if (at := data.find(b"\n")) < 0:
+        return "\r" if b"\r" in data else "\n"
+    return "\r\n" if data[at - 1 : at] == b"\r" else "\n"
 
 
 def has_controls(text: str) -> bool:
@@ -88,6 +90,8 @@ def longest_run(text: str) -> int:
 
 def code_spans(line: str) -> list[tuple[int, int, str]]:
     """The start, end and content of each code span, in time linear in the line."""
+    if "``" not in line:
+        return [(*match.span(), match[1].strip(" ")) for match in _SIMPLE_SPAN.finditer(line)]
     runs = [match.span() for match in re.finditer("`+", line)]
     next_as_long: dict[int, int] = {}
     latest: dict[int, int] = {}

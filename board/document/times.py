@@ -57,13 +57,14 @@ def read_until(text: str, posted: datetime | None) -> datetime | None:
 
 def read_time(text: str) -> tuple[datetime | None, str]:
     """The time, or None and what is wrong with it. A time without a zone is UTC."""
+    plain = text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-")
     try:
-        time = datetime.fromisoformat(text.replace(" +", "+").replace(" -", "-"))
+        time = datetime.fromisoformat(plain)
     except ValueError:
         return _read_unusual(text.strip()[:80])
     if time.year not in _YEARS:
         return None, "cannot be read"
-    return (time if time.tzinfo else time.replace(tzinfo=UTC)), ""
+    return (time if time.tzinfo else datetime.combine(time, time.time(), UTC)), ""
 
 
 @lru_cache(maxsize=1024)
@@ -71,14 +72,13 @@ def _read_unusual(text: str) -> tuple[datetime | None, str]:
     if not text:
         return None, "is missing"
     numeric = re.search(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b", text)
-    if numeric and numeric[2] != "." and int(numeric[1]) != int(numeric[3]):  # noqa: SIM102
-        if max(int(numeric[1]), int(numeric[3])) <= 12:
-            return None, "is ambiguous: either number could be the month"
+    if numeric and numeric[2] != "." and 0 < min(pair := (int(numeric[1]), int(numeric[3]))) < max(pair) <= 12:
+        return None, "is ambiguous: either number could be the month"
     from dateutil import parser
 
     # To dateutil, UTC+1 means what it means to POSIX: an hour behind.
     plain = re.sub(r"\(?\b(?:UTC|GMT) ?([+-][\d:]+)\)?", r"\1", text)
-    plain = re.sub(r"[()@]| [—–-] ", " ", plain)
+    plain = re.sub(r"[()@·|]| [—–-] ", " ", plain)
     try:
         first, second = (
             parser.parse(plain, default=default, dayfirst=bool(numeric and numeric[2] == "."), tzinfos=_zone)

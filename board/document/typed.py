@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 import re
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from board.document.model import BLOCKERS, CLAIMS, DECISIONS, QUESTIONS, UNSEEN, Post
 from board.document.names import MAX_NAME, addressees, name_key
-from board.document.seal import CARRIED, ID, short_hash
+from board.document.seal import CARRIED, ID
 from board.document.text import code_spans
 from board.document.times import read_time
 
 # Only this much of a line can be its header, which bounds the cost of a very long line.
 _REACH = 400
-_USUAL = re.compile(r"\*\*(\w[\w .]{0,62}\w) — (\d{4}-\d\d-\d\d[ T][\d:+Z -]{4,15})\*\*\s*")
-_DASH = r"\s*[—–―]\s*|(?:^|\s)(?:-{1,3}|[−‒|·@])(?:\s+|$)"
-_TIME_LIKE = r"(?i)\d:\d\d|\d[-/.]\d\d?[-/.]\d|\{\{|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\b.*\d"
+_USUAL = re.compile(r"\*\*(\w[\w .]{0,62}\w) — (\d{4}-\d\d-\d\d[ T][\d:+ -]{3,14}\d(?:Z| UTC)?)\*\*\s*")
+_DASH = r"\s*[—–―]\s*|(?:^|\s)(?:-{1,3}|[−‒|·•@])(?:\s+|$)"
+_TIME_LIKE = (
+    r"(?i)\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b\d{8}T|\d ?[ap]m\b|\{\{|^(?:now|today|yesterday)\b"
+    r"|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\b.*\d"
+)
 _WORDS = {
     "q": "question", "question": "question", "a": "answer", "answer": "answer", "decision": "decision",
     "blocked": "blocker", "blocker": "blocker", "unblocked": "unblocked", "resolved": "resolved",
     "claim": "claim", "release": "release", "released": "release",
 }  # fmt: skip
-_MARKER = re.compile(
-    r"(?:\*\*|__)?(?:[🚫⛔✅📌🔓❓]\ufe0f?\s*)?(?:\*\*|__)?"
+_MARKER = (
+    r"(?i)(?:\*\*|__)?(?:[🚫⛔✅📌🔓❓]\ufe0f?\s*)?(?:\*\*|__)?"
     rf"({'|'.join(sorted(_WORDS, key=len, reverse=True))})"
     rf"(?:(?: for | to | ?→ ?| -> )([^:\n]{{1,200}}?)| \(?(?:re )?`?({ID})`?\)?)?"
-    r"(?:\*\*|__)? ?:(?:\*\*|__)?(?![\\/])\s*",
-    re.IGNORECASE,
+    r"(?:\*\*|__)? ?:(?:\*\*|__)?(?![\\/])\s*"
 )
+# With its own emoji, a word is a marker even without the colon.
+_MARKER_WITHOUT_COLON = r"(?i)(?=🚫\W*b|✅\W*u|📌\W*c|🔓\W*r)\W{1,6}(blocked|unblocked|claim|release)\b()()[*.:—– -]*"
 _UNMARKED = {DECISIONS: "decision", QUESTIONS: "question", BLOCKERS: "blocker", CLAIMS: "note"}
 
 
@@ -58,9 +63,11 @@ def read_header(line: str) -> Header | None:
         return None
     author, stamp, dashed = _split(inner)
     if not stamp and rest and len(rest) <= _REACH and not inner.endswith(":"):
-        later = re.fullmatch(rf"(?:{_DASH}|(?=[(\[]))(.{{1,48}})", rest)
+        later = re.fullmatch(rf"(?:{_DASH}|(?=[(\[]|\d{{4}}-))(.{{1,48}})", rest)
         if later and re.search(_TIME_LIKE, later[1]):
-            stamp, rest = _bare(later[1].strip("*_")), ""
+            stamp, rest, dashed = _bare(later[1].strip("*_`")), "", not rest[0].isdigit()
+    # `**Deadline: 2026-03-05**` is more likely a line of the post above.
+    is_label = not dashed and (author.endswith(":") or (bool(author) and ":" not in stamp))
     author, *named = re.split(r"\s*(?:→|->|=>)\s*", author, maxsplit=1)
     author, timed = _bare(author), bool(re.search(_TIME_LIKE, stamp))
     if len(author) > MAX_NAME or len(stamp) > 48 or ":" in author or not (timed or (author and not rest)):
@@ -75,27 +82,31 @@ def read_header(line: str) -> Header | None:
         _names(named[0]) if named else (),
         target[1] if target else None,
         text,
-        timed or (dashed and not stamp),
+        (timed and not is_label) or (dashed and not stamp) or carried is not None,
         (carried[1], int(carried[2])) if carried and carried[1] else None,
     )
 
 
 def identity(header: Header) -> str:
     """What a typed post's id is made from, with its ordinal. A formatter does not change it."""
-    return "\n".join((name_key(header.author), " ".join(header.stamp.split()), *map(name_key, header.to)))
+    who_and_when = f"{name_key(header.author)}\n{' '.join(header.stamp.split())}"
+    return "\n".join((who_and_when, *map(name_key, header.to))) if header.to else who_and_when
 
 
-def has_marker(line: str) -> bool:
-    return bool(_MARKER.match(line))
+def find_marker(text: str) -> re.Match[str] | None:
+    with_colon, without = _markers()
+    return with_colon.match(text) or without.match(text)
 
 
-def read_typed(header: Header, ordinal: int, lines: list[str], section: str, where: tuple[int, int, int]) -> Post:
+def read_typed(header: Header, post_id: str, lines: list[str], section: str, where: tuple[int, int, int]) -> Post:
     """The post with this header and these lines under it. `where` is its line, last line and section."""
-    text = "\n".join([header.text, *lines]).strip()
+    text = "\n".join([header.text, *lines] if header.text else lines).strip()
     spelling, to, target = "", header.to, header.re
-    if marker := _MARKER.match(text):
-        spelling, target, text = _WORDS[marker[1].lower()], marker[3] or target, text[marker.end() :]
-        to = addressees((*to, *_names(marker[2]))) if marker[2] else to
+    if marker := find_marker(text):
+        word, names, named = marker.groups()
+        # Ignoring case, the pattern also takes letters such as the dotless i.
+        spelling, target, text = _WORDS.get(word.lower(), ""), named or target, text[marker.end() :]
+        to = addressees((*to, *_names(names))) if names else to
     elif text.startswith(("✅", "🚫")):
         spelling, text = "done" if text[0] == "✅" else "blocker", text[1:].lstrip("\ufe0f ")
     kind = spelling or _UNMARKED.get(section, "status")
@@ -105,13 +116,19 @@ def read_typed(header: Header, ordinal: int, lines: list[str], section: str, whe
         kind = "resolution"
     paths: tuple[str, ...] = ()
     if kind in ("claim", "release") and marker and "\n" not in marker[0]:
-        paths = tuple(dict.fromkeys(path for _, _, path in code_spans(text.partition("\n")[0]) if path))
-    post_id, depth = header.carried or (short_hash(f"{identity(header)}\n{ordinal}"), UNSEEN)
+        paths = tuple({path: None for _, _, path in code_spans(text.partition("\n")[0]) if path})
+    post_id, depth = header.carried or (post_id, UNSEEN)
     return Post(
         post_id, kind, header.author, read_time(header.stamp)[0], to, target, text, where[0], False, paths,
         None, spelling == "done", depth, (), {"stamp": header.stamp, "marker": spelling}, None,
         header.carried is not None, where[1], where[2],
     )  # fmt: skip
+
+
+@cache
+def _markers() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Compiled on first use, because most commands read no typed post."""
+    return re.compile(_MARKER), re.compile(_MARKER_WITHOUT_COLON)
 
 
 def _split(inner: str) -> tuple[str, str, bool]:
@@ -123,7 +140,9 @@ def _split(inner: str) -> tuple[str, str, bool]:
         if re.search(_TIME_LIKE, stamp) and follows_name:
             return name, stamp, True
     if dashes:
-        return inner[: dashes[0].start()], _bare(inner[dashes[0].end() :]), True
+        first, second = inner[: dashes[0].start()], inner[dashes[0].end() :]
+        name, stamp = (second, first) if re.match(r"\[?\d{4}-\d\d-\d\d", first) else (first, second)
+        return name, _bare(stamp), True
     dated = re.fullmatch(r"(.*?)[\s,(\[-]*\b(\d{4}-\d\d-\d\d[\d :.+TZUC-]*)[)\]]?", inner)
     return (dated[1], dated[2], False) if dated else (inner, "", False)
 
@@ -133,5 +152,6 @@ def _bare(text: str) -> str:
     return text[1:-1].strip() if text[:1] + text[-1:] in ("[]", "()") else text
 
 
+@lru_cache(maxsize=256)
 def _names(text: str) -> tuple[str, ...]:
     return addressees(_bare(name.strip(" *")).lstrip("@") for name in re.split(r",| and | & ", text))

@@ -89,10 +89,8 @@ def wrong_section(subject: Subject) -> Problems:
     for post in subject.replay.posts:
         section, home = sections[post.section].name, HOME.get(post.kind)
         if home and section != home and post.kind != "handoff":
-            yield (
-                post.line,
-                f"this {post.kind} stands {f'under {section}' if section else 'above the sections'}, not under {home}",
-            )
+            place = f"under {section}" if section else "above the sections"
+            yield post.line, f"this {post.kind} stands {place}, not under {home}"
 
 
 @rule(
@@ -116,8 +114,9 @@ def missing_section(subject: Subject) -> Problems:
     f"## Status Updates\n\n{FIRST}",
 )
 def no_format_comment(subject: Subject) -> Problems:
-    if not subject.document.frame_lines and any(post.sealed for post in subject.document.posts):
-        yield 1, "the board has sealed posts, and its format comment was removed"
+    document = subject.document
+    if not document.frame.heads and any(post.sealed for post in document.posts):
+        yield min(document.frame_lines, default=1), "the format comment, or its list of heads, was removed"
 
 
 @rule(

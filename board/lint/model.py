@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from board.document.model import Post
+from board.document.model import Post, board_order
 from board.document.parse import Document
 from board.document.redaction import is_tombstone, redacted_ids
-from board.document.seal import seal_of
+from board.document.seal import is_intact, seal_of
 from board.state.replay import Replay
 
 Problems = Iterable[tuple[int, str]]
@@ -42,10 +42,21 @@ class LintReport(NamedTuple):
 
 
 class Known(NamedTuple):
-    """A post as it once stood."""
+    """A post as it once stood: in which section, and how many lines below its heading."""
 
     post: Post
     text: str
+    heading: str
+    offset: int
+
+
+def known_posts(document: Document) -> list[Known]:
+    placed = ((post, document.sections[post.section]) for post in document.posts)
+    return [Known(post, document.text_of(post), section.name, post.line - section.line) for post, section in placed]
+
+
+def intact_texts(known: Iterable[Known]) -> dict[str, str]:
+    return {old.post.id: old.text for old in known if old.post.sealed and is_intact(old.post.id, old.text.split("\n"))}
 
 
 @dataclass
@@ -82,13 +93,16 @@ class Subject:
     def changed(self) -> list[Post]:
         """Sealed posts that no longer match their seal, or once redacted that of their tombstone."""
         document = self.document
-        tombs = {post.re: post.fields.get("tomb") for post in document.in_order() if post.kind == "redaction"}
-        changed = []
-        for post in document.posts:
-            if post.sealed and (seal := seal_of(post.id, document.lines_of(post))) != post.id:  # noqa: SIM102
-                if post.id not in self.redacted or (is_tombstone(document, post) and tombs.get(post.id, seal) != seal):
-                    changed.append(post)
-        return changed
+        redactions = sorted((post for post in document.posts if post.kind == "redaction"), key=board_order)
+        tombs = {post.re: post.fields.get("tomb") for post in redactions}
+
+        def is_changed(post: Post) -> bool:
+            seal = seal_of(post.id, document.lines_of(post))
+            if post.id in self.redacted:
+                return is_tombstone(document, post) and tombs.get(post.id, seal) != seal
+            return seal != post.id
+
+        return [post for post in document.posts if post.sealed and is_changed(post)]
 
     @cached_property
     def as_of(self) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from board.document.names import HUMAN, name_key
+from board.document.text import gist
 from board.document.times import write_duration
 from board.errors import suggestion
 from board.lint.model import Problems, Subject, rule
@@ -20,12 +21,7 @@ def _task(payload: str) -> str:
 
 
 def _blockers(*pairs: tuple[str, str]) -> str:
-    return "\n\n".join(
-        [
-            "## Blockers",
-            *(f"**{name} → {other} — 2026-03-02 10:00**\n🚫 Blocked: need your part." for name, other in pairs),
-        ]
-    )
+    return typed("Blockers", *(f"{name} → {other}: 🚫 Blocked: need your part." for name, other in pairs))
 
 
 @rule(
@@ -39,11 +35,8 @@ def answer_to_nothing(subject: Subject) -> Problems:
     document = subject.document
     for post_id, meaning in subject.replay.meanings.items():
         post = document.by_id[post_id]
-        if (
-            post.kind != "release"
-            and not post.carried
-            and not any(target in document.by_id for target in meaning.targets)
-        ):
+        has_target = any(target in document.by_id for target in meaning.targets)
+        if not (has_target or post.carried or post.kind == "release"):
             yield post.line, f"this {post.kind} finds nothing open above it that {post.author or 'it'} could close"
 
 
@@ -57,10 +50,8 @@ def answer_to_nothing(subject: Subject) -> Problems:
 def ambiguous_answer(subject: Subject) -> Problems:
     for post_id, meaning in subject.replay.meanings.items():
         if meaning.rival:
-            yield (
-                subject.document.by_id[post_id].line,
-                f"this closes {meaning.targets[0]}, but could mean {meaning.rival}",
-            )
+            line = subject.document.by_id[post_id].line
+            yield line, f"this closes {meaning.targets[0]}, but could mean {meaning.rival}"
 
 
 @rule(
@@ -105,10 +96,8 @@ def left_open(subject: Subject) -> Problems:
 )
 def overlapping_claims(subject: Subject) -> Problems:
     for loser, path, winner in in_force(subject.replay.state.claims.values(), subject.as_of, subject.fold_case)[1]:
-        yield (
-            subject.document.by_id[loser.id].line,
-            f"{loser.holder} claims {path}, which {winner.holder} holds by {winner.id}",
-        )
+        line = subject.document.by_id[loser.id].line
+        yield line, f"{loser.holder} claims {gist(path, 80)}, which {winner.holder} holds by {winner.id}"
 
 
 @rule(

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 
 from board.document.edit import spans
 from board.document.merge import wording
-from board.document.model import Post, Span
+from board.document.model import REDACTED, SECTIONS, Post, Span
 from board.document.parse import Document
-from board.document.redaction import REDACTED, unredacted
+from board.document.redaction import unredacted
 from board.document.seal import link_names, links_of, seal_of
 from board.document.text import gist
+from board.lint.formatters import is_reformatted
 from board.lint.model import Known, Problems, Subject, rule
 from board.lint.samples import FIRST, FIRST_ID, ONE, SECOND, SECOND_ID, TWO, board, sealed, typed
 
@@ -50,9 +51,12 @@ def not_text(subject: Subject) -> Problems:
     "=======\n**Ben — 2026-03-02 10:01**\nTests pass.\n>>>>>>> tests",
 )
 def conflict_markers(subject: Subject) -> Problems:
+    previous = ">"
     for line in subject.document.conflicts:
-        if subject.document.lines[line - 1].startswith("<"):
-            yield line, "an unresolved merge conflict starts here"
+        sign = subject.document.lines[line - 1][0]
+        if previous == ">":
+            yield line, "an unresolved merge conflict starts here" if sign == "<" else "this is left of a conflict"
+        previous = sign
 
 
 @rule(
@@ -118,12 +122,10 @@ def missing_post(subject: Subject) -> Problems:
     for link, line in gaps.items():
         if link.partition("@")[0] not in subject.redacted:
             name = re.sub("@.*", "…", link)
-            yield (
-                line,
-                f"the newest post, {name}, was deleted"
-                if line == top
-                else f"{name}, the post before this one, was deleted",
+            which = (
+                f"the newest post, {name}," if link in document.frame.heads else f"{name}, the post before this one,"
             )
+            yield line, f"{which} was deleted"
 
 
 @rule(
@@ -144,8 +146,9 @@ def rewritten_history(subject: Subject) -> Problems:
 
 @rule(
     "warning",
-    "A typed post that this machine has seen is no longer there. Writes leave that alone, since its author may be at work.",
-    "run `board lint --fix` to put it back",
+    "A typed post that this machine has seen is no longer there. Writes leave that alone, "
+    "since its author may be at work.",
+    "put it back with `board lint --fix`, or accept the loss with `board redact ID -m WHY`",
     _TYPED,
     typed("Status Updates", "Ana: The form is done."),
     earlier=_TYPED,
@@ -192,9 +195,14 @@ def unclosed_block(subject: Subject) -> Problems:
     typed_text = [Span(post.line, post.last_line) for post in document.posts if not post.sealed]
     for span in (*typed_text, *document.placeholders, *_loose_runs(document)):
         lines = document.lines_of(span)
-        if any(line.lstrip().startswith(("```", "~~~", "<")) for line in lines):  # noqa: SIM102
-            if (at := _left_open("\n".join(lines))) is not None:
-                yield span.line + at, f"{gist(lines[at], 20)} is never closed, and hides what follows"
+        may_open = any(line.lstrip().startswith(("```", "~~~", "<")) for line in lines)
+        if may_open and (at := _left_open("\n".join(lines))) is not None:
+            yield span.line + at, f"{gist(lines[at], 20)} is never closed, and hides what follows"
+    # A later post's fence may close this one, so that only the lost section tells.
+    hidden = {f"## {name}": name for name in SECTIONS[:4] if document.home(name) is None}
+    for number, (above, line) in enumerate(pairwise(document.lines), 2) if hidden else ():
+        if line in hidden and not above:
+            yield number, f"the section {hidden.pop(line)} stands inside a fence or comment that opens above it"
 
 
 def gaps_in(document: Document) -> dict[str, int]:
@@ -204,18 +212,6 @@ def gaps_in(document: Document) -> dict[str, int]:
     for post in document.posts:
         gaps.update((link, post.line) for link in links_of(post) if link not in here and not post.carried)
     return gaps
-
-
-@lru_cache(maxsize=64)
-def is_reformatted(original: str, current: str) -> bool:
-    import mdformat
-    from markdown_it import MarkdownIt
-
-    if max(len(original), len(current)) > 80_000:
-        return False
-    # mdformat evens out wrapping and escapes; rendering evens out what other formatters choose, such as `_`.
-    first, second = (mdformat.text(text, options={"wrap": "no"}) for text in (original, current))
-    return first == second or MarkdownIt().render(first) == MarkdownIt().render(second)
 
 
 def _reworded(subject: Subject) -> list[tuple[Known, Post | None]]:
@@ -229,9 +225,9 @@ def _reworded(subject: Subject) -> list[tuple[Known, Post | None]]:
         if old.post.id in subject.redacted or (old.post.sealed and any(post.sealed for _, post in now)):
             # A sealed post's own seal says whether it was changed.
             continue
-        if tuple(was) not in typed_now and not any(
-            wording(each.text_of(post))[: len(was)] == was for each, post in now
-        ):
+        is_kept = tuple(was) in typed_now or any(wording(each.text_of(post))[: len(was)] == was for each, post in now)
+        moved = (each.text_of(post) for each, post in now if each is not subject.document)
+        if not is_kept and not any(is_reformatted(old.text, text) for text in moved):
             found.append((old, subject.document.by_id.get(old.post.id)))
     return found
 
@@ -242,7 +238,7 @@ def _named(old: Known) -> str:
 
 def _loose_runs(document: Document) -> list[Span]:
     """Stretches of loose text with no post or heading in between."""
-    breaks = sorted(block.line for block in (*document.posts, *document.sections))
+    breaks = sorted([post.line for post in document.posts] + [section.line for section in document.sections])
     runs: dict[int, Span] = {}
     for span in spans(document.loose):
         at = bisect_right(breaks, span.line)

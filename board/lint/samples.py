@@ -27,7 +27,7 @@ def typed(section: str, *posts: str) -> str:
     return "\n\n".join([f"## {section}", *written])
 
 
-FIRST_ID, FIRST = sealed("status", "Ana", "Tidying src/*.py and docs/*.md.")
+FIRST_ID, FIRST = sealed("status", "Ana", "Tidying src/*.py today.")
 SECOND_ID, SECOND = sealed("status", "Ben", "Tests pass.", depth=2, after=(FIRST_ID[:4],))
 ONE = board(FIRST_ID, FIRST)
 TWO = board(SECOND_ID, FIRST, SECOND)

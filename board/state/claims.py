@@ -59,9 +59,13 @@ def in_force(claims: Iterable[Claim], now: float, fold_case: bool = False) -> tu
     if len({name_key(claim.holder) for claim in live}) < 2:
         return live, []
     index, held, overlaps = PathIndex(), [], []
+    indexed: set[tuple[str, str]] = set()
     for number, claim in enumerate(live):
         won = []
         for path in claim.paths:
+            if (name_key(claim.holder), path) in indexed:
+                won.append(path)
+                continue
             wanted = target(path, fold_case)
             rivals = (live[at] for at in index.overlapping(wanted))
             if winner := next((rival for rival in rivals if not rival.is_held_by(claim.holder)), None):
@@ -69,6 +73,7 @@ def in_force(claims: Iterable[Claim], now: float, fold_case: bool = False) -> tu
             else:
                 won.append(path)
                 index.add(wanted, number)
+                indexed.add((name_key(claim.holder), path))
         if won:
             held.append(claim if len(won) == len(claim.paths) else claim._replace(paths=won))
     return held, overlaps

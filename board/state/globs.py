@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 MAX_ALTERNATIVES = 64
-_BRACES = r"\{([^{}]*,[^{}]*)\}"
+_BRACES = r"\{([^{},]*,[^{}]*)\}"
 
 
 def is_glob(path: str) -> bool:
@@ -48,7 +48,16 @@ def intersect(first: Sequence[str], second: Sequence[str]) -> bool:
 def _names_meet(first: str, second: str) -> bool:
     if first == second or not (is_glob(first) or is_glob(second)):
         return first == second
-    return _meet(first, second, "*", lambda a, b: a == b or a == "?" or b == "?")
+    if "*" in first and "*" in second:
+        # Whatever stands between one's stars fits into a star of the other, so only the ends can clash.
+        heads = map(_letters_meet, first.partition("*")[0], second.partition("*")[0])
+        tails = map(_letters_meet, reversed(first.rpartition("*")[2]), reversed(second.rpartition("*")[2]))
+        return all(heads) and all(tails)
+    return _meet(first, second, "*", _letters_meet)
+
+
+def _letters_meet(first: str, second: str) -> bool:
+    return first == second or "?" in (first, second)
 
 
 def _meet(first: Sequence[str], second: Sequence[str], star: str, same: Callable[[str, str], bool]) -> bool:

@@ -12,9 +12,11 @@ from board.document.parse import Document
 from board.document.seal import ID
 from board.state.claims import covered
 from board.state.globs import is_glob
-from board.state.model import BLOCKING, MOVING_PATHS, claimed_paths, closes, new_holder
+from board.state.model import BLOCKING, MOVING_PATHS, OPENING, claimed_paths, closes, new_holder
 
-_ANY_ID = re.compile(rf"\b{ID}\b")
+_ANY_ID = rf"\b{ID}\b"
+# By marker, the kinds of post that an id in the text can be meant to close.
+_CLOSABLE = {"answer": ("question",), "unblocked": BLOCKING, "resolved": OPENING, "release": MOVING_PATHS}
 _IN_PLACE = {"answer": QUESTIONS, "unblocked": BLOCKERS, "release": CLAIMS}
 # How far back an `A for NAME:` looks for a question from NAME.
 _LOOK_BACK = 50
@@ -52,7 +54,8 @@ class _Walk:
         self._held: dict[str, dict[str, list[str]]] = {}
         self._releases_above_claims: list[Post] = []
         for post in document.posts:
-            self._visit(post)
+            if post.kind != "status":
+                self._visit(post)
         self._reach_down_to_claims()
 
     def _visit(self, post: Post) -> None:
@@ -78,8 +81,7 @@ class _Walk:
             return Meaning(self._pinned[post.id])
         if post.id in self._assumed:
             return Meaning(self._assumed[post.id], guessed=True, fragile=True)
-        mentioned = _ANY_ID.findall(post.body[:200].partition("\n")[0])
-        if named := post.re or next((word for word in mentioned if word in self._document.by_id), None):
+        if named := post.re or self._mentioned(post):
             return Meaning((named,))
         fragile = post.section != self._homes.get(post.fields["marker"])
         if post.kind == "release":
@@ -88,6 +90,12 @@ class _Walk:
             return Meaning(self._release(post), None, True, fragile)
         latest = [candidate.id for candidate in self._candidates(post)[:2]]
         return Meaning(tuple(latest[:1]), latest[1] if latest[1:] else None, True, fragile)
+
+    def _mentioned(self, post: Post) -> str | None:
+        for word in re.findall(_ANY_ID, post.body[:200].partition("\n")[0]):
+            if (named := self._document.by_id.get(word)) and named.kind in _CLOSABLE[post.fields["marker"]]:
+                return named.id
+        return None
 
     def _candidates(self, post: Post) -> list[Post]:
         """The latest open posts that this one could close, latest first."""
@@ -129,7 +137,18 @@ class _Walk:
         freed = list(paths or held)
         if any(path not in held or path.endswith("/") or is_glob(path) for path in paths):
             freed = covered(held, paths)
-        return tuple(dict.fromkeys(claim_id for path in freed for claim_id in held.pop(path)))
+        claim_ids: list[str] = []
+        for path in freed:
+            claim_ids += [claim_id for claim_id in held[path] if not self._came_later(claim_id, post)]
+            held[path] = [claim_id for claim_id in held[path] if self._came_later(claim_id, post)]
+            if not held[path]:
+                del held[path]
+        return tuple(dict.fromkeys(claim_ids))
+
+    def _came_later(self, claim_id: str, release: Post) -> bool:
+        """Position misleads for a handoff, which may stand in an earlier section, and after an archive."""
+        claim = self._document.by_id[claim_id]
+        return (release.carried or claim.kind == "handoff") and (claim.depth, claim.sealed) > (release.depth, False)
 
     def _reach_down_to_claims(self) -> None:
         """A release typed above the Claims section also frees what its author claimed there."""

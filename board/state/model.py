@@ -197,11 +197,11 @@ class State:
 
     def _renew(self, post: Post) -> list[str]:
         """Each claim gets its own lease again. Without a list, the renewal is for all of the author's."""
-        mine = {claim_id for ids in self._held_by(post.author).values() for claim_id in ids}
+        named = post.listed("of") or [claim_id for ids in self._held_by(post.author).values() for claim_id in ids]
         renewed = []
-        for claim_id in sorted(mine.intersection(post.listed("of") or mine)) if post.time else ():
-            claim = self.claims[claim_id]
-            if claim.expires is not None and post.time:
+        for claim_id in sorted(set(named)):
+            claim = self.claims.get(claim_id)
+            if claim and claim.is_held_by(post.author) and claim.expires is not None and post.time:
                 expires = max(claim.expires, post.time.timestamp() + claim.lease)
                 self.claims[claim_id] = claim._replace(expires=expires)
                 renewed.append(claim_id)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from board.document.names import HUMAN
-from board.document.text import code_span, code_spans, gist
+from board.document.text import code_span, code_spans, gist, printable
 from board.state.claims import Claim, at_offset, in_force
 from board.state.model import BLOCKING, Item, State
 
@@ -67,6 +67,6 @@ def _inert(text: str) -> str:
     """Code spans as they are, and all else so that it opens no HTML, image or code span."""
     pieces, at = [], 0
     for start, end, _ in [*code_spans(text), (len(text), len(text), "")]:
-        pieces += [re.sub(r"[\\<`]|(?<=!)\[", r"\\\g<0>", text[at:start]), text[start:end]]
+        pieces += [re.sub(r"[\\<`]|(?<=!)\[|&(?=#?\w+;)", r"\\\g<0>", text[at:start]), text[start:end]]
         at = end
-    return gist("".join(pieces), 400)
+    return " ".join(printable("".join(pieces)).split())

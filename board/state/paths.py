@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from board.state import globs
 
@@ -21,22 +22,22 @@ class Target:
 
     def __init__(self, path: str, fold_case: bool) -> None:
         path, self.lines = split_range(unicodedata.normalize("NFC", path))
+        self.patterns: list[tuple[str, ...]] | None = None
         if path.startswith(RESOURCE):
             # No path is empty or starts with an empty name, so resources live apart from files.
             self.name: tuple[str, ...] = ("", path.casefold())
-            self.patterns: list[tuple[str, ...]] | None = None
-            self.folder, self.root = False, self.name
+            self.root: tuple[str, ...] = self.name
+            self.folder = False
             return
-        path = tidy(path.casefold() if fold_case else path)
+        path = tidy(unicodedata.normalize("NFC", path.casefold()) if fold_case else path)
         self.folder = path.endswith("/")
         self.name = self.root = tuple(path.rstrip("/").split("/"))
-        self.patterns = None
         if globs.is_glob(path):
-            fixed = re.split(r"[*?{]", path, maxsplit=1)[0].rpartition("/")[0]
-            self.root = tuple(fixed.split("/")) if fixed else ()
             # Only a typed claim can be this large. It holds all that it might mean.
             spelled = globs.alternatives(path) if len(path) <= MAX_PATH else None
-            self.patterns = [globs.segments(pattern) for pattern in spelled or [f"{fixed}/**"]]
+            widest = re.split(r"[*?{]", path, maxsplit=1)[0].rpartition("/")[0] + "/**"
+            self.patterns = [globs.segments(tidy(pattern)) for pattern in spelled or [widest]]
+            self.root = _shared_folder(self.patterns)
 
     def overlaps(self, other: Target) -> bool:
         if self.lines and other.lines and (self.lines[1] < other.lines[0] or other.lines[1] < self.lines[0]):
@@ -63,6 +64,12 @@ class Target:
         return self.patterns or [(*self.name, "**", "*") if self.folder else self.name]
 
 
+def _shared_folder(patterns: list[tuple[str, ...]]) -> tuple[str, ...]:
+    levels = zip(*(pattern[:-1] for pattern in patterns), strict=False)
+    fixed = takewhile(lambda names: len(set(names)) == 1 and not globs.is_glob(names[0]), levels)
+    return tuple(names[0] for names in fixed)
+
+
 @lru_cache(maxsize=8192)
 def target(path: str, fold_case: bool = False) -> Target:
     return Target(path, fold_case)
@@ -73,12 +80,13 @@ def split_range(path: str) -> tuple[str, tuple[int, int] | None]:
     name, colon, lines = path.rpartition(":")
     first, dash, last = lines.partition("-")
     last = last if dash else first
-    if colon and name and not path.startswith(RESOURCE) and first.isdecimal() and last.isdecimal():  # noqa: SIM102
-        if len(lines) < 20:
-            return name, (min(int(first), int(last)), max(int(first), int(last)))
+    is_range = colon and name and first.isdecimal() and last.isdecimal() and len(lines) < 20
+    if is_range and not path.startswith(RESOURCE):
+        return name, (min(int(first), int(last)), max(int(first), int(last)))
     return path, None
 
 
+@lru_cache(maxsize=8192)
 def tidy(path: str) -> str:
     """One spelling for `./a//b/../c`. A closing slash stays, since it says that this is a folder."""
     path = path.replace("\\", "/")

@@ -34,7 +34,7 @@ class Replay:
 
     def _as_meant(self, post: Post) -> Post:
         if targets := self.meanings[post.id].targets:
-            return Post(*post[:5], targets[0], *post[6:])
+            return post._replace(re=targets[0])
         under_blockers = self.document.sections[post.section].name == BLOCKERS
         return post._replace(kind="note") if post.kind == "resolution" and under_blockers else post
 
@@ -72,9 +72,7 @@ class Replay:
 
     def _telling_of_authors(self) -> list[Post]:
         """Of all an author's posts, only the first, the joins and the last sealed and typed say anything."""
-        first: dict[str, int] = {}
-        last: dict[tuple[str, bool, bool], int] = {}
-        for at, post in enumerate(self.posts):
-            first.setdefault(post.author, at)
-            last[post.author, post.sealed, post.kind == "join"] = at
+        places = [(post.author, post.sealed, post.kind == "join") for post in self.posts]
+        last = {place: at for at, place in enumerate(places)}
+        first = {places[at][0]: at for at in range(len(places) - 1, -1, -1)}
         return [self.posts[at] for at in sorted({*first.values(), *last.values()})]

@@ -43,7 +43,7 @@ class Copy(NamedTuple):
         where = (line, line + len(body), self.section)
         if self.sealed and (match := HEADER.fullmatch(header)):
             return read_sealed(match, body[1:] if body and not body[0].strip() else body, *where)
-        post = read_typed(read_header(header) or Header("", ""), 0, body, self.heading, where)
+        post = read_typed(read_header(header) or Header("", ""), self.id, body, self.heading, where)
         return post._replace(id=self.id, kind=self.kind, re=self.re, depth=self.depth)
 
 
@@ -64,8 +64,8 @@ def update(
     tops = [layout.top(section) for section in range(len(layout.names))]
     for post in replay.posts:
         text, section = document.text_of(post), post.section
-        row = (post.id, LIVE, post.depth, section, post.line - tops[section], post.kind, post.re, text)
-        row += (layout.names[section], post.sealed)  # type: ignore[assignment]
+        line, heading = post.line - tops[section], layout.names[section]
+        row = (post.id, LIVE, post.depth, section, line, post.kind, post.re, text, heading, post.sealed)
         old = known.get(post.id)
         if old is None:
             new.append((post, row))

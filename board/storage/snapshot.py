@@ -38,7 +38,7 @@ class Snapshot:
         document = replay.document
         facts = {
             "heads": heads_of(document),
-            "depth": max((post.depth for post in document.posts if post.depth < UNSEEN), default=0),
+            "depth": max({post.depth for post in document.posts} - {UNSEEN}, default=0),
             "unrecorded": replay.unrecorded(),
             "conflict": document.conflicts[0] if document.conflicts else None,
             "repairs": [],
@@ -76,6 +76,8 @@ class Snapshot:
 
 
 def heads_of(document: Document) -> dict[str, int]:
-    heads = {head: -1 for head in document.frame.heads if head not in document.by_id}
+    """Carried posts may lack their parents, so each stays a head until a new post has named it."""
+    named = {head: document.by_id.get(head) for head in document.frame.heads}
+    heads = {head: post.depth if post else -1 for head, post in named.items() if not post or post.carried}
     heads |= {post.id: post.depth for post in document.heads}
     return heads

@@ -1,0 +1,75 @@
+"""Whatever is in the file, nothing crashes and nothing is lost."""
+
+import shutil
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from board.document.edit import Editor
+from board.document.parse import Document
+from board.document.scanner import is_rule
+from board.lint.model import Subject
+from board.lint.runner import lint
+from board.lint.samples import FIRST, NOW, SECOND, SECOND_ID
+from tests.document.boards import HOSTILE, hostile_text
+
+PIECES = [
+    *(FIRST, SECOND, f"<!-- board format=1 heads={SECOND_ID} -->", "<!-- end of summary -->", "## Open Now"),
+    *("## Status Updates", "## Questions", "# Claims", "### Blockers", "## Other", "---", "```", " ```", "-->", ""),
+    *("**Ana — 2026-03-02 10:00**", "### Ben - 11:00", "**Cy**", "**{{NAME}} — {{TIME}}**", "> quote", "words"),
+    *("Q: why?", "A: so.", "Unblocked: yes", "Resolved: yes", "CLAIM: `a`, `{b,}*`", "RELEASE: `a`", "Decısion: x"),
+]
+_lines = st.sampled_from(PIECES) | st.sampled_from(PIECES) | st.sampled_from(HOSTILE) | hostile_text
+_ended = st.tuples(_lines, st.sampled_from(["\n", "\n", "\n\n", "\n\n", "\r\n", "\r", ""])).map("".join)
+any_file = st.lists(_ended, max_size=14).map(lambda lines: "".join(lines).replace("\0", "").encode())
+
+
+def peoples_lines(document):
+    posts = (*document.posts, *document.doubles)
+    lines = [*document.loose, *(line for post in posts for line in range(post.line, post.last_line + 1))]
+    return Counter(text for line in lines if (text := document.lines[line - 1].strip()))
+
+
+@settings(max_examples=200)
+@given(any_file)
+def test_every_line_is_accounted_for_and_lint_can_judge_it(data):
+    document = Document(data)
+    assert Editor(document).result() == data
+    blocks = [*document.posts, *document.doubles, *document.placeholders, *filter(None, [document.summary])]
+    owned = {line for block in blocks for line in range(block.line, block.last_line + 1)}
+    owned |= {*document.loose, *document.frame_lines, *document.conflicts, *(each.line for each in document.sections)}
+    rest = [text for line, text in enumerate(document.lines, 1) if line not in owned and text.strip()]
+    assert all(is_rule(text) or text.lstrip().startswith("<!-- end of summary") for text in rest)
+    findings = lint(Subject(document, NOW.timestamp(), complete=True), "board.md", {})
+    assert all(1 <= finding.line <= max(1, len(document.lines)) for finding in findings)
+
+
+@settings(max_examples=60)
+@given(data=any_file)
+def test_a_post_keeps_all_that_people_wrote(project, clock, data):
+    before = Document(data)
+    if before.conflicts or before.frame.format > 1:
+        return
+    shutil.rmtree(project.file.parent, ignore_errors=True)
+    project.write(project.file, data)
+    board = project.board("Dee", clock)
+    post = board.post("blocker", "Stuck.")
+    after = Document(project.file.read_bytes())
+    assert after.by_id[post.id].line == post.line
+    assert not peoples_lines(before) - peoples_lines(after)
+    assert {each.id: each.line for each in board.read(limit=0).posts} == {each.id: each.line for each in after.posts}
+
+
+@settings(max_examples=40)
+@given(data=any_file)
+def test_fixing_keeps_every_word_and_settles_at_once(project, clock, data):
+    shutil.rmtree(project.file.parent, ignore_errors=True)
+    before = Document(data)
+    if before.frame.format > 1:
+        return
+    project.write(project.file, data)
+    board = project.board(clock=clock)
+    board.lint(fix=True)
+    assert board.lint(fix=True).fixed == []
+    assert [line for line in peoples_lines(before) if line not in project.text and "{{" not in line] == []

@@ -1,0 +1,77 @@
+"""What typed answers, resolutions and releases act on."""
+
+import pytest
+
+from board.document.parse import Document
+from board.lint.samples import typed
+from board.state.overview import MAX_ITEMS, summary_lines
+from board.state.replay import Replay
+from tests.document.boards import live_markup
+
+
+def replay(*posts, section="Questions"):
+    return Replay(Document(typed(section, *posts).encode()))
+
+
+@pytest.mark.parametrize(
+    ("posts", "left_open"),
+    [
+        (["Ana: Q: 1", "Ana: Q: 2", "Ben: A: x"], "1"),
+        (["Ana: Q: 1", "Ana: Q: 2", "Ben: A: x", "Cy: A: x"], ""),
+        (["Ana: Q for Ben: 1", "Ana: Q for Cy: 2", "ben: A: x"], "2"),
+        (["Ana: Q: 1", "Ana: A: x"], "1"),
+        (["Ana: Q for human: 1", "Dee: A: x"], ""),
+        (["Ben: A: x", "Ana: Q: 1"], "1"),
+        (["Ana: Q: 1", "Cy: Q: 2", "Ben: A for Ana: x"], "2"),
+        (["Ana: Blocked: 1", "Ben: Blocked: 2", "Ana: Q: 3", "Cy: Unblocked: x"], "13"),
+        (["Ana: Q: 1", "Ben: Blocked: 2", "Cy: Resolved: x"], "2"),
+    ],
+)
+def test_the_latest_open_post_above_is_closed(posts, left_open):
+    assert "".join(item.gist for item in replay(*posts).state.items.values()) == left_open
+
+
+@pytest.mark.parametrize(
+    ("closer", "left_open"),
+    [("A `{1}`: x", "23"), ("A: to {1}, yes", "23"), ("A: see {0}", "13"), ("Unblocked: by {1}", "12")],
+)
+def test_an_id_is_taken_as_the_target_only_if_it_can_be_one(closer, left_open):
+    above = ["Ana: Decision: 0", "Ana: Q: 1", "Ana: Q: 2", "Ana: Blocked: 3"]
+    ids = [post.id for post in replay(*above).posts]
+    state = replay(*above, f"Ben: {closer.format(*ids)}").state
+    assert "".join(item.gist for item in state.items.values()) == left_open
+
+
+@pytest.mark.parametrize(
+    ("release", "held"),
+    [
+        ("Ana: RELEASE: done", ["c"]),
+        ("Ana: RELEASE: `./src/a`", ["b", "c"]),
+        ("Ana: RELEASE: `src/`", ["b", "c"]),
+        ("Ana: RELEASE: `c`", ["src/a", "b", "c"]),
+        ("Cy: RELEASE: all", ["src/a", "b", "c"]),
+    ],
+)
+def test_a_release_frees_only_its_authors_claims(release, held):
+    state = replay("Ana: CLAIM: `src/a`, `b`", "Ben: CLAIM: `c`", release, section="Claims").state
+    assert [path for claim in state.claims.values() for path in claim.paths] == held
+
+
+def test_a_typed_release_does_not_free_what_is_handed_over_later(project, clock, tmp_path):
+    ana = project.board("Ana", clock)
+    ana.claim("src/")
+    request = project.board("Cy", clock).send("request", "Port it.", to="Ana")
+    project.type("\n**Ben — 2026-03-02 10:00**\nRELEASE: all of mine\n")
+    ana.send("handoff", "Yours.", to="Ben", re=request.id, paths="src/")
+    assert [claim.holder for claim in project.copy_of_file(tmp_path / "clone").board(clock=clock).status().claims] == [
+        "Ben"
+    ]
+
+
+def test_the_summary_is_bounded_inert_and_puts_the_human_first():
+    questions = [f"Ana: Q: <script> ![x](y) ` {'long ' * 99}"] * 30
+    lines = summary_lines(replay(*questions, "Ben: Blocked: Stuck.", "Cy: Q for human: Which?").state)
+    assert [line.split(": ")[-1] for line in lines[:2]] == ["Which?", "Stuck."]
+    assert lines[MAX_ITEMS:] == [f"- … and {32 - MAX_ITEMS} more: `board status --all`"]
+    assert max(map(len, lines)) < 160
+    assert live_markup("\n".join(lines)) == []

@@ -1,0 +1,59 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from board.state.model import Item
+from board.state.waits import Wait, closed_by, deadlocks, posted_waits
+
+
+def waits(text):
+    """`A>BC` waits for both B and C, and `A?BC` for either. H is the human."""
+    named = [["human" if letter == "H" else letter for letter in word] for word in text.split()]
+    return [Wait(waiter, on, "give way", any_one=sign == "?") for waiter, sign, *on in named]
+
+
+@pytest.mark.parametrize(
+    ("text", "circles"),
+    [
+        ("A>B B>A", ["AB"]),
+        ("A>b B>a", ["AB"]),
+        ("A>B B>C C>A D>A", ["ABC"]),
+        ("A>B B>A C>D D>C", ["AB", "CD"]),
+        ("A>BC B>A", ["AB"]),
+        ("A?BC B>A", []),
+        ("A?BC B>A C>A", ["AB", "CA"]),
+        ("A>B B>C", []),
+        ("A>A", []),
+        ("A>H H>A", []),
+    ],
+)
+def test_circles(text, circles):
+    assert ["".join(circle.names) for circle in deadlocks(waits(text))] == circles
+
+
+@given(st.sets(st.tuples(*[st.sampled_from("ABCDE")] * 2).filter(lambda pair: pair[0] != pair[1])))
+def test_exactly_those_who_can_reach_themselves_are_in_a_circle(edges):
+    reach = set(edges)
+    for _ in range(3):
+        reach |= {(start, end) for start, middle in reach for also, end in reach if middle == also}
+    circles = [circle.names for circle in deadlocks(Wait(waiter, [on], "") for waiter, on in sorted(edges))]
+    assert {name for names in circles for name in names} == {start for start, end in reach if start == end}
+    assert all(set(pairwise([*names, names[0]])) <= edges for names in circles)
+
+
+def test_only_a_wait_that_is_part_of_a_circle_closes_it():
+    assert closed_by(*waits("C>A"), waits("A>B B>C")).describe() == "A → B → C → A. To break it, give way"
+    assert closed_by(*waits("C>A"), waits("A>B B>A")) is None
+
+
+def test_the_file_shows_blockers_that_name_someone_and_requests_that_need_others():
+    def item(post_id, kind, author, to, needs=()):
+        return Item(post_id, kind, author, to, "", None, needs)
+
+    blocker, question = item("b", "blocker", "Ana", ["Ben"]), item("q", "question", "Ben", ["Ana"])
+    assert deadlocks(posted_waits([blocker, question])) == []
+    (circle,) = deadlocks(posted_waits([blocker, question, item("r", "request", "Cy", ["Ben"], needs=["q"])]))
+    assert (circle.names, circle.posts) == (["Ana", "Ben"], ["b", "r"])
+    assert circle.way_out.endswith("board resolve b")
