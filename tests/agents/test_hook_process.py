@@ -133,3 +133,11 @@ def test_news_stays_new_if_the_host_has_gone(project):
         process.stdin.write(json.dumps(session.payload("UserPromptSubmit")).encode())
     assert process.wait() == 0
     assert "Which port?" in session.prompt()
+
+
+def test_edit_never_waits_for_the_remote(project):
+    project.board().init()
+    project.settings('remote = "origin"')
+    session = Agent("claude", project.root, "s1")
+    assert not modules_loaded(session, "PreToolUse", **session.edit_call("a.py")) & {"subprocess", "socket"}
+    assert Agent("gemini", project.root, "s2").refusal("a.py")
