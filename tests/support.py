@@ -92,3 +92,19 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return result
+
+
+def long_board(count, padding):
+    """Typed posts with hundreds of items open, the oldest of them a question to agent-1."""
+    texts = [
+        "Q for agent-{other}: question {n}",
+        "Decision: choice {n}",
+        "🚫 Blocked: blocker {n}",
+        "📌 CLAIM: `src/module{n}.py`",
+        *["✅ Step {n}"] * 6,
+    ]
+    posts = ["**Ana — 2026-03-02 09:00**\nQ for agent-1: The oldest question"]
+    for n in range(count):
+        text = texts[n % len(texts)].format(n=n, other=n % 7)
+        posts.append(f"**agent-{n % 53} — 2026-03-02 10:00:{n % 60:02}**\n{text} {'word ' * (padding // 5)}")
+    return "## Status Updates\n\n" + "\n\n".join(posts) + "\n"

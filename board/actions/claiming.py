@@ -78,7 +78,7 @@ def claim(
             raise
         posted = _queue(session, paths, wait, attempt, refused)
     bind_name(session)
-    session.store.read(lambda view: _drop_holds(session, view, paths), mark=True)
+    session.store.read(lambda view: _settle(session, view, posted), mark=True)
     return posted
 
 
@@ -175,8 +175,11 @@ def _may_take(session: Session, change: Change, paths: Sequence[str], force: boo
     return [*_others(session, live, paths), *(each for each in held if not each.id)]
 
 
-def _drop_holds(session: Session, view: View, paths: Sequence[str]) -> None:
-    """The claim now speaks for these files: any hold left on them is the caller's own, or was taken."""
+def _settle(session: Session, view: View, posted: Post) -> None:
+    """The claim now speaks for its files: any hold left on them is the caller's own, or was taken."""
+    paths = next((each.paths for each in session.claims(view) if each.id == posted.id), ())
+    if not paths and "key" in posted.fields:
+        session.notify(f"That key belongs to {posted.id}, which holds nothing now. To claim again, use a new key.")
     for hold in holds.live_holds(view.db, session.now()):
         if hold.worktree == session.place.worktree and overlap([hold.path], paths, session.place.folds_case):
             holds.drop_holds(view.db, hold.holder, hold.path)

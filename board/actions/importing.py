@@ -103,6 +103,8 @@ def _writer(session: Session, view: View, signed: str | None, request: Post | No
         known = [*(name for item in requests for name in item.to), *(each.name for each in view.state.members.values())]
         return check_name(next((name for name in known if slug(name) == slug(signed)), signed))
     asked = next((item.to for item in requests if item.id == request.id), request.to) if request else ()
+    if not request and kind == "result":
+        asked = list({name_key(name): name for item in requests for name in item.to}.values())
     if len(asked) == 1:
         return asked[0]
     if session.name and (kind != "result" or any(item.is_for(session.name) for item in requests)):

@@ -67,6 +67,9 @@ def read(
     if size and len(posts) > size:
         # A thread is read from its first post, so that one stays.
         posts = [posts[0], *posts[len(posts) + 1 - size :]] if post_id else posts[-size:]
+    for post in posts:
+        if "type" in post.fields and post.payload_text and (fault := session.schemas.fault_in(post)):
+            session.notify(f"Do not rely on {post.id}. {fault}.")
     return Page(posts, total - len(posts))
 
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from board import __version__
+from board.cli.output import discard_output, fail
 from board.errors import BoardError, InvalidInput, suggestion
 
 # Name to module and summary. Only the command that runs is loaded and built.
@@ -67,8 +68,7 @@ def main() -> NoReturn:
         code = _guarded(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has all that it wants. Python would report the pipe again as it shuts down.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         code = 0
     gc.freeze()
     sys.exit(code)
@@ -93,8 +93,6 @@ def _guarded(arguments: list[str]) -> int:
             raise
         advice = "Please report it, with the traceback that BOARD_DEBUG=1 shows."
         code, failure = INTERNAL_ERROR, BoardError("internal", f"This is a bug in board: {error!r}. {advice}")
-    from board.cli.output import fail
-
     fail(failure, as_json="--json" in _options(arguments))
     return code
 

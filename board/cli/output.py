@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -23,9 +24,20 @@ class Output:
     def is_terminal(self) -> bool:
         return not self.as_json and sys.stdout.isatty()
 
-    def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> None:
-        if shown := json.dumps(data()) if self.as_json else text():
-            print(shown, flush=True)
+    def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> bool:
+        """False if the reader has closed the pipe, which changes no exit code."""
+        try:
+            if shown := json.dumps(data()) if self.as_json else text():
+                print(shown, flush=True)
+        except BrokenPipeError:
+            discard_output()
+            return False
+        return True
+
+    def deliver(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> None:
+        """Like `show`, but ends the command before posts that nobody saw are marked as read."""
+        if not self.show(data, text):
+            sys.exit(0)
 
     def notify(self, notice: str) -> None:
         self._notices.append(notice)
@@ -36,6 +48,11 @@ class Output:
         notices, self._notices = self._notices, []
         for notice in notices:
             after.add_note(notice) if after else _say(notice)
+
+
+def discard_output() -> None:
+    """Python would otherwise report the closed pipe again as it shuts down."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def fail(error: BoardError, as_json: bool) -> None:

@@ -57,7 +57,7 @@ def post(
         board.wait(
             posted.id,
             timeout=timeout,
-            show=lambda page: output.show(
+            show=lambda page: output.deliver(
                 lambda: {"post": posted.to_json(), **page.to_json()},
                 lambda: page_text(page, None, f"board read {posted.id}"),
             ),

@@ -23,7 +23,7 @@ def join(
         board.join(
             text_from(task, None),
             topics=topic or (),
-            show=lambda briefing: output.show(briefing.to_json, lambda: briefing_text(briefing)),
+            show=lambda briefing: output.deliver(briefing.to_json, lambda: briefing_text(briefing)),
         )
 
 

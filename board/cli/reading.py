@@ -104,4 +104,4 @@ def wait(
 
 
 def _show(output: Output, page: Page, reader: str | None, whole: bool) -> None:
-    output.show(page.to_json, lambda: inbox_text(page, reader or "", whole))
+    output.deliver(page.to_json, lambda: inbox_text(page, reader or "", whole))

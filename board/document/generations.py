@@ -25,7 +25,10 @@ class Side(NamedTuple):
         """Boards started apart, with no archive behind them, are all of the first."""
         if self.board and self.board.frame.continues:
             return self.board.frame.generation
-        return max((archive.frame.generation for archive in self.archives.values()), default=0) + 1
+        # An archive that holds this board's own posts is not behind it: a sync was cut off between the two files.
+        own = {post.id for post in self.board.posts if not post.carried} if self.board else set()
+        behind = [archive for archive in self.archives.values() if own.isdisjoint(archive.by_id)]
+        return max((archive.frame.generation for archive in behind), default=0) + 1
 
 
 def combine(first: Side, second: Side, ancestor: Document | None = None) -> Side:

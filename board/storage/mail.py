@@ -14,12 +14,12 @@ class Mailbox:
     def __init__(self, db: sqlite3.Connection, name: str, topics: Iterable[str], now: float) -> None:
         self._db = db
         self._agent = name_key(name)
-        row = db.execute("SELECT read_to FROM agents WHERE agent = ?", (self._agent,)).fetchone()
         addresses = [self._agent, EVERYONE, *map(topic_address, topics)]
-        self._values = (self._agent, row[0] if row else 0, now, *addresses)
+        self._values = (self._agent, now, *addresses)
         self._unread = f"""
             SELECT DISTINCT seq FROM mail
-            WHERE author != ?1 AND seq > ?2 AND (expires IS NULL OR expires > ?3)
+            WHERE author != ?1 AND (expires IS NULL OR expires > ?2)
+            AND seq > coalesce((SELECT read_to FROM agents WHERE agent = ?1), 0)
             AND address IN ({", ".join("?" * len(addresses))})
             AND seq NOT IN (SELECT seq FROM shown WHERE agent = ?1)
             AND seq NOT IN (SELECT seq FROM posts WHERE presence = {GONE})"""

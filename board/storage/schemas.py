@@ -37,7 +37,10 @@ class Schemas:
         if type_ in known or versions:
             return type_ if type_ in known else max(versions, key=lambda name: int(name.rpartition(".v")[2]))
         file = f"{type_}.json" if _FILE.fullmatch(f"{type_}.json") else f"{type_}.v1.json"
-        hint = suggestion(type_, list(known)) or f" Add it as .agent/schemas/{gist(file, 80)}."
+        hint = (
+            suggestion(type_, [*known, *(name.rpartition(".v")[0] for name in known)])
+            or f" Add it as .agent/schemas/{gist(file, 80)}."
+        )
         raise InvalidInput("unknown-type", f"There is no schema for the type {gist(type_, 80)}.{hint}")
 
     def check(self, pinned: str, payload: Any) -> None:
