@@ -87,7 +87,8 @@ class Editor:
     def result(self) -> bytes:
         document = self.document
         for name in sorted(self._new_sections, key=lambda name: (*SECTIONS, name).index(name)):
-            self.insert(self._place_for(name), ["---", "", f"## {name}", *self._new_sections[name]])
+            heading = f"{'#' * document.section_level} {name}"
+            self.insert(self._place_for(name), ["---", "", heading, *self._new_sections[name]])
         self._new_sections.clear()
         if not self._replaced and not self._inserted:
             return document.data

@@ -37,7 +37,8 @@ def read_frame(line: str) -> Frame:
 
 def typed_after(comment: str) -> str:
     """What someone typed on the same line as one of the tool's comments."""
-    return comment.partition("-->")[2].strip()
+    rest = comment.partition("-->")[2]
+    return re.sub(f"(?:{FORMAT_COMMENT}|{SUMMARY_END})[^<>]*-->", "", rest).strip() if rest else ""
 
 
 def write_summary(lines: Sequence[str]) -> list[str]:

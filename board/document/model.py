@@ -75,6 +75,12 @@ class Post(NamedTuple):
         """The id of the message that began this run of typed messages."""
         return self.fields.get("trace", self.id if self.kind in ("request", "handoff", "error") else None)
 
+    def at_depth(self, depth: int) -> Post:
+        """Much faster than `_replace`, which counts when a board of typed posts is read."""
+        values: list[Any] = list(self)
+        values[_DEPTH] = depth
+        return Post._make(values)
+
     def listed(self, field: str) -> list[str]:
         return self.fields[field].split(",") if self.fields.get(field) else []
 
@@ -117,6 +123,9 @@ class Post(NamedTuple):
             "confidence": confidence,
             **({"retryable": "retryable" in self.fields} if self.kind == "error" else {}),
         }
+
+
+_DEPTH = Post._fields.index("depth")
 
 
 class Section(NamedTuple):

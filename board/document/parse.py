@@ -27,6 +27,7 @@ class Document:
             self._scan = Scanner(self.lines, imitations)
             self.heads = unreferenced(self._scan.posts)
         self.sections: list[Section] = self._scan.sections
+        self.section_level = max(2, self._scan.section_level)
         self.placeholders: list[Span] = self._scan.placeholders
         self.conflicts = conflict_markers(self.lines) if self._scan.has_conflict else []
         self.frame_lines = list(self._scan.frames)
@@ -106,17 +107,18 @@ class Document:
 
     def _place_typed_posts(self) -> None:
         """A sealed post that saw a typed one also saw those above it in the same section."""
-        seen_at = {post_id: depth for post_id, (depth, _) in self.pins.items()}
+        posts, pins = self.posts, self.pins
         section, depth = -1, UNSEEN
-        for at in range(len(self.posts) - 1, -1, -1) if seen_at else ():
-            post = self.posts[at]
+        for at in reversed(range(len(posts))) if pins else ():
+            post = posts[at]
             if post.sealed or post.carried:
                 continue
             if post.section != section:
                 section, depth = post.section, UNSEEN
-            depth = min(depth, seen_at.get(post.id, UNSEEN))
+            if post.id in pins:
+                depth = min(depth, pins[post.id][0])
             if depth != UNSEEN:
-                self.posts[at] = self.by_id[post.id] = Post(*post[:12], depth, *post[13:])
+                posts[at] = self.by_id[post.id] = post.at_depth(depth)
 
     @cached_property
     def pins(self) -> dict[str, tuple[int, tuple[str, ...] | None]]:

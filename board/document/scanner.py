@@ -10,7 +10,7 @@ from board.document.model import Frame, Post, Section, Span
 from board.document.names import name_key
 from board.document.seal import sealed_length, short_hash
 from board.document.sealed import HEADER, read_sealed
-from board.document.typed import Header, find_marker, identity, read_header, read_typed
+from board.document.typed import USUAL_HEADER, Header, find_marker, identity, read_header, read_typed
 
 _SECTION_NAMES = {
     **dict.fromkeys(("status updates", "status update", "status", "updates"), model.STATUS),
@@ -62,7 +62,7 @@ class Scanner:
         self._lines = lines
         self._imitations = imitations
         self._section = ("", 0)
-        self._section_level = 0
+        self.section_level = 0
         self._last_text = 0
         self._open: tuple[Header, int] | None = None
         self._ordinals: dict[str, int] = {}
@@ -81,6 +81,8 @@ class Scanner:
                 at += 1
             elif line[0] not in _SIGNS:
                 at = self._text(at, at + 1)
+            elif line[-1] == "*" and (usual := USUAL_HEADER.fullmatch(line)):
+                at = self._open_post(Header(usual[1], usual[2]), at)
             elif (header := HEADER.fullmatch(line)) and at + 1 not in self._imitations:
                 at = self._sealed(at, header)
             else:
@@ -94,9 +96,7 @@ class Scanner:
         if line.startswith(("    ", "\t")):
             return self._text(at, at + 1)
         if bare[0] in "*_#" and (header := read_header(line)) and self._is_header(header, at):
-            self._close_post()
-            self._open, self._last_text = (header, at + 1), at + 1
-            self._typed_authors.add(name_key(header.author))
+            self._open_post(header, at)
         elif bare[0] in "-_*" and is_rule(line):
             self._close_post()
         elif bare[0] == "#" and (name := self._section_name(line)) is not None:
@@ -159,6 +159,12 @@ class Scanner:
             return self._section[0] in model.SECTIONS
         return name_key(header.author) in self._typed_authors and not self._lines[at - 1].strip()
 
+    def _open_post(self, header: Header, at: int) -> int:
+        self._close_post()
+        self._open, self._last_text = (header, at + 1), at + 1
+        self._typed_authors.add(name_key(header.author))
+        return at + 1
+
     def _close_post(self) -> None:
         if self._open is None:
             return
@@ -179,13 +185,13 @@ class Scanner:
         if not heading:
             return None
         level, title = len(heading[1]), line[heading.end() : 200].strip(" #")
-        if self._section_level and level > max(2, self._section_level):
+        if self.section_level and level > max(2, self.section_level):
             return None
         known = _SECTION_NAMES.get(" ".join(re.findall(r"[a-z]+", title.lower())))
         if known in model.SECTIONS:
-            self._section_level = self._section_level or level
+            self.section_level = self.section_level or level
         is_title = level == 1 and not self.sections and not self.posts and not self._open
-        return known or (None if is_title or level > max(2, self._section_level) else title)
+        return known or (None if is_title or level > max(2, self.section_level) else title)
 
     def _start_section(self, name: str, line: int) -> None:
         self._close_post()

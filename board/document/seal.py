@@ -64,12 +64,9 @@ def link_names(post: Post) -> tuple[str, str]:
 
 def unreferenced(posts: Sequence[Post]) -> list[Post]:
     """The sealed posts that no other comes after."""
-    linked = {(link, post.depth - 1 if len(link) == _PREFIX else None) for post in posts for link in post.after}
-    return [
-        post
-        for post in posts
-        if post.sealed and (post.id[:_PREFIX], post.depth) not in linked and (post.id, None) not in linked
-    ]
+    sealed = [post for post in posts if post.sealed]
+    linked = {(link, post.depth - 1 if len(link) == _PREFIX else None) for post in sealed for link in post.after}
+    return [post for post in sealed if (post.id[:_PREFIX], post.depth) not in linked and (post.id, None) not in linked]
 
 
 def _sealed_part(post_id: str, header: str) -> str:

@@ -73,7 +73,10 @@ def _spell(match: re.Match[str]) -> str:
 
 def gist(text: str, width: int) -> str:
     """The start of a text, on one printable line."""
-    start = " ".join(printable(text[: width * 4]).split())
+    start = text[: width * 4]
+    if not start.isprintable() or "  " in start:
+        start = " ".join(printable(start).split())
+    start = start.strip()
     return start if len(start) <= width and len(text) <= width * 4 else start[: width - 1].rstrip() + "…"
 
 

@@ -14,7 +14,7 @@ from board.document.times import read_time
 
 # Only this much of a line can be its header, which bounds the cost of a very long line.
 _REACH = 400
-_USUAL = re.compile(r"\*\*(\w[\w .]{0,62}\w) — (\d{4}-\d\d-\d\d[ T][\d:+ -]{3,14}\d(?:Z| UTC)?)\*\*\s*")
+USUAL_HEADER = re.compile(r"\*\*(\w[\w .]{0,62}\w) — (\d{4}-\d\d-\d\d[ T][\d:+ -]{3,14}\d(?:Z| UTC)?)\*\*\s*")
 _DASH = r"\s*[—–―]\s*|(?:^|\s)(?:-{1,3}|[−‒|·•@])(?:\s+|$)"
 _TIME_LIKE = (
     r"(?i)\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b\d{8}T|\d ?[ap]m\b|\{\{|^(?:now|today|yesterday)\b"
@@ -25,14 +25,14 @@ _WORDS = {
     "blocked": "blocker", "blocker": "blocker", "unblocked": "unblocked", "resolved": "resolved",
     "claim": "claim", "release": "release", "released": "release",
 }  # fmt: skip
-_MARKER = (
-    r"(?i)(?:\*\*|__)?(?:[🚫⛔✅📌🔓❓]\ufe0f?\s*)?(?:\*\*|__)?"
-    rf"({'|'.join(sorted(_WORDS, key=len, reverse=True))})"
-    rf"(?:(?: for | to | ?→ ?| -> )([^:\n]{{1,200}}?)| \(?(?:re )?`?({ID})`?\)?)?"
+_WITH_COLON = (
+    r"(?:\*\*|__)?+(?:[🚫⛔✅📌🔓❓]\ufe0f?[\s\xa0]*)?+(?:\*\*|__)?+"
+    rf"(?P<word>{'|'.join(sorted(_WORDS, key=len, reverse=True))})"
+    rf"(?:(?: for | to | ?→ ?| -> )(?P<names>[^:\n]{{1,200}}?)| \(?(?:re )?`?(?P<id>{ID})`?\)?)?"
     r"(?:\*\*|__)? ?:(?:\*\*|__)?(?![\\/])\s*"
 )
 # With its own emoji, a word is a marker even without the colon.
-_MARKER_WITHOUT_COLON = r"(?i)(?=🚫\W*b|✅\W*u|📌\W*c|🔓\W*r)\W{1,6}(blocked|unblocked|claim|release)\b()()[*.:—– -]*"
+_WITH_EMOJI = r"(?=🚫\W*b|✅\W*u|📌\W*c|🔓\W*r)\W{1,6}(?P<bare>blocked|unblocked|claim|release)\b[*.:—– -]*"
 _UNMARKED = {DECISIONS: "decision", QUESTIONS: "question", BLOCKERS: "blocker", CLAIMS: "note"}
 
 
@@ -50,7 +50,7 @@ class Header(NamedTuple):
 
 def read_header(line: str) -> Header | None:
     """What `**Name — time**` or one of its kin says, or None if the line is no header."""
-    if usual := _USUAL.fullmatch(line):
+    if usual := USUAL_HEADER.fullmatch(line):
         return Header(usual[1], usual[2])
     carried = re.search(CARRIED, line) if "<!-- carried " in line else None
     line = (line.replace(carried[0], "") if carried else line).strip().removesuffix("\\")
@@ -94,19 +94,19 @@ def identity(header: Header) -> str:
 
 
 def find_marker(text: str) -> re.Match[str] | None:
-    with_colon, without = _markers()
-    return with_colon.match(text) or without.match(text)
+    return _marker().match(text)
 
 
 def read_typed(header: Header, post_id: str, lines: list[str], section: str, where: tuple[int, int, int]) -> Post:
     """The post with this header and these lines under it. `where` is its line, last line and section."""
     text = "\n".join([header.text, *lines] if header.text else lines).strip()
     spelling, to, target = "", header.to, header.re
-    if marker := find_marker(text):
-        word, names, named = marker.groups()
-        # Ignoring case, the pattern also takes letters such as the dotless i.
-        spelling, target, text = _WORDS.get(word.lower(), ""), named or target, text[marker.end() :]
-        to = addressees((*to, *_names(names))) if names else to
+    if marker := _marker().match(text):
+        word, names, named, bare_word = marker.groups()
+        spelling, text = _WORDS[(word or bare_word).lower()], text[marker.end() :].lstrip()
+        target = named.lower() if named else target
+        if names:
+            to = addressees((*to, *_names(names))) if to else _names(names)
     elif text.startswith(("✅", "🚫")):
         spelling, text = "done" if text[0] == "✅" else "blocker", text[1:].lstrip("\ufe0f ")
     kind = spelling or _UNMARKED.get(section, "status")
@@ -126,9 +126,9 @@ def read_typed(header: Header, post_id: str, lines: list[str], section: str, whe
 
 
 @cache
-def _markers() -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _marker() -> re.Pattern[str]:
     """Compiled on first use, because most commands read no typed post."""
-    return re.compile(_MARKER), re.compile(_MARKER_WITHOUT_COLON)
+    return re.compile(f"{_WITH_COLON}|{_WITH_EMOJI}", re.IGNORECASE | re.ASCII)
 
 
 def _split(inner: str) -> tuple[str, str, bool]:

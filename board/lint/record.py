@@ -113,7 +113,7 @@ def doubled_post(subject: Subject) -> Problems:
 def missing_post(subject: Subject) -> Problems:
     document = subject.document
     top = document.frame_lines[0] if document.frame_lines else 1
-    gaps = gaps_in(document)
+    gaps, heads = gaps_in(document), set(document.frame.heads)
     if subject.is_stale_generation:
         yield top, "this is a copy from before the last archive, saved over the board"
     for old in subject.lost:
@@ -122,9 +122,7 @@ def missing_post(subject: Subject) -> Problems:
     for link, line in gaps.items():
         if link.partition("@")[0] not in subject.redacted:
             name = re.sub("@.*", "…", link)
-            which = (
-                f"the newest post, {name}," if link in document.frame.heads else f"{name}, the post before this one,"
-            )
+            which = f"the newest post, {name}," if link in heads else f"{name}, the post before this one,"
             yield line, f"{which} was deleted"
 
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from board.document.model import BLOCKERS, CLAIMS, QUESTIONS, Post
 from board.document.names import HUMAN, name_key
 from board.document.parse import Document
-from board.document.seal import ID
 from board.state.claims import covered
 from board.state.globs import is_glob
 from board.state.model import BLOCKING, MOVING_PATHS, OPENING, claimed_paths, closes, new_holder
 
-_ANY_ID = rf"\b{ID}\b"
+_ID_LIKE = re.compile("[0-9a-z]{8,}")
 # By marker, the kinds of post that an id in the text can be meant to close.
 _CLOSABLE = {"answer": ("question",), "unblocked": BLOCKING, "resolved": OPENING, "release": MOVING_PATHS}
 _IN_PLACE = {"answer": QUESTIONS, "unblocked": BLOCKERS, "release": CLAIMS}
@@ -50,6 +49,7 @@ class _Walk:
         self._closed = {target for meant in (*self._pinned.values(), *assumed.values()) for target in meant}
         self._addressed: dict[str, list[Post]] = {}
         self._for_anyone: dict[str, list[Post]] = {}
+        self._questions: list[Post] = []
         self._blockers: list[Post] = []
         self._held: dict[str, dict[str, list[str]]] = {}
         self._releases_above_claims: list[Post] = []
@@ -70,6 +70,7 @@ class _Walk:
         if post.kind in BLOCKING:
             self._blockers.append(post)
         elif post.kind == "question":
+            self._questions.append(post)
             asked = [name_key(name) for name in post.to]
             for key in asked:
                 self._addressed.setdefault(key, []).append(post)
@@ -92,7 +93,7 @@ class _Walk:
         return Meaning(tuple(latest[:1]), latest[1] if latest[1:] else None, True, fragile)
 
     def _mentioned(self, post: Post) -> str | None:
-        for word in re.findall(_ANY_ID, post.body[:200].partition("\n")[0]):
+        for word in _ID_LIKE.findall(post.body[:200].partition("\n")[0]):
             if (named := self._document.by_id.get(word)) and named.kind in _CLOSABLE[post.fields["marker"]]:
                 return named.id
         return None
@@ -104,9 +105,10 @@ class _Walk:
         me = name_key(post.author)
         if post.kind == "resolution":
             blockers = self._latest([self._blockers], 2)
-            questions = self._latest([*self._addressed.values(), *self._for_anyone.values()], 2)
+            questions = self._latest([self._questions], 2)
             under_questions = self._document.sections[post.section].name == QUESTIONS
             return (questions or blockers) if under_questions else (blockers or questions)
+        self._for_anyone = {key: asked for key, asked in self._for_anyone.items() if asked}
         stacks = [self._addressed.get(me, []), *(asked for key, asked in self._for_anyone.items() if key != me)]
         askers = {name_key(name) for name in post.to}
         found = self._latest(stacks, _LOOK_BACK if askers else 2)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from board.document.model import BLOCKERS, NO_FIELDS, UNSEEN, Post
+from board.document.model import BLOCKERS, UNSEEN, Post
 from board.document.parse import Document
 from board.state.meaning import meanings
 from board.state.model import OPENING, State, claimed_paths
+
+# Other kinds change the state only through the post or the paths that they name.
+_ACTING_ALONE = OPENING | {"renewal"}
 
 
 class Replay:
@@ -47,9 +50,9 @@ class Replay:
         typed_claims = [post for post in self.document.posts if not post.sealed and post.kind == "claim"]
         for position, post in enumerate(typed_claims):
             depth = post.depth if post.carried else pins.get(post.id, (UNSEEN,))[0]
-            state.take_effect(post._replace(depth=depth), position)
+            state.take_effect(post.at_depth(depth), position)
         for post in self.posts:
-            if post.sealed and (post.re or post.kind != "status" or post.fields is not NO_FIELDS):
+            if post.sealed and (post.re or post.paths or post.kind in _ACTING_ALONE):
                 self._record(post, state.take_effect(post))
         for post in self.posts:
             if post.id in self.meanings:
@@ -72,7 +75,9 @@ class Replay:
 
     def _telling_of_authors(self) -> list[Post]:
         """Of all an author's posts, only the first, the joins and the last sealed and typed say anything."""
-        places = [(post.author, post.sealed, post.kind == "join") for post in self.posts]
-        last = {place: at for at, place in enumerate(places)}
-        first = {places[at][0]: at for at in range(len(places) - 1, -1, -1)}
+        first: dict[str, int] = {}
+        last: dict[tuple[str, bool, bool], int] = {}
+        for at, post in enumerate(self.posts):
+            first.setdefault(post.author, at)
+            last[post.author, post.sealed, post.kind == "join"] = at
         return [self.posts[at] for at in sorted({*first.values(), *last.values()})]

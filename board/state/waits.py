@@ -30,6 +30,10 @@ class Deadlock(NamedTuple):
         return f"{' → '.join([*self.names, self.names[0]])}. To break it, {self.way_out}"
 
 
+# For each waiter, one wait for each distinct need: whether any one will do, and who.
+_Needs = dict[str, dict[tuple[bool, frozenset[str]], Wait]]
+
+
 def posted_waits(items: Sequence[Item]) -> list[Wait]:
     """The waits that the file shows: blockers that name someone, and requests that depend on open posts."""
     by_id = {item.id: item for item in items}
@@ -51,19 +55,13 @@ def waiting_for(waiter: str, item: Item) -> Wait:
 
 
 def deadlocks(waits: Iterable[Wait]) -> list[Deadlock]:
-    """A shortest circle through each agent who is stuck in one."""
-    by_waiter: dict[str, dict[tuple[bool, frozenset[str]], Wait]] = {}
+    """Short circles that between them pass through every agent who is stuck in one."""
+    by_waiter: _Needs = {}
     for wait in waits:
         waiter, on = name_key(wait.waiter), frozenset(map(name_key, wait.on))
         if waiter != HUMAN and on - {waiter} and not (wait.any_one and waiter in on):
             by_waiter.setdefault(waiter, {}).setdefault((wait.any_one, on - {waiter}), wait)
-    stuck = set(by_waiter)
-    while free := {
-        waiter
-        for waiter in stuck
-        if not any(on <= stuck if any_one else on & stuck for any_one, on in by_waiter[waiter])
-    }:
-        stuck -= free
+    stuck = _stuck(by_waiter)
     edges = {
         waiter: {
             other: wait
@@ -73,14 +71,13 @@ def deadlocks(waits: Iterable[Wait]) -> list[Deadlock]:
         }
         for waiter in sorted(stuck)
     }
-    found: dict[frozenset[str], Deadlock] = {}
+    found = []
     for start in edges:
-        circle = _shortest_circle(start, edges)
-        names = [wait.waiter for wait in circle]
-        if circle and frozenset(map(name_key, names)) not in found:
-            posts = [wait.post for wait in circle if wait.post]
-            found[frozenset(map(name_key, names))] = Deadlock(names, circle[0].way_out, posts)
-    return list(found.values())
+        if start in stuck and (circle := _shortest_circle(start, edges)):
+            names = [wait.waiter for wait in circle]
+            found.append(Deadlock(names, circle[0].way_out, [wait.post for wait in circle if wait.post]))
+            stuck.difference_update(map(name_key, names))
+    return found
 
 
 def closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
@@ -90,15 +87,33 @@ def closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
     return next((circle for circle in deadlocks([wait, *rest]) if waiter in map(name_key, circle.names)), None)
 
 
+def _stuck(needs: _Needs) -> set[str]:
+    """Those who still wait once everyone who can go on has done so."""
+    waiting_on: dict[str, list[str]] = {}
+    for waiter, waits in needs.items():
+        for other in {other for _, on in waits for other in on}:
+            waiting_on.setdefault(other, []).append(waiter)
+    stuck, todo = set(needs), list(needs)
+    while todo:
+        waiter = todo.pop()
+        if waiter in stuck and not any(on <= stuck if any_one else on & stuck for any_one, on in needs[waiter]):
+            stuck.remove(waiter)
+            todo += waiting_on.get(waiter, ())
+    return stuck
+
+
 def _shortest_circle(start: str, edges: dict[str, dict[str, Wait]]) -> list[Wait]:
-    routes: dict[str, list[Wait]] = {start: []}
+    reached_by: dict[str, Wait] = {}
     frontier = [start]
     for here in frontier:
         for there, wait in edges[here].items():
             if there == start:
-                return [*routes[here], wait]
-            if there not in routes:
-                routes[there] = [*routes[here], wait]
+                circle = [wait]
+                while (waiter := name_key(circle[-1].waiter)) != start:
+                    circle.append(reached_by[waiter])
+                return circle[::-1]
+            if there not in reached_by:
+                reached_by[there] = wait
                 frontier.append(there)
     return []
 

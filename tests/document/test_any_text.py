@@ -6,6 +6,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from board import Unavailable
 from board.document.edit import Editor
 from board.document.parse import Document
 from board.document.scanner import is_rule
@@ -26,7 +27,7 @@ any_file = st.lists(_ended, max_size=14).map(lambda lines: "".join(lines).replac
 
 
 def peoples_lines(document):
-    posts = (*document.posts, *document.doubles)
+    posts = (*document.posts, *document.doubles, *document.placeholders)
     lines = [*document.loose, *(line for post in posts for line in range(post.line, post.last_line + 1))]
     return Counter(text for line in lines if (text := document.lines[line - 1].strip()))
 
@@ -48,16 +49,17 @@ def test_every_line_is_accounted_for_and_lint_can_judge_it(data):
 @settings(max_examples=60)
 @given(data=any_file)
 def test_a_post_keeps_all_that_people_wrote(project, clock, data):
-    before = Document(data)
-    if before.conflicts or before.frame.format > 1:
-        return
     shutil.rmtree(project.file.parent, ignore_errors=True)
     project.write(project.file, data)
     board = project.board("Dee", clock)
-    post = board.post("blocker", "Stuck.")
+    try:
+        post = board.post("blocker", "Stuck.")
+    except Unavailable:
+        assert project.file.read_bytes() == data
+        return
     after = Document(project.file.read_bytes())
     assert after.by_id[post.id].line == post.line
-    assert not peoples_lines(before) - peoples_lines(after)
+    assert not peoples_lines(Document(data)) - peoples_lines(after)
     assert {each.id: each.line for each in board.read(limit=0).posts} == {each.id: each.line for each in after.posts}
 
 
