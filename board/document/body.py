@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from board.document.markers import split_marker
@@ -84,7 +85,9 @@ def _under_marker(marker: str, body: str) -> list[str]:
     lines = body.split("\n") if body else []
     if not marker:
         return lines
-    if not lines or (_OPENS_BLOCK.match(lines[0]) and not lines[0].startswith("**")):
+    # An underline would make the marker part of a heading or table, which a formatter then respells.
+    is_underlined = any(line.strip() and not line.strip("=-|: \t") for line in takewhile(str.strip, lines[1:]))
+    if not lines or is_underlined or (_OPENS_BLOCK.match(lines[0]) and not lines[0].startswith("**")):
         return [marker, *(["", *lines] if lines else [])]
     return [f"{marker} {lines[0]}", *lines[1:]]
 

@@ -12,7 +12,7 @@ from board.document.edit import Editor, carried
 from board.document.merge import merge, sides_of_conflict, wording
 from board.document.model import HOME, SECTIONS, STATUS, Post, Span
 from board.document.parse import Document
-from board.document.typed import find_marker
+from board.document.typed import find_marker, read_header
 from board.lint.formatters import is_reformatted
 from board.lint.model import Known
 
@@ -95,9 +95,10 @@ def complete_layout(document: Document) -> Document:
 
 
 def _says_nothing(template: Sequence[str]) -> bool:
-    body = "\n".join(template[1:]).strip()
+    header = read_header(template[0])
+    body = "\n".join([header.text if header else "", *template[1:]]).strip()
     marker = find_marker(body)
-    return not re.search(r"\w", re.sub(_PLACEHOLDER, "", body[marker.end() if marker else 0 :]))
+    return not re.sub(_PLACEHOLDER, "", body[marker.end() if marker else 0 :]).strip()
 
 
 def _restored(document: Document, post: Post, original: str) -> list[str]:

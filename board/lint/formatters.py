@@ -20,7 +20,7 @@ def is_reformatted(original: str, current: str) -> bool:
     """Whether the two render alike, as they stand or once mdformat has evened out their wrapping."""
     if max(len(original), len(current)) > _MAX_COMPARED:
         return False
-    texts = [re.sub(CARRIED, "", text, count=1) for text in (original, current)]
+    texts = [re.sub(CARRIED, "", text, count=1) + "\n" for text in (original, current)]
     if _render_alike(*texts):
         return True
     import mdformat
@@ -29,11 +29,17 @@ def is_reformatted(original: str, current: str) -> bool:
 
 
 def _render_alike(first: str, second: str) -> bool:
-    return bool(_renderer().render(first) == _renderer().render(second))
+    return _rendered(first) == _rendered(second)
+
+
+def _rendered(text: str) -> str:
+    html = _renderer().render(text).replace("\n</code>", "</code>")
+    # Prettier also lays out the JSON of a payload afresh.
+    return re.sub(r'<code class="language-json">[^<]*', lambda code: "".join(code[0].split()), html)
 
 
 @cache
 def _renderer() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
-    return MarkdownIt()
+    return MarkdownIt().enable("table")

@@ -16,6 +16,7 @@ NAMES = ["Ana", "Ben", "Cy"]
 PATHS = ["src/a.py", "src/b.py", "src/", "docs/x.md"]
 TYPED = [
     *("Q for {name}: why?", "Q: who?", "A: because.", "A: so.", "🚫 Blocked: stuck.", "✅ Unblocked: free.", "Plain."),
+    "📌 CLAIM: `{path}`, `lib/`",
     *("✅ Resolved: gone.", "📌 CLAIM: `{path}`", "🔓 RELEASE: `{path}`", "🔓 RELEASE: all", "Decision: cents."),
 ]
 
@@ -49,7 +50,8 @@ class Day:
                 lambda: board.resolve(target, body),
                 lambda: board.claim(pick(PATHS), body, ttl="9h"),
                 lambda: board.claim(pick(PATHS), take="mine now", force=True, ttl="9h"),
-                lambda: board.release(),
+                lambda: board.claim([pick(PATHS), "lib/"], ttl="20s"),
+                lambda: board.release(pick([[], "lib/"])),
                 lambda: board.release(to=pick(NAMES)),
             ]
         )

@@ -7,6 +7,8 @@ import mdformat
 import pytest
 
 from board import Unavailable
+from board.lint.formatters import is_reformatted
+from tests.document.boards import HOSTILE
 from tests.lint.helpers import bodies, edit, fix, rules, typed
 from tests.support import Project
 
@@ -66,6 +68,30 @@ def test_mdformat_changes_no_state_and_fix_undoes_its_respelling(project, ana, v
     assert set(rules(clone.lint(), "error")) == {"edited-post"}
     assert fix(project, visitor).findings == []
     assert [post.body for post in visitor.read().posts if post.sealed] == texts[:6] + texts[7:]
+
+
+def test_mdformat_changes_the_meaning_of_no_hostile_post(project, ana, visitor):
+    for body in HOSTILE:
+        ana.post("question", body)
+    before = state(visitor)
+    mdformat.file(project.file)
+    assert state(visitor) == before
+    assert visitor.lint().ok
+
+
+@pytest.mark.parametrize(
+    ("original", "current", "is_same"),
+    [
+        ("Use *this* and __init__.py", "Use _this_ and **init**.py", True),
+        ("a | b\n--|--\n1|2", "| a   | b   |\n| --- | --- |\n| 1   | 2   |", True),
+        ('```json\n{"a": 1}\n```', '```json\n{ "a": 1 }\n```', True),
+        ("One two\nthree", "One\ntwo three", True),
+        ("```python\nif a:\n    b()\n```", "```python\nif a:\nb()\n```", False),
+        ("It is not able", "It is notable", False),
+    ],
+)
+def test_a_formatters_work_is_told_from_an_edit(original, current, is_same):
+    assert is_reformatted(original, current) == is_same
 
 
 def test_an_answer_at_the_end_of_the_file_does_not_reach_a_later_question(project, ana, tmp_path):
