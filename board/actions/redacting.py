@@ -27,7 +27,7 @@ _DISTINCTIVE = 8
 
 
 def redact_post(session: Session, post_id: str, why: str) -> Post:
-    reason, start, _ = check_body(why), clean_id(post_id), session.me
+    reason, start = check_body(why), clean_id(post_id)
     if not reason:
         raise InvalidInput("empty-text", 'Say why, without repeating the secret: -m "an API key"')
     secrets: list[str] = []

@@ -1,3 +1,6 @@
+import html
+import json
+
 import pytest
 
 from board import InvalidInput
@@ -14,6 +17,8 @@ def test_the_text_leaves_the_board_its_archives_and_every_private_file(project, 
     archive = ana.archive(carry=True)
     edit(project, "## Blockers\n", "")
     visitor.lint(fix=True)
+    project.write(project.file.with_name("board.md.html"), html.escape(text))
+    project.write(".agent/exports/post.json", json.dumps(post.to_json()))
     assert {"board.md", "board.md.bak", archive.name} <= set(files_holding(project, SECRET))
     redaction = ben.redact(post.id[:5], "a token")
     assert files_holding(project, SECRET) == []

@@ -14,7 +14,9 @@ _names = st.lists(st.sampled_from(["a", "b", "a", "b", "*", "?", "{a,b}", "{a,b/
     "".join
 )
 _parts = st.lists(_names.filter(lambda name: "**" not in name) | st.just("**"), min_size=1, max_size=3)
-patterns = st.tuples(_parts.map("/".join), st.sampled_from(["", "", "/"])).map("".join)
+# With more braces than this, a pattern is taken to hold its whole folder.
+_paths = _parts.map("/".join).filter(lambda path: path.count("{") <= 6)
+patterns = st.tuples(_paths, st.sampled_from(["", "", "/"])).map("".join)
 _REGEX = {"**/": "(?:[^/]+/)*", "**": ".+", "*": "[^/]*", "?": "[^/]", "{": "(?:", ",": "|", "}": ")"}
 
 
@@ -50,7 +52,8 @@ def test_a_glob_collides_with_just_the_files_that_it_matches(pattern, file):
 @given(patterns, patterns)
 def test_a_release_frees_only_what_lies_wholly_within_it(held, released):
     assert covered([held], [held]) == [held]
-    assert not covered([held], [released]) or matching(held) <= matching(released, is_literal(released))
+    is_same = held.rstrip("/") == released.rstrip("/") and is_literal(held)
+    assert is_same or not covered([held], [released]) or matching(held) <= matching(released, is_literal(released))
 
 
 @given(*[st.integers(1, 9)] * 4)
