@@ -307,33 +307,35 @@ class Board:
         with upkeep.command(self._session, fetch=False):
             return syncing.sync(self._session, several(sources), remote)
 
-    def merge(self, ancestor: PathName, ours: PathName, theirs: PathName) -> None:
+    # The rest serve the command line alone, and may change.
+
+    def _merge(self, ancestor: PathName, ours: PathName, theirs: PathName) -> None:
         """Merge two versions of a board's file by post, into `ours`, as git's merge driver does."""
         from board.actions import combining
 
         paths = (os.path.join(self._session.place.cwd, path) for path in (ancestor, ours, theirs))
         combining.merge_files(self._session, *paths)
 
-    def glance(self, *, limit: int | None = None) -> Glance:
+    def _glance(self, *, limit: int | None = None) -> Glance:
         """What `watch` shows, once. With a `limit`, only that many open posts of each group are loaded."""
         from board.actions import watching
 
         return watching.glance(self._session, limit)
 
-    def watch(self, *, limit: int | None = None) -> Iterator[Glance | Unavailable]:
+    def _watch(self, *, limit: int | None = None) -> Iterator[Glance | Unavailable]:
         """The present, or why it cannot be read, several times a second and without end. Marks nothing as read."""
         from board.actions import watching
 
         return watching.follow(self._session, limit)
 
-    def report(self, file: PathName | None = None) -> Report:
+    def _report(self, file: PathName | None = None) -> Report:
         """The whole story of the board, or of an archive: open items, decisions, threads and a timeline."""
         from board.actions import reporting
 
         with upkeep.command(self._session):
             return reporting.report(self._session, None if file is None else os.fspath(file))
 
-    def save_report(self, report: Report, page: str, output: PathName | None = None) -> Path:
+    def _save_report(self, report: Report, page: str, output: PathName | None = None) -> Path:
         """Write a report's rendered `page`, never over a board or an archive."""
         from board.actions import reporting
 

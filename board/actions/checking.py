@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from board.actions import posting
 from board.actions.presence import own_names
-from board.actions.session import Session, quoted, several
+from board.actions.session import Session, quoted, several, signed
 from board.actions.upkeep import listed
 from board.document.names import name_key
 from board.document.times import write_duration
@@ -23,8 +23,8 @@ MAX_PATHS = 1000
 class Held(Refused):
     """Others hold some of the paths."""
 
-    def __init__(self, claims: Sequence[Claim], now: float, wanted: Sequence[str]) -> None:
-        super().__init__("held", refusal(claims, now, wanted))
+    def __init__(self, claims: Sequence[Claim], now: float, wanted: Sequence[str], name: str | None) -> None:
+        super().__init__("held", refusal(claims, now, wanted, name))
         self.claims = claims
 
 
@@ -59,15 +59,14 @@ def claimable(session: Session, paths: Sequence[str], resources: str | Iterable[
     return list(dict.fromkeys(map(session.place.claimable, given)))
 
 
-def refusal(claims: Sequence[Claim], now: float, wanted: Sequence[str]) -> str:
+def refusal(claims: Sequence[Claim], now: float, wanted: Sequence[str], name: str | None = None) -> str:
     """Who holds what, why and until when, and the three ways forward."""
     first, paths = claims[0], " ".join(map(quoted, wanted[:10]))
     held = [f"{describe(each, now)}." for each in claims[:3]]
     held += [f"{len(claims) - 3} more claims collide."] if len(claims) > 3 else []
-    ask = f"board post question {quoted(f'May I have {first.paths[0]}?')} --to {quoted(first.holder)}"
-    return (
-        f"{' '.join(held)} You can ask: {ask} | wait: board claim {paths} --wait | take: board claim {paths} --take WHY"
-    )
+    ask = f"board post question {quoted(f'May I have {first.paths[0]}?')} --to {quoted(first.holder)}{signed(name)}"
+    claim = f"board claim {paths}{signed(name)}"
+    return f"{' '.join(held)} You can ask: {ask} | wait: {claim} --wait | take: {claim} --take WHY"
 
 
 def describe(claim: Claim, now: float) -> str:
@@ -80,7 +79,8 @@ def describe(claim: Claim, now: float) -> str:
 def tell_holders(view: View, wanting: str, claims: Sequence[Claim]) -> None:
     for each in claims:
         path = each.paths[0]
-        text = f"{wanting} wants {listed(each.paths)}, which you hold. When you are done: board release {quoted(path)}"
+        release = f"board release {quoted(path)}{signed(each.holder)}"
+        text = f"{wanting} wants {listed(each.paths)}, which you hold. When you are done: {release}"
         local.leave_notice(view.db, each.holder, f"wanted {each.id} {path} {name_key(wanting)}", text)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from board.actions import posting, waiting
 from board.actions.checking import Held, describe, obstacles, tell_holders
 from board.actions.presence import bind_name, presence_of
-from board.actions.session import Duration, Session, lifetime, quoted, several
+from board.actions.session import Duration, Session, lifetime, quoted, several, signed
 from board.actions.upkeep import listed
 from board.document.body import check_body
 from board.document.markers import without_own_marker
@@ -143,9 +143,9 @@ def _others(session: Session, claims: Iterable[Claim], paths: Sequence[str]) -> 
 
 def _check_free(session: Session, view: View, paths: Sequence[str], ticket: int | None) -> list[Claim]:
     if held := obstacles(session, view, paths):
-        raise Held(held, session.now(), paths)
+        raise Held(held, session.now(), paths, session.me)
     if ahead := _queued_ahead(session, view, paths, ticket):
-        join = f"board claim {' '.join(map(quoted, paths[:10]))} --wait"
+        join = f"board claim {' '.join(map(quoted, paths[:10]))}{signed(session.me)} --wait"
         raise Refused("queued", f"{ahead[0].name} is first in the queue for {listed(ahead[0].paths)}. Join it: {join}")
     return []
 
@@ -168,7 +168,7 @@ def _may_take(session: Session, change: Change, paths: Sequence[str], force: boo
     held = obstacles(session, change, paths)
     for each in held:
         if not force and presence_of(session, change, each.holder) == "active":
-            ways = f"Ask them, queue with --wait, or add --force to: board claim {quoted(paths[0])} --take WHY"
+            ways = "Ask them, queue with --wait instead, or add --force."
             raise Refused("holder-active", f"{describe(each, session.now())}, and is still active. {ways}")
     live = [each for each in change.state.claims.values() if each.is_live(session.now())]
     # A claim that an earlier one overshadows would come into force, so it is taken too.

@@ -132,3 +132,8 @@ def quoted(word: str) -> str:
     import shlex
 
     return shlex.quote(word)
+
+
+def signed(name: str | None) -> str:
+    """What a suggested command ends in, so that it also works in a shell that does not know the name."""
+    return f" --as {quoted(name)}" if name else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from board.actions.session import Session, quoted
+from board.actions.session import Session, quoted, signed
 from board.document.names import name_key
 from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished
 from board.state.claims import Claim, Overlap, in_force
@@ -83,7 +83,7 @@ def _check_out(session: Session, is_due: bool, nudge: bool) -> None:
             tend_claims(session)
         if nudge and (count := session.store.read(lambda view: session.mailbox(view).count(_COUNTED_UP_TO))):
             posts = f"{count}{'+' * (count == _COUNTED_UP_TO)} new post{'s' * (count > 1)}"
-            session.notify(f"{posts} for you: board inbox --as {quoted(session.me)}")
+            session.notify(f"{posts} for you: board inbox{signed(session.me)}")
 
 
 def _to_renew(session: Session, view: View) -> list[Claim]:
@@ -104,7 +104,7 @@ def _news(session: Session, view: View, lost: list[Overlap]) -> Iterator[tuple[s
     now, me = session.now(), name_key(session.me)
     for claim in view.state.claims_of(session.me):
         if not claim.is_live(now):
-            again = f"board claim {' '.join(map(quoted, claim.paths[:5]))}"
+            again = f"board claim {' '.join(map(quoted, claim.paths[:5]))}{signed(session.me)}"
             yield (
                 f"lapsed {claim.id}",
                 f"Your claim on {listed(claim.paths)} lapsed. Before you edit more, run: {again}",

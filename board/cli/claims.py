@@ -94,7 +94,7 @@ def check(
         if not claims:
             output.show(lambda: {"claims": []}, lambda: "" if staged else "Free.")
             return 0
-        held = Held(claims, time.time(), paths or [path for each in claims for path in each.paths])
+        held = Held(claims, time.time(), paths or [path for each in claims for path in each.paths], board.agent)
         error = {"code": held.code, "message": held.message}
         output.show(
             lambda: {"claims": [each.to_json() for each in claims], "error": error}, lambda: printable(held.message)

@@ -74,7 +74,9 @@ def mcp(name: As = None, board_path: BoardPath = None, as_json: Json = False) ->
     except ImportError as error:
         if (error.name or "").startswith("board"):
             raise
-        raise InvalidInput("no-mcp", "The MCP server needs its extra: pip install 'agent-board[mcp]'") from None
+        from board.agents.setup.run import INSTALL_MCP
+
+        raise InvalidInput("no-mcp", f"The MCP server needs its extra: {INSTALL_MCP}") from None
     serve(board_path, name)
 
 

@@ -66,7 +66,7 @@ def run(path: str | None, name: str | None) -> None:
 
 def _screens(board: Board, notices: list[tuple[float, str]]) -> Iterator[Screen]:
     last, screen = None, Screen("", "", [], [])
-    for seen in board.watch(limit=MOST_ROWS):
+    for seen in board._watch(limit=MOST_ROWS):
         if seen is not last:
             last = seen
             if isinstance(seen, Unavailable):

@@ -48,5 +48,5 @@ def merge(
       git config merge.board.driver 'board merge %O %A %B %L %P'
     """
     with opened(board_path, name, as_json) as (board, output):
-        board.merge(ancestor, ours, theirs)
+        board._merge(ancestor, ours, theirs)
         output.show(lambda: {"path": ours}, lambda: "")

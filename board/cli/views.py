@@ -31,7 +31,7 @@ def watch(
         live.run(board_path, name)
         return
     with opened(board_path, name, as_json) as (board, output):
-        glance = board.glance(limit=None if as_json else _FRAME_LIMIT)
+        glance = board._glance(limit=None if as_json else _FRAME_LIMIT)
         output.show(glance.to_json, lambda: live.still_frame(glance))
 
 
@@ -62,10 +62,10 @@ def report(
     if destination == "-" and as_json:
         raise InvalidInput("bad-usage", "--json prints the page's path, so it does not go with --output -.")
     with opened(board_path, name, as_json) as (board, output):
-        found = board.report(file)
+        found = board._report(file)
         page = report_page(found)
         if destination == "-":
             sys.stdout.buffer.write(page.encode(errors="replace"))
             return
-        path = str(board.save_report(found, page, destination))
+        path = str(board._save_report(found, page, destination))
         output.show(lambda: {"path": path}, lambda: printable(f"Wrote {path.removeprefix(os.getcwd() + os.sep)}"))

@@ -25,7 +25,8 @@ _REQUEST_PARTS = {
 _PLACEHOLDER = r"\{\{[A-Z][a-z]* [^{}]*\}\}|\{\{ALL PASSING[^{}]*\}\}"
 _NOTHING_WRONG = r"\b(?:no|0|zero|without) (?:issues?|problems?|fail\w*|errors?|help)(?: (?:found|needed))?"
 _PASS = (
-    r"(?:all )?(?:[1-9]\d* )?(?:(?:tests?|checks?) )?(?:are )?(?:pass(?:ing|ed|es)?|green)(?: \d+(?: tests)?(?: pass\w*)?)?"
+    r"(?:all )?(?:[1-9]\d* )?(?:(?:tests?|checks?) )?(?:are )?(?:pass(?:ing|ed|es)?|green)"
+    r"(?: \d+(?: tests)?(?: pass\w*)?)?"
     r"|everything (?:is )?(?:pass\w*|green)"
 )
 

@@ -20,8 +20,8 @@ class Settings:
     auto_claim = True
     hold = 300.0
     remote = ""
-    fetch_every = 10.0
-    remote_timeout = 20.0
+    fetch_every = 5.0
+    remote_timeout = 15.0
     rules: dict[str, str] = {}  # noqa: RUF012 - replaced, never changed
 
 

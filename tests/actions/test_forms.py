@@ -92,13 +92,40 @@ def test_timelines(timeline, due):
 @pytest.mark.parametrize(
     ("verdict", "spellings"),
     [
-        ("ALL PASSING", ["All tests passing ✅", "✅ ALL PASSING", "all-passing", "PASS", "All 14 tests pass, no issues found", "14/14 tests passing"]),
-        ("ISSUES FOUND", ["⚠️ Issues found", "not all passing", "Tests aren't passing", "12 passed, 2 failed", "FAILED"]),
+        (
+            "ALL PASSING",
+            [
+                "All tests passing ✅",
+                "✅ ALL PASSING",
+                "all-passing",
+                "PASS",
+                "All 14 tests pass, no issues found",
+                "14/14 tests passing",
+            ],
+        ),
+        (
+            "ISSUES FOUND",
+            ["⚠️ Issues found", "not all passing", "Tests aren't passing", "12 passed, 2 failed", "FAILED"],
+        ),
         ("NEED HELP", ["NEED HELP 🆘", "I need some help"]),
-        (None, ["", "mostly fine", "almost all passing", "all passing except login", "should pass", "all passing?",
-                "ALL PASSING / ISSUES FOUND / NEED HELP", "12/14 tests passing", "0 tests passing", "no issues found yet", "❌ all passing"]),
+        (
+            None,
+            [
+                "",
+                "mostly fine",
+                "almost all passing",
+                "all passing except login",
+                "should pass",
+                "all passing?",
+                "ALL PASSING / ISSUES FOUND / NEED HELP",
+                "12/14 tests passing",
+                "0 tests passing",
+                "no issues found yet",
+                "❌ all passing",
+            ],
+        ),
     ],
-)  # fmt: skip
+)
 def test_verdicts_are_read_and_never_guessed(verdict, spellings):
     def read(text):
         try:

@@ -10,7 +10,7 @@ SECRET = "sk-live-4f9a8b7c6d5e"
 
 
 def page(board, file=None):
-    return report_page(board.report(file))
+    return report_page(board._report(file))
 
 
 def test_the_default_page_lies_beside_the_board_where_git_ignores_it(project):
@@ -37,9 +37,9 @@ def test_an_archive_is_shown_as_of_its_newest_post(project, clock):
     newest = clock()
     archive = board.archive(carry=True)
     clock.advance(days=30)
-    report = project.board(clock=clock).report(archive)
+    report = project.board(clock=clock)._report(archive)
     assert (report.time, len(report.claims), len(report.open_posts)) == (newest, 1, 1)
-    live = project.board(clock=clock).report()
+    live = project.board(clock=clock)._report()
     assert (live.claims, live.open_posts) == ([], [])
     assert project.run("report", str(archive)).stdout == f"Wrote {archive.stem}.report.html\n"
 
@@ -50,10 +50,10 @@ def test_the_page_never_replaces_a_board_an_archive_or_a_private_file(project):
     archive = board.archive()
     (project.root / "link.html").symlink_to(project.file)
     os.link(archive, project.root / "hard.html")
-    before, report = (project.text, archive.read_bytes()), board.report()
+    before, report = (project.text, archive.read_bytes()), board._report()
     for output in (project.file, archive, "link.html", "hard.html", f"{project.file}.db", ".agent/archive/board-1.md"):
         with pytest.raises(InvalidInput, match=r"--output report\.html"):
-            board.save_report(report, "page", output)
+            board._save_report(report, "page", output)
     assert (project.text, archive.read_bytes()) == before
 
 
@@ -62,7 +62,7 @@ def test_the_page_is_no_easier_to_read_than_the_board(project):
     board = project.board("API Dev")
     board.init()
     project.file.chmod(0o600)
-    assert board.save_report(board.report(), "page", "out/report.html").stat().st_mode & 0o777 == 0o600
+    assert board._save_report(board._report(), "page", "out/report.html").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_an_old_copy_of_an_archive_does_not_bring_redacted_text_back(project, la
 def test_redacting_leaves_no_escaped_secret_in_the_default_page(project):
     board = project.board("API Dev")
     leak = board.post("status", f'Set key="{SECRET}"')
-    board.save_report(board.report(), page(board))
+    board._save_report(board._report(), page(board))
     board.redact(leak.id, "an API key")
     assert not [path for path in project.root.rglob("*.html") if SECRET in path.read_text(encoding="utf-8")]
 

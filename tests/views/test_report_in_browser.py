@@ -29,7 +29,7 @@ def opened(browser, project, clock):
     complaints = []
 
     def open_page(**options):
-        path = project.write("report.html", report_page(project.board(clock=clock).report()))
+        path = project.write("report.html", report_page(project.board(clock=clock)._report()))
         page = browser.new_page(**options)
         page.on("pageerror", complaints.append)
         page.on("console", lambda message: complaints.append(message.text))

@@ -33,11 +33,11 @@ def test_a_claim_lasts_until_its_last_path_is_released(api, reader, clock):
     api.claim(["a.py", "b.py"])
     clock.advance(minutes=5)
     api.release("a.py")
-    assert in_minutes(reader.report().held) == [("API", 0, 5, "open", "")]
+    assert in_minutes(reader._report().held) == [("API", 0, 5, "open", "")]
     clock.advance(minutes=5)
     api.release("b.py")
     clock.advance(hours=5)
-    assert in_minutes(reader.report().held) == [("API", 0, 10, "released", "")]
+    assert in_minutes(reader._report().held) == [("API", 0, 10, "released", "")]
 
 
 def test_a_renewed_claim_lapses_a_lease_after_its_renewal_even_if_taken_later(api, web, reader, clock):
@@ -45,9 +45,9 @@ def test_a_renewed_claim_lapses_a_lease_after_its_renewal_even_if_taken_later(ap
     clock.advance(minutes=20)
     api.heartbeat()
     clock.advance(minutes=60)
-    assert in_minutes(reader.report().held) == [("API", 0, 50, "lapsed", "")]
+    assert in_minutes(reader._report().held) == [("API", 0, 50, "lapsed", "")]
     web.claim("a.py")
-    report = reader.report()
+    report = reader._report()
     assert in_minutes(report.held) == [("API", 0, 50, "lapsed", ""), ("Web", 80, 80, "open", "")]
     assert report.held[0].renewals == [START + 20 * 60]
     assert [post.kind for post in report.threads[0]] == ["claim", "renewal", "claim"]
@@ -62,7 +62,7 @@ def test_paths_move_between_lanes_when_handed_over_or_taken(api, web, reader, cl
     api.claim("a.py", take="urgent", force=True)
     clock.advance(minutes=5)
     api.claim("a.py")
-    assert in_minutes(reader.report().held) == [
+    assert in_minutes(reader._report().held) == [
         ("API", 0, 5, "handed over", "Web"),
         ("Web", 5, 10, "taken", "API"),
         ("API", 10, 15, "claimed again", ""),
@@ -81,7 +81,7 @@ def test_a_wait_runs_from_its_post_to_what_closes_it(api, web, reader, clock):
     clock.advance(minutes=2)
     api.resolve(blocker.id)
     clock.advance(minutes=2)
-    assert in_minutes(reader.report().waits) == [
+    assert in_minutes(reader._report().waits) == [
         ("Web", 0, 4, "answered", "API"),
         ("Web", 0, 6, "resolved", "API"),
         ("Web", 0, 3, "lapsed", ""),
@@ -98,7 +98,7 @@ def test_a_typed_post_stays_between_the_sealed_ones_around_it(project, api, read
     project.type(f"\n**Web — {stamp}**\nQ for API: Port?\n")
     clock.advance(minutes=10)
     api.reply(reader.status().questions[0].id, "8080")
-    [wait] = reader.report().waits
+    [wait] = reader._report().waits
     assert in_minutes([wait]) == [("Web", minute, 10, "answered", "API")]
     assert wait.is_guess == is_guess
 
@@ -107,7 +107,7 @@ def test_a_board_of_typed_posts_goes_by_their_times(project, reader, clock):
     posts = ["**API — 2026-03-02 10:01**\nCLAIM: `a.py`", "**API — 2026-03-02 10:07**\nRELEASE: `a.py`"]
     project.write(project.file, "# Board\n\n## Claims\n\n" + "\n\n".join(posts) + "\n")
     clock.advance(hours=1)
-    assert in_minutes(reader.report().held) == [("API", 1, 7, "released", "")]
+    assert in_minutes(reader._report().held) == [("API", 1, 7, "released", "")]
 
 
 def test_typed_posts_that_answer_each_other_are_one_thread(project, api, reader):
@@ -116,7 +116,7 @@ def test_typed_posts_that_answer_each_other_are_one_thread(project, api, reader)
     project.type("\n**API — 10:00**\nA: one\n\n**Web — 10:01**\nA: two\n")
     one, two = (post.id for post in reader.read().posts)
     project.write(project.file, f"{before}\n**API — 10:00**\nA re {two}: one\n\n**Web — 10:01**\nA re {one}: two\n")
-    [thread] = reader.report().threads
+    [thread] = reader._report().threads
     assert {(post.id, post.re) for post in thread} == {(one, two), (two, one)}
 
 
@@ -128,7 +128,7 @@ def test_bars_share_a_row_only_when_they_do_not_overlap(api, reader, clock):
     api.claim("c.py")
     api.post("question", "Port?")
     clock.advance(minutes=5)
-    report = reader.report()
+    report = reader._report()
     [lane] = lanes(report, axis_of(report))
     assert [bar.row for bar in (*lane.claims, *lane.waits)] == [0, 1, 0, 2]
 

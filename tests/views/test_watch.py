@@ -12,7 +12,7 @@ from tests.support import Project, eventually
 
 def drawn(board, width=80, height=50):
     console = Console(width=width, file=io.StringIO())
-    return [line.plain for line in frame(console, screen_of(board.glance(limit=60)), height)]
+    return [line.plain for line in frame(console, screen_of(board._glance(limit=60)), height)]
 
 
 def panel(lines, title):
@@ -122,15 +122,15 @@ def test_watching_marks_nothing_as_read_and_renews_nothing(job, clock):
     job.board("Web Dev", clock).post("status", "Over to you", to="API Dev")
     clock.advance(minutes=15)
     before, board = job.text, job.board("API Dev", clock)
-    next(board.watch())
-    board.glance()
+    next(board._watch())
+    board._glance()
     assert job.text == before
     assert {agent.name: agent.state for agent in job.board(clock=clock).status().agents}["API Dev"] == "idle"
     assert "Over to you" in [post.body for post in board.inbox().posts]
 
 
 def test_watching_outlasts_a_missing_board_an_archive_and_an_editors_save(project):
-    seen, writer = project.board().watch(), project.board("API Dev")
+    seen, writer = project.board()._watch(), project.board("API Dev")
 
     def shows(*bodies):
         now = next(seen)
@@ -156,7 +156,7 @@ def test_watching_restores_what_a_stale_save_took(project):
     stale = project.text
     writer.post("status", "nearly lost")
     project.write(project.file, stale)
-    seen = project.board().watch()
+    seen = project.board()._watch()
     assert next(seen).is_damaged
     assert "nearly lost" not in project.text
     eventually(lambda: next(seen) and "nearly lost" in project.text)
@@ -171,6 +171,6 @@ def test_watching_fetches_posts_from_other_machines(project, tmp_path):
         each.git("remote", "add", "origin", str(tmp_path / "remote.git"))
         each.settings('remote = "origin"\n')
     other.board("Web Dev").post("question", "From afar?", to="human")
-    seen = project.board().watch()
+    seen = project.board()._watch()
     found = eventually(lambda: not isinstance(now := next(seen), Unavailable) and now.for_reader.posts)
     assert [post.body for post in found] == ["From afar?"]

@@ -17,8 +17,8 @@ from board.storage.locate import Place
 
 GIT = "git"
 TARGETS = [*HOSTS, GIT]
-INSTALL_MCP = "pip install 'agent-board[mcp]'"
-PUT_ON_PATH = "Install it where your agents find it, as with: uv tool install 'agent-board[mcp]'"
+INSTALL_MCP = "install agent-board[mcp], as with `pip install '.[mcp]'` in its clone"
+PUT_ON_PATH = "Install it where your agents find it, as with `uv tool install '.[mcp]'` in its clone"
 
 
 class Report(NamedTuple):

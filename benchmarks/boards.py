@@ -1,0 +1,57 @@
+"""Boards of any length with a working team's mix of posts, as the tool writes them or as people type them."""
+
+import random
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from board.document.markers import write_marker
+from board.document.model import HOME, SECTIONS, Post
+from board.document.sealed import write_sealed
+
+AGENTS = [f"{role} Dev {number}" for role in ("Web", "API", "Data", "Test") for number in (1, 2, 3)]
+WORDS = "the fares table booking form migration test passes fails `api/routes.py` after review cache retry".split()  # noqa: SIM905
+# Each opening kind, how often it comes, and the kind that closes it.
+MIX = {"status": (55, None), "decision": (8, None), "question": (16, "answer"), "blocker": (5, "resolution")}
+MIX["claim"] = (16, "release")
+LEFT_OPEN = 0.02
+
+
+def board_text(count: int, sealed: bool) -> str:
+    sections: dict[str, list[str]] = {name: [] for name in SECTIONS}
+    last_id = ""
+    for depth, draft in enumerate(_drafts(count), 1):
+        if sealed:
+            draft = draft._replace(depth=depth, after=(last_id[:4],) * bool(last_id), re=draft.re and last_id)
+            last_id, lines = write_sealed(draft)
+        else:
+            marker = write_marker("unblocked" if draft.kind == "resolution" else draft.kind, draft.to, draft.paths)
+            lines = [f"**{draft.author} — {draft.time:%Y-%m-%d %H:%M:%S}**", f"{marker} {draft.body}".strip()]
+        sections[HOME.get(draft.kind, "Blockers")].append("\n".join(lines))
+    top = [
+        "# Agent Communication Board",
+        f"<!-- board format=1 heads={last_id} -->",
+        "## Open Now",
+        "<!-- end of summary -->",
+    ]
+    return "\n\n".join([*top, *(block for name in SECTIONS for block in ("---", f"## {name}", *sections[name]))]) + "\n"
+
+
+def _drafts(count: int) -> Iterator[Post]:
+    chance = random.Random(count)
+    time, closing = datetime.now(UTC).replace(microsecond=0) - timedelta(seconds=5 * count + 60), None
+    for number in range(count):
+        time += timedelta(seconds=5)
+        body = " ".join(chance.choices(WORDS, k=chance.randint(8, 36)))
+        if closing:
+            yield closing._replace(time=time, body=body)
+            closing = None
+            continue
+        kind = chance.choices(list(MIX), [weight for weight, _ in MIX.values()])[0]
+        author, other = chance.sample(AGENTS, 2)
+        paths = (f"src/part{number % 40}/file{number}.py",) * (kind == "claim")
+        body += "\n\n- one thing\n- another" * (chance.random() < 0.1)
+        until = time + timedelta(minutes=30) if paths else None
+        yield Post("", kind, author, time, (other,) * (kind == "question"), None, body, paths=paths, until=until)
+        if (closer := MIX[kind][1]) and chance.random() > LEFT_OPEN:
+            fields = {"unblocks": ""} if kind == "blocker" else {}
+            closing = Post("", closer, author if paths else other, time, re="previous", paths=paths, fields=fields)

@@ -1,0 +1,108 @@
+"""The manual's commands, code and links are run, so that they stay true."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from board import Board
+from board.cli.main import COMMANDS
+from board.storage.settings import Settings
+from tests.sharing.network import Network
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+needs_sh = pytest.mark.skipif(os.name == "nt", reason="the manual's sessions are for a POSIX shell")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"))
+
+
+def shell(script, cwd, **variables):
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=cwd, env=os.environ | variables, capture_output=True, encoding="utf-8"
+    )
+    return done.returncode, done.stdout + done.stderr
+
+
+@needs_sh
+def test_the_readmes_session_gives_the_board_that_it_shows(tmp_path):
+    code, said = shell("".join(blocks("README.md", "sh")), tmp_path, TMPDIR=str(tmp_path))
+    assert code == 0 and "Refused, with who" in said and "Archived to" in said
+
+    def shape(text):
+        return set(re.sub(r"`\w{8}`|<!--.*?-->|[-+]?\d+", "", text).splitlines())
+
+    (shown,) = blocks("README.md", "markdown")
+    assert shape(shown) <= shape(said)
+    (tmp_path / "shown.md").write_text(shown, encoding="utf-8")
+    assert Board(cwd=tmp_path).lint("shown.md").ok
+
+
+def test_the_librarys_example_runs(project):
+    assert (
+        subprocess.run([sys.executable, "-c", *blocks("docs/library.md", "python")], cwd=project.root).returncode == 0
+    )
+
+
+def test_every_public_name_loads():
+    import board
+
+    assert [getattr(board, name).__name__ for name in board.__all__] == board.__all__
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+def test_the_workflow_passes_actionlint(project):
+    workflow = project.write(".github/workflows/board.yml", blocks("docs/ci.md", "yaml")[0])
+    done = subprocess.run(["actionlint", workflow], cwd=project.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+@needs_sh
+def test_the_workflows_steps_pass_a_growing_board_and_fail_a_rewritten_one(tmp_path):
+    workflow, network = blocks("docs/ci.md", "yaml")[0], Network(tmp_path)
+    steps = [re.search(r"run: (board lint.*)", workflow)[1], workflow.partition("run: |\n")[2]]
+    clone = network.clone("clone", settings="")
+    clone.run("init", "--track")
+    clone.type("\n**Ana — 2026-03-02 10:00**\nDecision: cents\n")
+    clone.run("sync"), clone.commit(), clone.git("push", "-q", "origin", "main")
+    clone.run("post", "status", "More.", "--as", "Ana"), clone.run("sync")
+    assert [shell(step, clone.root, GITHUB_BASE_REF="main")[0] for step in steps] == [0, 0]
+    clone.write(clone.file, clone.text.replace("cents", "euros"))
+    clone.run("sync")
+    for step in steps:
+        code, said = shell(step, clone.root, GITHUB_BASE_REF="main")
+        assert code == 1 and "::error file=" in said
+
+
+def test_the_pre_commit_hooks_run(project):
+    project.run("init", "--track")
+    manifest = (ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8")
+    lint, check = (entry.split() for entry in re.findall(r"entry: board (.*)", manifest))
+    assert re.search(re.search(r"files: (.*)", manifest)[1], ".agent/temp/board.md")
+    assert "clean" in project.run(*lint, ".agent/temp/board.md").stdout
+    project.board("Ana").claim(project.write("a.py", ""))
+    project.git("add", "a.py")
+    project.run(*check, code=3)
+
+
+def test_the_page_on_commands_lists_every_command_and_setting():
+    page = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    names = [*COMMANDS, *(name for name in vars(Settings) if not name.startswith("_"))]
+    assert [name for name in names if not re.search(rf"`\[?{name}\b", page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?ms)^(`{3,}).*?^\1|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor and target.exists() else []
+        anchors = {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+        broken += [f"{path}#{anchor}"] * (not target.exists() or bool(anchor and anchor not in anchors))
+    assert broken == []
