@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -116,12 +117,10 @@ class Bench:
         yield "peak MiB of those four, 100,000 posts", 200, self.peak
         yield "library post, 1,000 posts, against a bare write", 3.0, self.library
         yield "`lint`, 10,000 posts, against markdown-it-py's parse", 0.7, self.lint
-        yield (
-            "first `status` after a hand edit, 10,000 posts, against the usual",
-            3.0,
-            lambda s: self.hand_edit("status", s),
-        )
-        yield "first `post` after a hand edit, likewise", 3.0, lambda sealed: self.hand_edit("post", sealed)
+        for where, at_end in (("typing at the end", True), ("an edit at the top", False)):
+            for name in ("status", "post"):
+                measure = partial(self.hand_edit, name, at_end)
+                yield f"first `{name}` after {where}, 10,000 posts, against the usual", 3.0, measure
         yield "32 processes × 25 posts: lost or refused", 0, self.crowd
 
     def growth(self, name: str, posts: int, sealed: bool) -> str:
@@ -142,14 +141,15 @@ class Bench:
         parse = (self.ours / "python", "-c", PARSE, ".agent/temp/board.md")
         return self.ratio(lambda: self.board(root, "lint"), lambda: float(self.run(root, *parse)[1]), pairs=5)
 
-    def hand_edit(self, name: str, sealed: bool) -> str:
-        """A post typed at the top of the first section, which moves every line under it."""
+    def hand_edit(self, name: str, at_end: bool, sealed: bool) -> str:
+        """A post typed at the end of the file, or at the top of the first section, where it moves every line."""
         root = self.project(10_000, sealed)
         file, heading = root / ".agent/temp/board.md", "## Status Updates\n"
 
         def after_edit() -> float:
             post = f"\n**Typist {next(self.numbers)} — 2026-03-02 10:00**\nA word by hand.\n"
-            file.write_text(file.read_text(encoding="utf-8").replace(heading, heading + post), encoding="utf-8")
+            text = file.read_text(encoding="utf-8")
+            file.write_text(text + post if at_end else text.replace(heading, heading + post), encoding="utf-8")
             return self.board(root, *arguments(name))
 
         return self.ratio(after_edit, lambda: self.board(root, *arguments(name)))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from board.actions import upkeep
 from board.actions.session import Duration, Session, several
+from board.document.names import check_label
 from board.errors import InvalidInput, Unavailable
 from board.storage.locate import Place
 
@@ -89,7 +90,7 @@ class Board:
         if kind == "claim" or paths:
             raise InvalidInput("bad-usage", "--path goes with a claim, which takes only that, --ttl and --key.")
         with upkeep.command(session, fetch=re is not None):
-            fields = {} if topic is None else {"topic": posting.label("topic", topic)}
+            fields = {} if topic is None else {"topic": check_label("topic", topic)}
             if type is None and payload is None:
                 return posting.post(session, kind, text, to, re, done, ttl, key, fields)
             from board.actions import messages

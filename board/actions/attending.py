@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from hashlib import sha256
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from board.actions import delivery, joining, upkeep
-from board.actions.joining import Briefing
+from board.actions import delivery, upkeep
 from board.actions.presence import bind_name
 from board.actions.reading import Page
 from board.actions.session import Session
-from board.actions.status import status_of
 from board.document.model import Post
 from board.document.names import check_name, name_key
 from board.state.model import ASKING
@@ -20,10 +17,12 @@ from board.storage import holds, local, passes
 from board.storage.holds import Binding, Visit
 from board.storage.view import View
 
-_DECISIONS = 6
+if TYPE_CHECKING:
+    from board.actions.joining import Briefing
+
 _QUIET_SECONDS = 60.0
 # Shows what it has room for, and returns the posts that it showed.
-Show = Callable[[Briefing | None, Page], Sequence[Post]]
+Show = Callable[["Briefing | None", Page], Sequence[Post]]
 
 
 class Arrival(NamedTuple):
@@ -95,12 +94,10 @@ def keep_alive_quietly(session: Session) -> None:
 
 def brief(session: Session, show: Show) -> None:
     """The state of the board, and the start of the inbox. Nothing is posted."""
+    from board.actions.joining import overview
 
     def gather(view: View) -> tuple[Briefing, Page]:
-        decisions, total = view.decisions(_DECISIONS, session.now())
-        state = status_of(session, view, session.me, 3)
-        briefing = Briefing(session.me, None, state, Page(decisions, total - len(decisions)), Page([]))
-        return briefing, delivery.page_of(session, view, None, False, delivery.BUDGET // 2)
+        return overview(session, view), delivery.page_of(session, view, None, False, delivery.BUDGET // 2)
 
     delivery.mark_shown(session, show(*session.store.read(gather, mark=True)))
     _update_visit(session, lambda visit: visit._replace(is_briefed=True))
@@ -149,7 +146,9 @@ def end(session: Session) -> None:
 
     _update_visit(session, lambda visit: visit._replace(has_ended=True))
     if session.store.read(work, mark=True):
-        joining.leave(session, ())
+        from board.actions.joining import leave
+
+        leave(session, ())
 
 
 def has_ended(session: Session, session_id: str) -> bool:
@@ -159,6 +158,8 @@ def has_ended(session: Session, session_id: str) -> bool:
 
 def _new_name(db: sqlite3.Connection, host: str, session_id: str) -> str:
     """From a hash, because some hosts' ids start with the time. The same id gets the same name again."""
+    from hashlib import sha256
+
     digest = sha256(session_id.encode(errors="replace")).hexdigest()
     return next(name for length in range(4, 40) if not holds.is_bound(db, name := f"{host}-{digest[:length]}"))
 

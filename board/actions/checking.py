@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 
-from board.actions import posting
 from board.actions.presence import own_names
 from board.actions.session import Session, quoted, several, signed
 from board.actions.upkeep import listed
-from board.document.names import name_key
+from board.document.names import check_label, name_key
 from board.document.times import write_duration
 from board.errors import InvalidInput, Refused
 from board.state.claims import Claim, colliding
@@ -53,7 +52,7 @@ def obstacles(session: Session, view: View, paths: Sequence[str], also_mine: Ite
 
 
 def claimable(session: Session, paths: Sequence[str], resources: str | Iterable[str] = ()) -> list[str]:
-    given = [*paths, *(RESOURCE + posting.label("resource", name) for name in several(resources))]
+    given = [*paths, *(RESOURCE + check_label("resource", name) for name in several(resources))]
     if len(given) > MAX_PATHS:
         raise InvalidInput("too-large", f"Name at most {MAX_PATHS} paths. Use their folder, or a glob.")
     return list(dict.fromkeys(map(session.place.claimable, given)))

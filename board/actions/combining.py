@@ -19,9 +19,9 @@ from board.state.meaning import meanings
 from board.state.replay import Replay
 from board.storage import archives, files
 from board.storage.change import Change
+from board.storage.indexing import snapshot_of
 from board.storage.revisions import Stored
 from board.storage.sidecar import in_memory
-from board.storage.snapshot import Snapshot
 
 
 class Taken(NamedTuple):
@@ -97,7 +97,7 @@ def merge_files(session: Session, ancestor_path: str, ours_path: str, theirs_pat
     ]
     merged = combine(sides[0], sides[1], ancestor).board
     assert merged is not None
-    change = Change(in_memory(), Snapshot.of(Replay(Document(b""))), bytearray(data))
+    change = Change(in_memory(), snapshot_of(Replay(Document(b""))), bytearray(data))
     _adopt(session, change, merged, [ours, theirs], set())
     change.finish()
     files.replace(ours_path, change.data)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from board.actions.session import Session
 from board.document.model import Post
-from board.storage.index import LIVE
+from board.storage.rows import LIVE
 from board.storage.view import View
 
 KEPT = 100

@@ -14,9 +14,9 @@ from board.document.text import NotText
 from board.lint.fixes import complete_layout, mend_posts, put_back, resolve_conflicts, undo_rewording
 from board.lint.model import Known, intact_texts
 from board.state.replay import Replay
-from board.storage import files, index
+from board.storage import files, indexing, rows
 from board.storage.change import Change, bring_up_to_date
-from board.storage.snapshot import Snapshot
+from board.storage.indexing import snapshot_of
 
 
 def fix_file(session: Session, source: Source, earlier: Sequence[Known], archives: Sequence[Document]) -> bool:
@@ -54,9 +54,9 @@ def _fix_board(session: Session, source: Source, earlier: Sequence[Known]) -> bo
         backed_up = True
 
     def decide(change: Change) -> None:
-        healed, known = session.store.healed(change.db, resolve_conflicts(change.document()))
-        gone = typed_posts_gone(healed.document, (copy for copy in known.values() if copy.presence == index.GONE))
-        fixed = complete_layout(_mended(healed.document, earlier, index.originals(change.db), gone, set()))
+        healed, known = indexing.healed(change.db, session.place, resolve_conflicts(change.document()))
+        gone = typed_posts_gone(healed.document, (copy for copy in known.values() if copy.presence == rows.GONE))
+        fixed = complete_layout(_mended(healed.document, earlier, rows.originals(change.db), gone, set()))
         if _finished(fixed) != change.data:
             back_up(redacted_ids(fixed))
             change.rewrite(fixed, healed.assumed, healed.archived)
@@ -89,7 +89,7 @@ def _mended(
 
 def _finished(document: Document) -> bytes:
     data = bytearray(document.data)
-    bring_up_to_date(Snapshot.of(Replay(document)), data)
+    bring_up_to_date(snapshot_of(Replay(document)), data)
     return bytes(data)
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from board.actions import delivery, posting
+from board.actions import delivery
 from board.actions.presence import bind_name
 from board.actions.reading import Page
 from board.actions.session import Session, several
@@ -13,11 +13,13 @@ from board.actions.status import Status, status_of
 from board.actions.upkeep import listed
 from board.document.body import check_body
 from board.document.model import Post
-from board.document.names import name_key
+from board.document.names import check_label, name_key
 from board.state.model import ASKING
 from board.storage import holds, local
-from board.storage.change import Change
 from board.storage.view import View
+
+if TYPE_CHECKING:
+    from board.storage.change import Change
 
 _DECISIONS = 6
 _INBOX_BUDGET = 1300
@@ -40,7 +42,7 @@ class Briefing(NamedTuple):
 def join(session: Session, task: str, topics: str | Iterable[str], show: Callable[[Briefing], None] | None) -> Briefing:
     """Joining again with nothing new to say only repeats the briefing."""
     body, me = check_body(task), session.me
-    named = [posting.label("topic", topic) for topic in several(topics)]
+    named = [check_label("topic", topic) for topic in several(topics)]
 
     def decide(change: Change) -> Post | None:
         member = change.state.members.get(name_key(me))
@@ -60,23 +62,24 @@ def join(session: Session, task: str, topics: str | Iterable[str], show: Callabl
 
     posted = session.write(decide, create=True)
     bind_name(session)
-    return brief(session, posted, show)
-
-
-def brief(session: Session, posted: Post | None, show: Callable[[Briefing], None] | None) -> Briefing:
-    me = session.me
 
     def gather(view: View) -> Briefing:
         local.heartbeat(view.db, me, session.now())
-        decisions, total = view.decisions(_DECISIONS, session.now())
         inbox = delivery.page_of(session, view, None, False, _INBOX_BUDGET)
-        return Briefing(me, posted, status_of(session, view, me, 3), Page(decisions, total - len(decisions)), inbox)
+        return overview(session, view)._replace(post=posted, inbox=inbox)
 
     briefing = session.store.read(gather, mark=True)
     if show:
         show(briefing)
     delivery.mark_shown(session, briefing.inbox.posts)
     return briefing
+
+
+def overview(session: Session, view: View) -> Briefing:
+    """A briefing without the inbox."""
+    decisions, total = view.decisions(_DECISIONS, session.now())
+    state = status_of(session, view, session.me, 3)
+    return Briefing(session.me, None, state, Page(decisions, total - len(decisions)), Page([]))
 
 
 def leave(session: Session, changed: Sequence[str], note: str = "") -> Post:

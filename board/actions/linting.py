@@ -15,7 +15,7 @@ from board.document.text import NotText
 from board.errors import InvalidInput, Unavailable
 from board.lint import runner
 from board.lint.model import Finding, Known, LintReport, Subject, intact_texts, known_posts
-from board.storage import files, heal, index
+from board.storage import files, heal, rows
 from board.storage.archives import archive_paths
 from board.storage.snapshot import Snapshot
 from board.storage.store import too_large
@@ -96,14 +96,14 @@ def _check(
     return findings
 
 
-def typed_posts_gone(document: Document, copies: Iterable[index.Copy]) -> list[Known]:
+def typed_posts_gone(document: Document, copies: Iterable[rows.Copy]) -> list[Known]:
     """Those whose text stands nowhere, not even under a mended header."""
     absent = [_known(copy) for copy in copies if not copy.sealed and copy.id not in document.by_id]
     bodies = {"", *(post.body for post in document.posts if not post.sealed)} if absent else set()
     return [old for old in absent if old.post.body not in bodies]
 
 
-def _known(copy: index.Copy) -> Known:
+def _known(copy: rows.Copy) -> Known:
     return Known(copy.post(), copy.text, copy.heading, copy.line)
 
 
@@ -114,7 +114,7 @@ def _archives(session: Session) -> list[Document]:
 def _recall(session: Session, subject: Subject, db: sqlite3.Connection) -> None:
     """Add what the sidecar has seen of this board."""
     document, last = subject.document, Snapshot.load(db)
-    known = {copy.id: copy for copy in index.copies(db)}
+    known = {copy.id: copy for copy in rows.copies(db)}
     lost, archived, subject.is_stale_generation = heal.missing(
         session.place, document, known, last.frame if last else None
     )
@@ -124,12 +124,12 @@ def _recall(session: Session, subject: Subject, db: sqlite3.Connection) -> None:
         lost = [copy for copy in lost if not now_there or copy.id not in now_there.by_id]
     subject.lost = list(map(_known, lost))
     if not subject.is_stale_generation:
-        unarchived = (copy for copy in known.values() if copy.presence != index.ARCHIVED and copy.id not in archived)
+        unarchived = (copy for copy in known.values() if copy.presence != rows.ARCHIVED and copy.id not in archived)
         subject.gone = typed_posts_gone(document, unarchived)
     # The overwrite that brought redacted text back may also have taken the redaction away.
     subject.redacted.update(copy.re for copy in lost if copy.kind == "redaction" and copy.re)
     copies = [_known(known[post.id]) for post in subject.changed if post.id in known]
-    subject.originals = {**subject.originals, **intact_texts(copies), **index.originals(db)}
+    subject.originals = {**subject.originals, **intact_texts(copies), **rows.originals(db)}
 
 
 def _parsed(data: bytes) -> Document | None:

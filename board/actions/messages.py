@@ -11,7 +11,7 @@ from board.actions import checking, claiming, dead_letters, posting
 from board.actions.session import Duration, Session, lifetime
 from board.document.body import check_body
 from board.document.model import MAX_BODY_BYTES, Post
-from board.document.names import may_answer, name_key
+from board.document.names import check_label, may_answer, name_key
 from board.document.text import gist, printable_json
 from board.errors import InvalidInput, Refused, suggestion
 from board.storage.change import Change
@@ -162,7 +162,7 @@ def _check_options(message: Message) -> None:
 def _own_fields(message: Message) -> dict[str, str]:
     fields = posting.keyed(message.key)
     if message.code is not None:
-        fields["code"] = posting.label("code", message.code)
+        fields["code"] = check_label("code", message.code)
     if message.retryable:
         fields["retryable"] = ""
     if message.confidence is not None:

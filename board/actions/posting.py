@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from board.actions.session import Duration, Session, lifetime, several
 from board.document.body import check_body
@@ -15,8 +14,10 @@ from board.errors import InvalidInput, suggestion
 from board.state.model import BLOCKING, OPENING, closes
 from board.state.waits import closed_by, posted_waits
 from board.storage import archives, local
-from board.storage.change import Change
 from board.storage.view import View, clean_id, only_match
+
+if TYPE_CHECKING:
+    from board.storage.change import Change
 
 POSTABLE = ["status", "decision", "question", "blocker", "claim"]
 MAX_ADDRESSEES = 32
@@ -124,13 +125,6 @@ def recipients(names: Sequence[str]) -> tuple[str, ...]:
     if len(unique) > MAX_ADDRESSEES:
         raise InvalidInput("too-large", f"A post names at most {MAX_ADDRESSEES} agents. Leave out --to to reach all.")
     return unique
-
-
-def label(what: str, value: str) -> str:
-    """A topic or an error code, which stands in a header."""
-    if not re.fullmatch(r"\w[\w./-]{0,63}", value):
-        raise InvalidInput("bad-usage", f'"{value[:80]}" cannot be a {what}. Use up to 64 letters, digits and _./-')
-    return value
 
 
 def keyed(key: str | None) -> dict[str, str]:

@@ -12,8 +12,6 @@ from board.document.model import KINDS, Post
 from board.document.names import name_key
 from board.document.times import read_duration, read_time
 from board.errors import InvalidInput, suggestion
-from board.state.replay import Replay
-from board.storage.archives import archive_paths, read_archives
 from board.storage.view import View, clean_id, only_match
 
 DEFAULT_POSTS = 20
@@ -93,6 +91,9 @@ def everything(view: View) -> list[Post]:
 
 def _with_archives(session: Session) -> list[Post]:
     """Each post once, where it first stood."""
+    from board.state.replay import Replay
+    from board.storage.archives import archive_paths, read_archives
+
     has_board = session.store.stamp() is not None or not archive_paths(session.place)
     boards: list[Iterable[Post]] = [Replay(archive).posts for archive in read_archives(session.place).values()]
     boards += [session.store.read(everything)] if has_board else []

@@ -18,7 +18,7 @@ from board.document.text import NotText
 from board.errors import InvalidInput, Unavailable
 from board.lint.record import gaps_in
 from board.state.meaning import meanings
-from board.storage import archives, files, index
+from board.storage import archives, files, index, rows
 from board.storage.change import Change
 from board.storage.view import clean_id, only_match
 
@@ -42,7 +42,7 @@ def redact_post(session: Session, post_id: str, why: str) -> Post:
         }
         found |= {
             copy.id: (copy.post(), copy.text.split("\n")[0])
-            for copy in index.copies(change.db, f"presence = {index.GONE}")
+            for copy in rows.copies(change.db, f"presence = {rows.GONE}")
             if copy.id.startswith(start)
         }
         gaps = [link.partition("@")[0] for link in gaps_in(board) if link.startswith(start.rstrip("…"))]
@@ -60,7 +60,7 @@ def redact_post(session: Session, post_id: str, why: str) -> Post:
         board = change.document()
         lines = carried(posted, board.lines_of(board.by_id[posted.id]))
         change.rewrite(_without_text(board, target.id))
-        index.forget(change.db, f"id = ? AND presence != {index.LIVE}", target.id)
+        index.forget(change.db, f"id = ? AND presence != {rows.LIVE}", target.id)
         for path, document in archived.items():
             if target.id in document.by_id:
                 _redact_archive(session, path, document, target.id, lines)

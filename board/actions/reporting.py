@@ -19,7 +19,7 @@ from board.state.claims import Claim, in_force
 from board.state.overview import by_urgency
 from board.state.replay import Replay
 from board.state.waits import Deadlock, deadlocks, posted_waits
-from board.storage import archives, files
+from board.storage import archives, files, indexing
 from board.storage.locate import Place
 from board.storage.sidecar import ignore_in_git
 
@@ -96,7 +96,9 @@ def _replayed(session: Session, source: str, is_live: bool) -> Replay:
     """The live board is taken as it will be once repaired."""
     store, assumed = session.store, None
     if is_live:
-        healed = store.read(lambda view: store.healed(view.db, archives.parse(source, files.read(source)))[0])
+        healed = store.read(
+            lambda view: indexing.healed(view.db, session.place, archives.parse(source, files.read(source)))[0]
+        )
         document, assumed = healed.document, healed.assumed
         if healed.repairs:
             session.notify("The file has lost posts or was overwritten; the report has them. Run: board lint --fix")

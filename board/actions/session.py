@@ -14,7 +14,6 @@ from board.document.times import read_duration
 from board.errors import InvalidInput, Refused
 from board.state.claims import Claim, in_force
 from board.storage import holds, local
-from board.storage.change import Change
 from board.storage.locate import Place
 from board.storage.mail import Mailbox
 from board.storage.settings import load_settings
@@ -23,6 +22,7 @@ from board.storage.view import View
 
 if TYPE_CHECKING:
     from board.actions.syncing import Syncer
+    from board.storage.change import Change
     from board.storage.schemas import Schemas
 
 T = TypeVar("T")

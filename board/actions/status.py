@@ -19,7 +19,7 @@ from board.state.model import ASKING, BLOCKING
 from board.state.overview import by_urgency
 from board.state.waits import Deadlock, deadlocks, posted_waits
 from board.storage import holds, local
-from board.storage.index import LIVE
+from board.storage.rows import LIVE
 from board.storage.view import View
 
 

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from board.actions.session import Session
 from board.errors import BoardError, InvalidInput, Unavailable
-from board.storage.change import Change
-from board.storage.index import LIVE
 from board.storage.locate import Place
+from board.storage.rows import LIVE
 from board.storage.sidecar import get_meta, set_meta
 from board.storage.view import View
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
     from board.actions.exchanging import Exchange
+    from board.storage.change import Change
 
 T = TypeVar("T")
 # After a remote has hung, plain posts and reads leave it alone for this many seconds.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from board.actions.session import Session, quoted, signed
 from board.document.names import name_key
@@ -11,8 +12,10 @@ from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished
 from board.state.claims import Claim, Overlap, in_force
 from board.state.model import ASKING
 from board.storage import local
-from board.storage.change import Change
 from board.storage.view import View
+
+if TYPE_CHECKING:
+    from board.storage.change import Change
 
 _COUNTED_UP_TO = 100
 

@@ -9,18 +9,17 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from board.actions import attending, delivery, guarding
-from board.actions.joining import Briefing
 from board.actions.reading import Page
 from board.actions.session import Session, quoted
 from board.agents import framing, hosts
 from board.agents.hosts import Event
-from board.display.status import briefing_text
 from board.document.model import Post
 from board.document.text import gist
 from board.errors import Unavailable
 from board.storage.locate import Place
 
 if TYPE_CHECKING:
+    from board.actions.joining import Briefing
     from board.agents.hook import Reply
 
 _WELCOME = """\
@@ -91,6 +90,8 @@ def _show(
 ) -> Sequence[Post]:
     lead, state = "", [gist(notice, 300) for notice in notices]
     if briefing:
+        from board.display.status import briefing_text
+
         identity = _KNOWN if event.host.shell_knows_session else _UNKNOWN.format(name=quoted(name))
         lead = _WELCOME.format(name=name, identity=identity)
         # Its first line is the name, which the welcome gives.

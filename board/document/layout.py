@@ -3,13 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
-from board.document.edit import is_tidy
-from board.document.frame import write_frame, write_summary
-from board.document.model import Frame
-from board.document.parse import Document
 from board.document.text import BOM
 
 
@@ -22,22 +17,6 @@ class Layout:
         self.places = places
         # Whether the format comment and the summary can be replaced as they stand.
         self.tidy = tidy
-
-    @classmethod
-    def of(cls, document: Document) -> Layout:
-        lines_above: dict[str, int] = {}
-        summary, frames = document.summary, document.frame_lines
-        for at, section in enumerate(document.sections):
-            lines_above[f"top{at}"] = summary.last_line if summary and summary.line == section.line else section.line
-            lines_above[f"end{at}"] = section.last_line
-        if frames:
-            lines_above |= {"frame": frames[0] - 1, "frame_end": frames[0]}
-        if summary:
-            lines_above |= {"summary": summary.line, "summary_end": summary.last_line}
-        offsets = [0, *accumulate(map(len, document.data.splitlines(keepends=True)))]
-        offsets[0] = len(BOM) if document.data.startswith(BOM) else 0
-        places = {name: [offsets[line], line] for name, line in lines_above.items()}
-        return cls(document.newline, [section.name for section in document.sections], places, is_tidy(document))
 
     def to_json(self) -> list[Any]:
         return [self.newline, self.names, self.places, self.tidy]
@@ -59,13 +38,8 @@ class Layout:
         end[:] = offset + len(block), above + 1 + len(lines)
         return section, above + 2
 
-    def set_frame(self, data: bytearray, frame: Frame) -> None:
-        self._replace(data, "frame", [write_frame(frame)])
-
-    def set_summary(self, data: bytearray, lines: Sequence[str]) -> None:
-        self._replace(data, "summary", write_summary(lines))
-
-    def _replace(self, data: bytearray, part: str, lines: Sequence[str]) -> None:
+    def replace(self, data: bytearray, part: str, lines: Sequence[str]) -> None:
+        """Rewrite the `frame` or the `summary`."""
         self._end_line(data, self.places[part][0])
         (start, first), (end, last) = self.places[part], self.places[f"{part}_end"]
         text = self._encode(lines)

@@ -35,6 +35,13 @@ def check_name(name: str) -> str:
     return name
 
 
+def check_label(what: str, value: str) -> str:
+    """A topic, a resource or an error code, which stands in a header."""
+    if not re.fullmatch(r"\w[\w./-]{0,63}", value):
+        raise InvalidInput("bad-usage", f'"{value[:80]}" cannot be a {what}. Use up to 64 letters, digits and _./-')
+    return value
+
+
 def is_name(name: str) -> bool:
     """Whether the tool could write this name, which a typed one need not be."""
     try:

@@ -13,6 +13,7 @@ from board.state.claims import covered
 from board.state.globs import is_glob
 from board.state.model import BLOCKING, MOVING_PATHS, OPENING, claimed_paths, closes, new_holder
 
+_CLOSING = ("answer", "resolution", "release")
 _ID_LIKE = re.compile("[0-9a-z]{8,}")
 # By marker, the kinds of post that an id in the text can be meant to close.
 _CLOSABLE = {"answer": ("question",), "unblocked": BLOCKING, "resolved": OPENING, "release": MOVING_PATHS}
@@ -32,7 +33,7 @@ class Meaning(NamedTuple):
 
 def meanings(document: Document, assumed: Mapping[str, tuple[str, ...]]) -> dict[str, Meaning]:
     """By id, for every typed post that closes or frees. `assumed` holds meanings not yet on the board."""
-    if all(post.sealed for post in document.posts):
+    if all(post.sealed or post.kind not in _CLOSING for post in document.posts):
         return {}
     return _Walk(document, assumed).found
 
@@ -60,7 +61,7 @@ class _Walk:
 
     def _visit(self, post: Post) -> None:
         target = post.re
-        if not post.sealed and post.kind in ("answer", "resolution", "release"):
+        if not post.sealed and post.kind in _CLOSING:
             meaning = self.found[post.id] = self._meaning(post)
             target = meaning.targets[0] if meaning.targets else None
         elif post.paths and post.kind in MOVING_PATHS:

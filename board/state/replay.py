@@ -25,13 +25,13 @@ class Replay:
         self.trails: dict[str, list[Post]] = {}
         self._apply_all()
 
-    def unrecorded(self, all_guesses: bool = False) -> list[str]:
+    def unrecorded(self) -> list[str]:
         """What the next sealed post must record, so that no later one changes what the typed posts meant."""
         last_unseen = {post.section: post.id for post in self.posts if post.depth == UNSEEN}
         entries = {post_id: post_id for post_id in last_unseen.values()}
         entries |= {claim.id: claim.id for claim in self.state.claims.values() if claim.depth == UNSEEN}
         for post_id, meaning in self.meanings.items():
-            if meaning.fragile or (all_guesses and meaning.guessed):
+            if meaning.fragile:
                 entries[post_id] = f"{post_id}:{'+'.join(meaning.targets)}"
         return list(entries.values())
 

@@ -6,13 +6,16 @@ import sqlite3
 from collections.abc import Collection, Mapping
 
 from board.document.edit import Editor
+from board.document.frame import write_frame, write_summary
 from board.document.model import FORMAT, HOME, QUESTIONS, SECTIONS, STATUS, Post
 from board.document.parse import Document
+from board.document.seal import links_to
 from board.document.sealed import HEADER, read_sealed, write_sealed
 from board.errors import InvalidInput, Unavailable
 from board.state.overview import summary_lines
 from board.state.replay import Replay
-from board.storage import index
+from board.storage import index, rows
+from board.storage.indexing import snapshot_of
 from board.storage.snapshot import Snapshot
 from board.storage.view import View
 
@@ -34,7 +37,7 @@ class Change(View):
         section = self._section_for(draft)
         self._make_room(section)
         snapshot = self.snapshot
-        post_id, lines = self._sealed(snapshot.next_in_chain(draft))
+        post_id, lines = self._sealed(_next_in_chain(snapshot, draft))
         at, line = snapshot.layout.append(self.data, section, lines)
         header = HEADER.fullmatch(lines[0])
         post = header and read_sealed(header, lines[1:], line, line + len(lines) - 1, at)
@@ -43,9 +46,7 @@ class Change(View):
         if snapshot.unrecorded:
             index.mark_seen(self.db, post.depth)
         self.state.apply(post)
-        offset = line - snapshot.layout.top(at)
-        row = (post_id, index.LIVE, post.depth, at, offset, post.kind, post.re, "\n".join(lines), section, True)
-        index.add(self.db, [(post, row)], self.state.members)
+        index.add(self.db, [(post, index.row_of(post, "\n".join(lines), snapshot.layout))], self.state.members)
         snapshot.heads, snapshot.depth, snapshot.unrecorded = {post_id: post.depth}, post.depth, []
         self.is_changed = True
         self.appended.append(post)
@@ -59,8 +60,8 @@ class Change(View):
     ) -> Replay:
         """Take this document as the board. Sealed posts that it lacks are forgotten, not restored."""
         replay = Replay(document, assumed)
-        gone, self.snapshot = self.snapshot.gone, Snapshot.of(replay)
-        known = {copy.id: copy for copy in index.copies(self.db)}
+        gone, self.snapshot = self.snapshot.gone, snapshot_of(replay)
+        known = {copy.id: copy for copy in rows.copies(self.db)}
         index.update(self.db, replay, self.snapshot.layout, known, archived)
         self.snapshot.gone, self.state = gone, replay.state
         self.data, self.is_changed = bytearray(document.data), True
@@ -116,9 +117,15 @@ class Change(View):
 def bring_up_to_date(snapshot: Snapshot, data: bytearray) -> None:
     """Rewrite the format comment and the summary."""
     snapshot.frame = snapshot.frame._replace(heads=tuple(snapshot.heads))
-    snapshot.layout.set_frame(data, snapshot.frame)
+    snapshot.layout.replace(data, "frame", [write_frame(snapshot.frame)])
     if "summary" in snapshot.layout.places:
-        snapshot.layout.set_summary(data, summary_lines(snapshot.state))
+        snapshot.layout.replace(data, "summary", write_summary(summary_lines(snapshot.state)))
+
+
+def _next_in_chain(snapshot: Snapshot, draft: Post) -> Post:
+    depth, seen = snapshot.depth + 1, snapshot.unrecorded
+    fields = {**draft.fields, "saw": ",".join(seen)} if seen else draft.fields
+    return draft._replace(depth=depth, after=links_to(snapshot.heads, depth), fields=fields)
 
 
 def _meaning(post: Post) -> tuple[object, ...]:

@@ -14,8 +14,8 @@ from board.document.parse import Document
 from board.document.redaction import redact, redacted_ids, unredacted
 from board.state.meaning import meanings
 from board.storage.archives import archived_ids
-from board.storage.index import ARCHIVED, LIVE, Copy
 from board.storage.locate import Place
+from board.storage.rows import ARCHIVED, LIVE, Copy
 
 
 class Healed(NamedTuple):

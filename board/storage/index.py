@@ -1,59 +1,26 @@
-"""The sidecar's copy of each post: written from a parse or a new post, and read back one at a time."""
+"""Keeping the sidecar's rows, threads and mail in step with a parse or a new post."""
 
 from __future__ import annotations
 
 import sqlite3
 from collections.abc import Collection, Container, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from board.document.layout import Layout
 from board.document.model import UNSEEN, Post
 from board.document.names import name_key
 from board.document.redaction import redacted_ids
 from board.document.seal import is_intact
-from board.document.sealed import HEADER, read_sealed
-from board.document.typed import Header, read_header, read_typed
 from board.state.audience import EVERYONE, audience
 from board.state.model import new_holder
 from board.state.replay import Replay
-
-# A row's presence. Archived rows stay for one generation, so that what was addressed to someone still arrives.
-LIVE, GONE, ARCHIVED = 0, 1, 2
-COLUMNS = "id, presence, depth, section, line, kind, re, text, heading, sealed"
-IN_ORDER = "depth {0}, sealed {0}, CASE WHEN sealed THEN id END {0}, section {0}, line {0}"
+from board.storage.rows import ARCHIVED, COLUMNS, GONE, LIVE, Copy, copies
 
 
-class Copy(NamedTuple):
-    """A row of `COLUMNS`. The line is counted from the top of the section."""
-
-    id: str
-    presence: int
-    depth: int
-    section: int
-    line: int
-    kind: str
-    re: str | None
-    text: str
-    heading: str
-    sealed: bool
-
-    def post(self, layout: Layout | None = None) -> Post:
-        header, *body = self.text.split("\n")
-        line = self.line + layout.top(self.section) if layout and self.presence == LIVE else 0
-        where = (line, line + len(body), self.section)
-        if self.sealed and (match := HEADER.fullmatch(header)):
-            return read_sealed(match, body[1:] if body and not body[0].strip() else body, *where)
-        post = read_typed(read_header(header) or Header("", ""), self.id, body, self.heading, where)
-        return post._replace(id=self.id, kind=self.kind, re=self.re, depth=self.depth)
-
-
-def copies(db: sqlite3.Connection, where: str = "1", *values: Any) -> list[Copy]:
-    return list(map(Copy._make, db.execute(f"SELECT {COLUMNS} FROM posts WHERE {where}", values)))
-
-
-def originals(db: sqlite3.Connection) -> dict[str, str]:
-    """The intact text of sealed posts that have since been changed in the file."""
-    return dict(db.execute("SELECT id, original FROM posts WHERE original IS NOT NULL"))
+def row_of(post: Post, text: str, layout: Layout) -> tuple[Any, ...]:
+    section = post.section
+    line, heading = post.line - layout.top(section), layout.names[section]
+    return (post.id, LIVE, post.depth, section, line, post.kind, post.re, text, heading, post.sealed)
 
 
 def update(
@@ -61,11 +28,8 @@ def update(
 ) -> list[str]:
     """Make the rows agree with the document. Returns the ids of the typed posts that have newly gone."""
     document, new, moved = replay.document, [], []
-    tops = [layout.top(section) for section in range(len(layout.names))]
     for post in replay.posts:
-        text, section = document.text_of(post), post.section
-        line, heading = post.line - tops[section], layout.names[section]
-        row = (post.id, LIVE, post.depth, section, line, post.kind, post.re, text, heading, post.sealed)
+        row = row_of(post, document.text_of(post), layout)
         old = known.get(post.id)
         if old is None:
             new.append((post, row))

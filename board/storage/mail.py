@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from board.document.names import name_key
 from board.state.audience import EVERYONE, topic_address
-from board.storage.index import GONE
+from board.storage.rows import GONE
 
 
 class Mailbox:

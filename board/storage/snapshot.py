@@ -7,15 +7,12 @@ import sqlite3
 from typing import Any
 
 from board.document.layout import Layout
-from board.document.model import UNSEEN, Frame, Post
-from board.document.parse import Document
-from board.document.seal import links_to
+from board.document.model import Frame
 from board.state.model import State
-from board.state.replay import Replay
 from board.storage.sidecar import set_meta
 
 _PARTS = ("items", "claims", "people", "file")
-_FACTS = ("heads", "depth", "unrecorded", "conflict", "repairs", "gone")
+_FACTS = ("heads", "depth", "unrecorded", "conflict", "repairs", "gone", "checksum")
 
 
 class Snapshot:
@@ -31,20 +28,9 @@ class Snapshot:
         # What the next write will put right, and the typed posts whose going it will only mention.
         self.repairs: list[str] = facts["repairs"]
         self.gone: list[str] = facts["gone"]
+        # The length and CRC of the file that this describes.
+        self.checksum: list[int] = facts["checksum"]
         self._saved: dict[str, Any] = {}
-
-    @classmethod
-    def of(cls, replay: Replay) -> Snapshot:
-        document = replay.document
-        facts = {
-            "heads": heads_of(document),
-            "depth": max({post.depth for post in document.posts} - {UNSEEN}, default=0),
-            "unrecorded": replay.unrecorded(),
-            "conflict": document.conflicts[0] if document.conflicts else None,
-            "repairs": [],
-            "gone": [],
-        }
-        return cls(replay.state, Layout.of(document), document.frame, facts)
 
     @classmethod
     def load(cls, db: sqlite3.Connection) -> Snapshot | None:
@@ -68,16 +54,3 @@ class Snapshot:
             if name not in ("items", "claims") or value != self._saved.get(name):
                 set_meta(db, name, json.dumps(value))
         self._saved = parts
-
-    def next_in_chain(self, draft: Post) -> Post:
-        depth = self.depth + 1
-        fields = {**draft.fields, "saw": ",".join(self.unrecorded)} if self.unrecorded else draft.fields
-        return draft._replace(depth=depth, after=links_to(self.heads, depth), fields=fields)
-
-
-def heads_of(document: Document) -> dict[str, int]:
-    """Carried posts may lack their parents, so each stays a head until a new post has named it."""
-    named = {head: document.by_id.get(head) for head in document.frame.heads}
-    heads = {head: post.depth if post else -1 for head, post in named.items() if not post or post.carried}
-    heads |= {post.id: post.depth for post in document.heads}
-    return heads

@@ -8,8 +8,8 @@ from typing import Any
 
 from board.document.model import Post
 from board.errors import InvalidInput
-from board.storage import index
-from board.storage.index import GONE, IN_ORDER, LIVE
+from board.storage import rows
+from board.storage.rows import GONE, IN_ORDER, LIVE
 from board.storage.snapshot import Snapshot
 
 _BATCH = 500
@@ -24,7 +24,7 @@ class View:
         self.state = snapshot.state
 
     def select(self, where: str, *values: Any) -> list[Post]:
-        return [copy.post(self.snapshot.layout) for copy in index.copies(self.db, where, *values)]
+        return [copy.post(self.snapshot.layout) for copy in rows.copies(self.db, where, *values)]
 
     def get(self, post_id: str) -> Post | None:
         """The post with this id, on the board or in the last archive."""

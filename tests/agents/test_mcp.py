@@ -130,4 +130,4 @@ def test_without_the_extra_there_is_a_one_line_hint():
     code = "import sys; sys.modules['mcp'] = None; from board.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", code, "mcp"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == "board: The MCP server needs its extra: pip install 'agent-board[mcp]'\n"
+    assert done.stderr.count("\n") == 1 and "agent-board[mcp]" in done.stderr

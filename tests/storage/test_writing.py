@@ -23,8 +23,8 @@ for number in range(int(sys.argv[2])):
 DIES_AT = """
 import os, sys
 from board import Board
-from board.storage import files, store
-owner, name, when = {"files": files, "os": os, "store": store}[sys.argv[1]], sys.argv[2], sys.argv[3]
+from board.storage import files, writing
+owner, name, when = {"files": files, "os": os, "writing": writing}[sys.argv[1]], sys.argv[2], sys.argv[3]
 real = getattr(owner, name)
 def die(*arguments):
     if when == "after":
@@ -80,7 +80,7 @@ def test_threads_can_share_one_board_object(project):
         ("os fsync after", False),
         ("os replace before", False),
         ("os replace after", True),
-        ("store set_meta after", True),
+        ("writing set_meta after", True),
     ],
 )
 def test_a_killed_writer_leaves_the_old_board_or_the_new(project, step, lands):
