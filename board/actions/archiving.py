@@ -6,16 +6,16 @@ import os
 import re
 from contextlib import suppress
 
-from board.actions.session import Session
+from board.actions.session import Session, quoted
 from board.document.edit import Editor, carried
-from board.document.model import HOME, SECTIONS, STATUS, UNSEEN, Frame, Post
+from board.document.model import CLAIMS, HOME, MAX_BOARD_BYTES, SECTIONS, STATUS, UNSEEN, Frame, Post
 from board.document.parse import Document
 from board.document.text import gist
 from board.errors import Unfinished
 from board.state.claims import in_force
 from board.state.model import new_holder
 from board.state.replay import Replay
-from board.storage import archives, files
+from board.storage import archives, files, rows
 from board.storage.change import Change
 from board.storage.sidecar import ignore_in_git
 from board.storage.writing import blank_board
@@ -31,7 +31,18 @@ def init(session: Session, project: str | None, track: bool) -> bool:
             ignore_in_git(session.place, board_too=False)
         except OSError as error:
             raise files.unwritable(os.path.dirname(session.place.file), error) from None
+        _warn_if_ignored(session)
     return is_new
+
+
+def _warn_if_ignored(session: Session) -> None:
+    from board.storage.git import Git
+
+    place = session.place
+    if place.git_dir and Git(os.path.dirname(place.file)).optional("check-ignore", place.file):
+        session.notify(f"Git still ignores the board. To see by which rule: git check-ignore -v {quoted(place.file)}")
+    if place.worktree != place.root:
+        session.notify(f"The board is in the main worktree, so commit it from there: {place.root}")
 
 
 def archive(session: Session, carry: bool) -> str:
@@ -45,6 +56,9 @@ def archive(session: Session, carry: bool) -> str:
         now, old = session.time(), Replay(change.document())
         if not carry:
             _refuse_if_open(old, session.now())
+        if (edited := rows.edited(change.db)) and len(change.data) <= MAX_BOARD_BYTES:
+            ids = ", ".join(edited[:5])
+            raise Unfinished("edited-posts", f"Posts were edited ({ids}). Before archiving, run: board lint --fix")
         path = archives.free_name(session.place, now.date())
         kept = _to_carry(old, session.now()) if carry else []
         heads = tuple(post.id for post in kept if post.sealed)
@@ -53,7 +67,9 @@ def archive(session: Session, carry: bool) -> str:
         for post in kept:
             section = old.document.sections[post.section].name
             lines = carried(post, old.document.lines_of(post))
-            editor.append(section if section in SECTIONS else HOME.get(post.kind, STATUS), lines)
+            # A misplaced typed post goes home, unless its place says which claims it frees or is freed by.
+            stays = section in SECTIONS and (post.sealed or HOME.get(post.kind, CLAIMS) == CLAIMS)
+            editor.append(section if stays else HOME.get(post.kind, STATUS), lines)
         os.makedirs(session.place.archive_folder, exist_ok=True)
         files.replace(path, old.document.data, session.place.beside("tmp"))
         written.append(path)

@@ -6,9 +6,10 @@ import os
 from collections.abc import Iterable, Sequence
 
 from board.actions.presence import own_names
-from board.actions.session import Session, quoted, several, signed
+from board.actions.session import Session, as_arguments, quoted, several, signed
 from board.actions.upkeep import listed
 from board.document.names import check_label, name_key
+from board.document.text import gist
 from board.document.times import write_duration
 from board.errors import InvalidInput, Refused
 from board.state.claims import Claim, colliding
@@ -60,10 +61,11 @@ def claimable(session: Session, paths: Sequence[str], resources: str | Iterable[
 
 def refusal(claims: Sequence[Claim], now: float, wanted: Sequence[str], name: str | None = None) -> str:
     """Who holds what, why and until when, and the three ways forward."""
-    first, paths = claims[0], " ".join(map(quoted, wanted[:10]))
+    first, paths = claims[0], as_arguments(wanted)
     held = [f"{describe(each, now)}." for each in claims[:3]]
     held += [f"{len(claims) - 3} more claims collide."] if len(claims) > 3 else []
-    ask = f"board post question {quoted(f'May I have {first.paths[0]}?')} --to {quoted(first.holder)}{signed(name)}"
+    question = quoted(f"May I have {gist(first.paths[0], 200)}?")
+    ask = f"board post question {question} --to {quoted(first.holder)}{signed(name)}"
     claim = f"board claim {paths}{signed(name)}"
     return f"{' '.join(held)} You can ask: {ask} | wait: {claim} --wait | take: {claim} --take WHY"
 
@@ -72,13 +74,13 @@ def describe(claim: Claim, now: float) -> str:
     reason = f" ({claim.reason})" if claim.reason else ""
     left = "with no expiry" if claim.expires is None else f"for {write_duration(claim.expires - now)} more"
     until = f", until {claim.until:%H:%M:%S %z}" if claim.until and claim.id else ""
-    return f"{claim.holder} holds {listed(claim.paths)}{reason} {left}{until}"
+    return f"{claim.holder} holds {gist(listed(claim.paths), 400)}{reason} {left}{until}"
 
 
 def tell_holders(view: View, wanting: str, claims: Sequence[Claim]) -> None:
     for each in claims:
         path = each.paths[0]
-        release = f"board release {quoted(path)}{signed(each.holder)}"
+        release = f"board release {as_arguments([path])}{signed(each.holder)}"
         text = f"{wanting} wants {listed(each.paths)}, which you hold. When you are done: {release}"
         local.leave_notice(view.db, each.holder, f"wanted {each.id} {path} {name_key(wanting)}", text)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from board.actions import posting, waiting
 from board.actions.checking import Held, describe, obstacles, tell_holders
 from board.actions.presence import bind_name, presence_of
-from board.actions.session import Duration, Session, lifetime, quoted, several, signed
+from board.actions.session import Duration, Session, as_arguments, lifetime, quoted, several, signed
 from board.actions.upkeep import listed
 from board.document.body import check_body
 from board.document.markers import without_own_marker
@@ -39,7 +39,7 @@ def claim(
     if take is not None and (wait is not None or not take.strip()):
         raise InvalidInput("bad-usage", "--take needs a reason, and does not go with --wait.")
     body = without_own_marker("claim", check_body("; ".join(filter(None, (take, why)))))[1]
-    seconds, fields, _ = lifetime(ttl) or round(session.settings.lease), posting.keyed(key), session.me
+    seconds, fields, _ = lifetime(ttl), posting.keyed(key), session.me
 
     def decide(change: Change, ticket: int | None) -> Post:
         if earlier := posting.with_key(session, change, key):
@@ -50,13 +50,14 @@ def claim(
             each for each in _others(session, change.state.claims.values(), paths) if not each.is_live(session.now())
         ]
         ids = [each.id for each in (*taken, *lapsed) if each.id]
-        # Claiming again without a new reason keeps the old one.
-        reason = body or next((post.body for post in change.posts([each.id for each in mine[-1:]]) if post.sealed), "")
+        held = {path for each in mine if each.is_live(session.now()) for path in each.paths}
         return session.append(
             change,
             "claim",
-            seconds,
-            body=reason,
+            # Claiming again never shortens a lease unasked.
+            seconds or round(max([session.settings.lease, *(each.lease for each in mine)])),
+            is_limited=not held.issuperset(paths),
+            body=body,
             paths=tuple(paths),
             to=addressees(each.holder for each in taken if is_name(each.holder)),
             re=ids[0] if ids else None,
@@ -133,7 +134,11 @@ def held_by_me(
             raise Refused("part-of-claim", f"You hold {path} only as part of {whole}. {advice}")
         holder = next((f": {each.holder} does" for each in obstacles(session, view, [path])), "")
         raise Refused("not-yours", f"{session.me} does not hold {path}{holder}. See: board status")
-    cut = (each._replace(paths=covered(each.paths, paths, fold)) for each in mine)
+    # A path that is held as such frees only itself, which is how a folder is narrowed to some of its files.
+    exact = set(paths).intersection(path for each in mine for path in each.paths)
+    wider_paths = [path for path in paths if path not in exact]
+    freed = exact.union(covered(everything, wider_paths, fold))
+    cut = (each._replace(paths=[path for path in each.paths if path in freed]) for each in mine)
     return [each for each in cut if each.paths]
 
 
@@ -145,7 +150,7 @@ def _check_free(session: Session, view: View, paths: Sequence[str], ticket: int 
     if held := obstacles(session, view, paths):
         raise Held(held, session.now(), paths, session.me)
     if ahead := _queued_ahead(session, view, paths, ticket):
-        join = f"board claim {' '.join(map(quoted, paths[:10]))}{signed(session.me)} --wait"
+        join = f"board claim {as_arguments(paths)}{signed(session.me)} --wait"
         raise Refused("queued", f"{ahead[0].name} is first in the queue for {listed(ahead[0].paths)}. Join it: {join}")
     return []
 

@@ -20,7 +20,7 @@ from board.state.replay import Replay
 from board.storage import archives, files
 from board.storage.change import Change
 from board.storage.indexing import snapshot_of
-from board.storage.revisions import Stored
+from board.storage.revisions import Stored, overwritable_by_git
 from board.storage.sidecar import in_memory
 
 
@@ -45,6 +45,9 @@ def as_side(session: Session, stored: Stored, origin: str) -> Side:
     if stored.board and len(stored.board) > MAX_BOARD_BYTES:
         raise Unavailable("board-too-large", f"The board of {origin} is over 64 MiB. Archive it where it grew.")
     board = readable(stored.board_path, stored.board) if stored.board else None
+    if board and not (board.frame_lines or board.posts):
+        session.notify(f"Skipped {stored.board_path} of {origin}: it is no board.")
+        board = None
     if board and board.frame.format > FORMAT:
         raise Unavailable("newer-format", f"The board of {origin} is in format {board.frame.format}. Upgrade board.")
     named = {name: data for name, data in stored.archives.items() if archives.is_archive_name(session.place, name)}
@@ -143,6 +146,7 @@ def _save_archives(session: Session, old: Mapping[str, Document], new: Mapping[s
         if name not in old or old[name].data != new[name].data:
             os.makedirs(folder, exist_ok=True)
             files.replace(os.path.join(folder, name), new[name].data, session.place.beside("tmp"))
+    overwritable_by_git(session.place, [os.path.join(folder, name) for name in new if name not in old])
     for name in old.keys() - new.keys():
         os.unlink(os.path.join(folder, name))
 

@@ -43,6 +43,7 @@ def page_of(session: Session, view: View, limit: int | None, only_new: bool, bud
             break
         invalid = {post.id for post in posts}.difference(post.id for post in checked)
         owed = [post_id for post_id in owed if post_id not in invalid]
+    posts = checked
     if limit is None:
         posts = _within(budget, posts, set(reminders))
     return Page(posts, max(0, mailbox.count() + len(reminders) - len(posts)))
@@ -69,10 +70,10 @@ def mark_shown(session: Session, posts: Sequence[Post]) -> None:
 def valid(session: Session, view: View, posts: Sequence[Post]) -> list[Post]:
     """The posts less typed messages that fail their schema, which are set aside."""
     if not any("type" in post.fields for post in posts):
-        return list(posts)
+        return view.marked(posts)
     from board.actions.dead_letters import set_aside_invalid
 
-    return set_aside_invalid(session, view, posts)
+    return view.marked(set_aside_invalid(session, view, posts))
 
 
 def _within(budget: int, posts: list[Post], reminders: set[str]) -> list[Post]:

@@ -9,7 +9,7 @@ from board.actions.linting import Source, typed_posts_gone
 from board.actions.session import Session
 from board.document.merge import wording
 from board.document.parse import Document
-from board.document.redaction import redact, redacted_ids
+from board.document.redaction import named_by, redact, redacted_ids
 from board.document.text import NotText
 from board.lint.fixes import complete_layout, mend_posts, put_back, resolve_conflicts, undo_rewording
 from board.lint.model import Known, intact_texts
@@ -71,7 +71,7 @@ def _fix_board(session: Session, source: Source, earlier: Sequence[Known]) -> bo
 
 
 def _redacted_on_board(session: Session) -> set[str]:
-    return {post.re for post in session.store.read(lambda view: view.select("kind = 'redaction'")) if post.re}
+    return session.store.read(lambda view: named_by(view.select("kind = 'redaction'")))
 
 
 def _mended(

@@ -9,13 +9,14 @@ from board.actions import messages, posting
 from board.actions.exporting import slug
 from board.actions.session import Session
 from board.document.body import check_body
-from board.document.forms import Form, named_ids, read_verdict, verdict_of
+from board.document.forms import Form, named_ids
 from board.document.merge import wording
 from board.document.model import MAX_BODY_BYTES, Post
 from board.document.names import check_name, name_key
 from board.document.seal import short_hash
 from board.document.text import NotText, decode
-from board.errors import InvalidInput
+from board.document.verdicts import read_verdict, verdict_of
+from board.errors import InvalidInput, Refused
 from board.storage import archives
 from board.storage.change import Change
 from board.storage.view import View
@@ -33,19 +34,24 @@ def import_file(session: Session, source: str, author: str | None, request_id: s
     if not text:
         raise InvalidInput("empty-text", f"{source} is empty, so there is nothing to post.")
     named = re.fullmatch(r"(?i)status[-_ ](.+)\.md", file)
-    signed = author or form.field("from|agent|author|worker|agent name") or (named and named[1])
-    asked = request_id or next(iter(named_ids(form.field("request|request id|re|in reply to") or "")), None)
+    signed = author or (named and named[1]) or form.field("from|agent|author|worker|agent name")
+    mentioned = named_ids(form.field("request|request id|re|in reply to") or "")
 
     def decide(change: Change) -> Post:
+        asked = request_id or next((word for word in mentioned if not word.isalpha() or change.get(word)), None)
         request = posting.find_anywhere(session, change, asked) if asked and kind != "status" else None
-        writer = _writer(session, change, signed, request, kind)
         key = "file-" + short_hash("\n".join([kind, *wording(text)]))
+        writer = _as_known(change, signed) if signed else None
         if earlier := _imported_before(session, change, key, writer, request):
+            session.notify(f"This text was imported before, as {earlier.id}. Nothing was added.")
             return earlier
+        writer = writer or _asked(session, change, request, kind)
+        if kind == "question" and not request and len(owed := _owed(change, writer)) == 1:
+            request = change.find(owed[0])
         fields = {"key": key} | ({"via": session.name} if session.name and session.name != writer else {})
         if kind == "result":
             fields["verdict"] = read_verdict(verdict) if verdict else verdict_of(form)
-            request = messages.request_for(change, request.id if request else _only_request(change, writer), writer)
+            request = _answered(change, request.id if request else _only_request(change, writer), writer)
         to = posting.author_of(request, writer) if request else ()
         if kind == "question" and not request:
             to = posting.recipients(
@@ -95,33 +101,53 @@ def _kind(file: str, form: Form) -> str:
     raise InvalidInput("unknown-file", f"Cannot tell what {file} is. Name it {names}.")
 
 
-def _writer(session: Session, view: View, signed: str | None, request: Post | None, kind: str) -> str:
-    """The name as the board spells it. An unsigned file is from whom its request is for."""
-    requests = [item for item in view.state.items.values() if item.kind == "request"]
-    if signed:
-        signed = re.sub(r"\s*\(.*", "", signed.partition("\n")[0]).strip("`*@ ")
-        known = [*(name for item in requests for name in item.to), *(each.name for each in view.state.members.values())]
-        return check_name(next((name for name in known if slug(name) == slug(signed)), signed))
-    asked = next((item.to for item in requests if item.id == request.id), request.to) if request else ()
-    if not request and kind == "result":
-        asked = list({name_key(name): name for item in requests for name in item.to}.values())
-    if len(asked) == 1:
+def _as_known(view: View, signed: str) -> str:
+    """The name as the board spells it."""
+    signed = re.sub(r"\s*[(|].*", "", signed.partition("\n")[0]).strip("`*@ ")
+    known = [name for item in view.state.items.values() for name in item.to]
+    asked = len(known)
+    known += [member.name for member in view.state.members.values()]
+    same = [name for name in known if slug(name) == slug(signed)]
+    # As in "Worker Docs", where a request is open for Docs.
+    within = {name for name in known[:asked] if f"-{slug(name)}-" in f"-{slug(signed)}-"}
+    return check_name(same[0] if same else within.pop() if len(within) == 1 else signed)
+
+
+def _asked(session: Session, view: View, request: Post | None, kind: str) -> str:
+    """An unsigned file is from the only agent who was asked, or else the caller's own."""
+    requests = [item for item in view.state.items.values() if item.kind == "request" and kind != "status"]
+    asked = [name for item in requests if not request or item.id == request.id for name in item.to]
+    asked = asked or list(request.to if request else ())
+    if len(set(map(name_key, asked))) == 1:
         return asked[0]
-    if session.name and (kind != "result" or any(item.is_for(session.name) for item in requests)):
+    if session.name and (name_key(session.name) in map(name_key, asked) or not (asked or kind == "result")):
         return session.name
     raise InvalidInput("no-name", "The file does not say who wrote it. Add --from NAME.")
 
 
+def _answered(view: View, request_id: str, writer: str) -> Post:
+    try:
+        return messages.request_for(view, request_id, writer)
+    except Refused as refusal:
+        whose = refusal.message.partition(". ")[0]
+        raise Refused(
+            refusal.code, f"{whose}, and the file is from {writer}. If that is wrong, add --from NAME."
+        ) from None
+
+
+def _owed(view: View, writer: str) -> list[str]:
+    return [item.id for item in view.state.items.values() if item.kind == "request" and item.is_for(writer)]
+
+
 def _only_request(view: View, writer: str) -> str:
-    owed = [item.id for item in view.state.items.values() if item.kind == "request" and item.is_for(writer)]
-    if len(owed) != 1:
+    if len(owed := _owed(view, writer)) != 1:
         has = f"{writer} has these open: {', '.join(owed[:5])}" if owed else f"none is open for {writer}"
         raise InvalidInput("which-request", f"The file names no request, and {has}. Add --re ID.")
     return owed[0]
 
 
-def _imported_before(session: Session, view: View, key: str, writer: str, request: Post | None) -> Post | None:
+def _imported_before(session: Session, view: View, key: str, writer: str | None, request: Post | None) -> Post | None:
     archived = archives.containing(session.place, f"key={key}")
     posts = [*view.select("key = ?", key), *(post for post in archived if post.fields.get("key") == key)]
-    same = (post for post in posts if name_key(post.author) == name_key(writer))
+    same = (post for post in posts if writer is None or name_key(post.author) == name_key(writer))
     return next((post for post in same if request is None or post.re == request.id), None)

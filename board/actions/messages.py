@@ -93,7 +93,7 @@ def kept_if_rejected(session: Session, sender: str, message: dict[str, Any]) -> 
         if error.code == "too-large":
             raise
         dead_letters.keep(session, sender, message.get("type"), error.message, message)
-        raise InvalidInput(error.code, f"{error.message} It is kept in: board dead-letters") from None
+        raise InvalidInput(error.code, f"{error.message} It is kept in `board dead-letters`.") from None
 
 
 def request_for(view: View, post_id: str | None, name: str) -> Post:
@@ -122,6 +122,8 @@ def _send(session: Session, message: Message) -> Post:
     names, paths = posting.recipients(message.to), checking.claimable(session, message.paths)
     if intent == "handoff" and (len(names) != 1 or name_key(names[0]) == name_key(me) or not (message.re or paths)):
         raise InvalidInput("bad-usage", "A handoff passes --re ID, --path PATH or both --to one other agent.")
+    if intent == "request" and names and all(name_key(name) == name_key(me) for name in names):
+        raise InvalidInput("bad-usage", "A request goes --to another agent.")
     was_closed = False
 
     def decide(change: Change) -> Post:
@@ -168,7 +170,7 @@ def _own_fields(message: Message) -> dict[str, str]:
     if message.confidence is not None:
         fields["confidence"] = repr(float(message.confidence))
     if message.verdict is not None:
-        from board.document.forms import read_verdict
+        from board.document.verdicts import read_verdict
 
         fields["verdict"] = read_verdict(message.verdict)
     return fields
@@ -178,18 +180,22 @@ def _read_form(session: Session, message: Message) -> tuple[str, dict[str, str],
     """The whole text, the fields that the form gives, and the words in it that may name dependencies."""
     if message.form is None:
         return message.text, {}, []
-    from board.document import forms
+    from board.document import forms, verdicts
 
     form = check_body(message.form.removeprefix("\ufeff"))
     if message.intent == "result":
-        fields = {} if message.verdict else {"verdict": forms.verdict_of(forms.Form(form))}
+        fields = {} if message.verdict else {"verdict": verdicts.verdict_of(forms.Form(form))}
+        forms.check_filled_in(form)
         return f"{message.text}\n\n{form}", fields, []
     parts = forms.read_request(form)
     due = forms.read_due(parts["timeline"], session.time())
+    if due is None:
+        session.notify("The timeline gives no time that can be read, so this request will never show as overdue.")
+    needs = [] if forms.says_none(parts["dependencies"]) else forms.named_ids(parts["dependencies"])
     fields = {"form": ""} | ({"due": due.isoformat()} if due else {})
     # The first line is what lists show of a post, so it is the summary and not a heading.
     headline = message.text.strip() or gist(parts["summary"], 120)
-    return f"{headline}\n\n{form}", fields, forms.named_ids(parts["dependencies"])
+    return f"{headline}\n\n{form}", fields, needs
 
 
 def _target(view: View, message: Message, me: str) -> Post | None:
@@ -209,6 +215,7 @@ def _existing(session: Session, view: View, prefixes: list[str]) -> list[str]:
 
 
 def _needed(session: Session, view: View, words: list[str]) -> list[str]:
-    """A word of only letters may be English that happens to look like an id."""
-    ids = [word for word in words if not word.isalpha() or view.get(word)]
+    """A whole id with a digit in it must exist. Other words may only happen to look like ids."""
+    known = [word for word in words if view.select("id >= ?1 AND id < ?1 || '~'", word)]
+    ids = [word for word in words if word in known or (len(word) == 8 and not word.isalpha())]
     return _existing(session, view, ids or words[:1])

@@ -10,6 +10,7 @@ from board.document.body import check_body
 from board.document.markers import without_own_marker
 from board.document.model import Post
 from board.document.names import HUMAN, addressees, check_name, is_name, may_answer, name_key
+from board.document.seal import short_hash
 from board.errors import InvalidInput, suggestion
 from board.state.model import BLOCKING, OPENING, closes
 from board.state.waits import closed_by, posted_waits
@@ -130,12 +131,14 @@ def recipients(names: Sequence[str]) -> tuple[str, ...]:
 def keyed(key: str | None) -> dict[str, str]:
     if key is not None and not (0 < len(key) <= 200 and key.isprintable()):
         raise InvalidInput("bad-usage", "A key has 1 to 200 printable characters. Choose another.")
-    return {"key": key} if key else {}
+    return {"key": short_hash(key)} if key else {}
 
 
 def with_key(session: Session, view: View, key: str | None) -> Post | None:
     """The caller's earlier post with this key."""
-    return next(iter(view.select("key = ? AND author = ?", key, name_key(session.me))), None) if key else None
+    return (
+        next(iter(view.select("key = ? AND author = ?", short_hash(key), name_key(session.me))), None) if key else None
+    )
 
 
 def inherited(target: Post | None) -> dict[str, str]:

@@ -48,7 +48,7 @@ def read(
         posts = _with_archives(session)
         posts = thread_in(posts, post_id) if post_id is not None else posts
     elif post_id is not None:
-        posts = store.read(lambda view: view.thread(view.find(post_id)))
+        posts = store.read(lambda view: view.marked(view.thread(view.find(post_id))))
     else:
         where = "kind = coalesce(?, kind) AND author = coalesce(?, author)"
         posts, total = store.read(
@@ -56,7 +56,13 @@ def read(
         )
     if trace is not None:
         start = clean_id(trace)
-        posts = [post for post in posts if (post.trace or "").startswith(start)]
+        # The id of any message in a run names that run.
+        runs = {
+            post.trace for post in posts if post.trace and start in (post.id[: len(start)], post.trace[: len(start)])
+        }
+        posts = [post for post in posts if post.trace in runs]
+        if not archived and not any(post.id in runs and not post.carried for post in posts):
+            session.notify("That run did not begin on this board. To search the archives too, add --archived.")
     posts = [post for post in posts if wanted(post)]
     total = len(posts) if archived or is_narrowed else total
     if kind and not total and kind not in KINDS:
@@ -65,9 +71,10 @@ def read(
     if size and len(posts) > size:
         # A thread is read from its first post, so that one stays.
         posts = [posts[0], *posts[len(posts) + 1 - size :]] if post_id else posts[-size:]
-    for post in posts:
+    for at, post in enumerate(posts):
         if "type" in post.fields and post.payload_text and (fault := session.schemas.fault_in(post)):
             session.notify(f"Do not rely on {post.id}. {fault}.")
+            posts[at] = post._replace(fields={**post.fields, "invalid": fault})
     return Page(posts, total - len(posts))
 
 

@@ -12,7 +12,7 @@ from board.document.body import check_body
 from board.document.edit import Editor, carried
 from board.document.model import REDACTED, STATUS, Post
 from board.document.parse import Document
-from board.document.redaction import redact, remove_text, tombstone
+from board.document.redaction import fingerprint, redact, remove_text, tombstone
 from board.document.seal import seal_of
 from board.document.text import NotText
 from board.errors import InvalidInput, Unavailable
@@ -52,7 +52,11 @@ def redact_post(session: Session, post_id: str, why: str) -> Post:
         secrets[:] = [text for text in (target.body, target.payload_text) if text and text != REDACTED]
         if any(len(text) >= _DISTINCTIVE and text in reason for text in secrets):
             raise InvalidInput("bad-usage", 'The reason repeats the text. Describe it instead: -m "an API key"')
-        fields = {"tomb": seal_of(target.id, tombstone(target, found[target.id][1]))} if target.sealed else {}
+        fields = (
+            {"tomb": seal_of(target.id, tombstone(target, found[target.id][1]))}
+            if target.sealed
+            else {"was": fingerprint(target)}
+        )
         if meaning := meanings(board, {}).get(target.id):
             # The words that say what this typed post closes are about to go.
             change.snapshot.unrecorded.append(f"{target.id}:{'+'.join(meaning.targets)}")
@@ -60,9 +64,8 @@ def redact_post(session: Session, post_id: str, why: str) -> Post:
         board = change.document()
         lines = carried(posted, board.lines_of(board.by_id[posted.id]))
         change.rewrite(_without_text(board, target.id))
-        index.forget(change.db, f"id = ? AND presence != {rows.LIVE}", target.id)
         for path, document in archived.items():
-            if target.id in document.by_id:
+            if (copy := document.by_id.get(target.id)) and (copy.sealed or fingerprint(copy) == fingerprint(target)):
                 _redact_archive(session, path, document, target.id, lines)
         return posted
 
@@ -78,6 +81,7 @@ def clear_traces(session: Session, post_id: str, secrets: list[str]) -> None:
     needles += [json.dumps(text, ensure_ascii=only)[1:-1] for text in needles for only in (False, True)]
 
     def forget(db: sqlite3.Connection) -> None:
+        index.forget(db, f"id = ? AND presence != {rows.LIVE}", post_id)
         db.execute("DELETE FROM dead_letters WHERE post = ?", (post_id,))
         db.executemany("DELETE FROM dead_letters WHERE instr(message, ?)", zip(needles))
 
@@ -86,7 +90,10 @@ def clear_traces(session: Session, post_id: str, secrets: list[str]) -> None:
         # The report holds the text in other spellings, and is easily made again.
         os.unlink(session.place.beside("html"))
     for path in _scrub_files(session, post_id, [text.encode() for text in needles]):
-        session.notify(f"The same text still stands in {session.place.shown(path)}. Remove it there too.")
+        shown = session.place.shown(path)
+        session.notify(
+            f"The same text stands in {shown}. Redact each post that has it: board read --archived --grep TEXT"
+        )
     if not session.store.sidecar.scrub():
         session.notify(f"{session.store.sidecar.path} was in use and may still hold the text. Redact again.")
 
@@ -114,7 +121,7 @@ def _scrub_files(session: Session, post_id: str, needles: list[bytes]) -> list[s
         os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(os.path.basename(place.file))
     }
     boards = {place.file, place.board, *archives.archive_paths(place)}
-    in_use = tuple(place.beside(suffix) for suffix in ("db", "lock", "tmp"))
+    in_use = tuple(place.beside(suffix) for suffix in ("db", "lock", "sync", "tmp"))
     remaining = []
     for path in sorted(paths):
         if os.path.isfile(path) and not os.path.islink(path) and not path.startswith(in_use):

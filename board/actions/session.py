@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -87,10 +87,18 @@ class Session:
             return self.syncer.write(decide, create, exclusive)
         return self.store.write(decide, create)[0]
 
-    def append(self, change: Change, kind: str, ttl: float | None = None, author: str = "", **more: Any) -> Post:
+    def append(
+        self,
+        change: Change,
+        kind: str,
+        ttl: float | None = None,
+        author: str = "",
+        is_limited: bool = True,
+        **more: Any,
+    ) -> Post:
         """Add a post made now, by the caller unless it has another `author`."""
         author = author or self.me
-        if self.settings.rate_limit and kind not in _NEVER_LIMITED:
+        if self.settings.rate_limit and is_limited and kind not in _NEVER_LIMITED:
             self._count_against_limit(change, author)
         time = self.time()
         until = None if ttl is None else time + timedelta(seconds=ttl)
@@ -137,3 +145,9 @@ def quoted(word: str) -> str:
 def signed(name: str | None) -> str:
     """What a suggested command ends in, so that it also works in a shell that does not know the name."""
     return f" --as {quoted(name)}" if name else ""
+
+
+def as_arguments(paths: Sequence[str]) -> str:
+    """Paths for a suggested command. Too many to repeat become a placeholder, since a part would mislead."""
+    written = " ".join(quoted("./" * path.startswith("-") + path) for path in paths)
+    return written if len(written) <= 400 else "PATH..."

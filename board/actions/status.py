@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from board.actions.posting import closing_post
 from board.actions.presence import Agent, agents
 from board.actions.session import Session
 from board.actions.syncing import unsent
@@ -32,7 +31,7 @@ class Waiting(NamedTuple):
 
 
 class Request(NamedTuple):
-    """One of the caller's requests. `state` is `open`, `lapsed`, `done`, `invalid`, `failed` or `resolved`."""
+    """A request, or one response to it. `state` is `open`, `lapsed`, `done`, `invalid`, `failed` or `resolved`."""
 
     id: str
     to: list[str]
@@ -87,7 +86,7 @@ def status_of(session: Session, view: View, name: str | None, limit: int | None)
 
     def posts(kinds: Sequence[str]) -> list[Post]:
         wanted = [item for item in chosen if item.kind in kinds][:limit]
-        loaded = view.posts([item.id for item in wanted])
+        loaded = view.marked(view.posts([item.id for item in wanted]))
         # A handoff may have passed a request on since it was posted.
         return [post._replace(to=tuple(item.to)) for post, item in zip(loaded, wanted, strict=False)]
 
@@ -116,19 +115,22 @@ def _requests(session: Session, view: View, name: str | None, limit: int | None)
         for row in view.db.execute(f"SELECT id FROM posts {mine} ORDER BY seq DESC", (name and name_key(name), LIVE))
     ]
     kept = set(sorted(ids, key=lambda post_id: post_id not in view.state.items)[:limit])
-    return [_request(session, view, post) for post in view.posts([post_id for post_id in ids[::-1] if post_id in kept])]
+    posts = view.posts([post_id for post_id in ids[::-1] if post_id in kept])
+    return [row for post in posts for row in _rows(session, view, post)]
 
 
-def _request(session: Session, view: View, post: Post) -> Request:
+def _rows(session: Session, view: View, post: Post) -> list[Request]:
+    """One row while it is open, then one for each agent who responded, so that no verdict hides another."""
     now, summary = session.now(), post.body.partition("\n")[0]
     if item := view.state.items.get(post.id):
         due = read_time(post.fields["due"])[0] if "due" in post.fields else None
         overdue = not item.is_live(now) or (due is not None and due.timestamp() < now)
-        return Request(post.id, list(item.to), summary, "open" if item.is_live(now) else "lapsed", None, overdue)
-    closer = closing_post(view, post)
-    if closer is None or closer.kind == "resolution":
-        return Request(post.id, list(post.to), summary, "resolved", None, False)
-    if "type" in closer.fields and session.schemas.fault_in(closer):
-        return Request(post.id, [closer.author], summary, "invalid", None, False)
-    state = "done" if closer.kind == "result" else "failed"
-    return Request(post.id, [closer.author], summary, state, closer.fields.get("verdict"), False)
+        return [Request(post.id, list(item.to), summary, "open" if item.is_live(now) else "lapsed", None, overdue)]
+    responses = (each for each in view.thread(post) if each.re == post.id and each.kind in ("result", "error"))
+    rows = []
+    for response in {name_key(each.author): each for each in responses}.values():
+        is_invalid = "type" in response.fields and session.schemas.fault_in(response)
+        state = "invalid" if is_invalid else "done" if response.kind == "result" else "failed"
+        verdict = None if is_invalid else response.fields.get("verdict")
+        rows.append(Request(post.id, [response.author], summary, state, verdict, False))
+    return rows or [Request(post.id, list(post.to), summary, "resolved", None, False)]

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from board.actions.session import Session, quoted, signed
+from board.actions.session import Session, as_arguments, signed
 from board.document.names import name_key
 from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished
 from board.state.claims import Claim, Overlap, in_force
 from board.state.model import ASKING
-from board.storage import local
+from board.storage import local, rows
 from board.storage.view import View
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _news(session: Session, view: View, lost: list[Overlap]) -> Iterator[tuple[s
     now, me = session.now(), name_key(session.me)
     for claim in view.state.claims_of(session.me):
         if not claim.is_live(now):
-            again = f"board claim {' '.join(map(quoted, claim.paths[:5]))}{signed(session.me)}"
+            again = f"board claim {as_arguments(claim.paths)}{signed(session.me)}"
             yield (
                 f"lapsed {claim.id}",
                 f"Your claim on {listed(claim.paths)} lapsed. Before you edit more, run: {again}",
@@ -118,6 +118,8 @@ def _news(session: Session, view: View, lost: list[Overlap]) -> Iterator[tuple[s
     for loser, path, winner in lost:
         first = f"{winner.holder} claimed it first ({winner.id})"
         yield f"lost {loser.id} {path}", f"You lost your claim on {path}: {first}. Do not edit it."
+    if edited := rows.edited(view.db):
+        yield f"edited {edited[-1]}", f"Posts were edited in the file ({listed(edited)}). Run: board lint --fix"
     for item in view.state.items.values():
         if item.expires and item.expires <= now and item.kind in ASKING and name_key(item.author) == me:
             yield f"lapsed {item.id}", f"Your {item.kind} {item.id} lapsed and was never answered."

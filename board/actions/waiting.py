@@ -93,7 +93,7 @@ def refuse_deadlock(session: Session, view: View, new: Wait | None) -> None:
     if new and (
         circle := closed_by(new, [*posted_waits(view.state.open_items(session.now())), *live_waits(session, view)])
     ):
-        raise Refused("deadlock", f"This wait would be a deadlock: {circle.describe()}")
+        raise Refused("deadlock", f"Waiting for {new.post or 'these paths'} would be a deadlock: {circle.describe()}")
 
 
 def live_waits(session: Session, view: View) -> list[Wait]:

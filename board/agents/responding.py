@@ -38,6 +38,8 @@ _UNKNOWN = (
 def respond(event: Event, place: Place, reply: Reply, clock: Callable[[], datetime] | None) -> None:
     notices: list[str] = []
     session = Session(place, None, clock, notices.append)
+    if session.syncer and event.kind == hosts.START:
+        session.syncer.fetch_if_due()
     if session.store.stamp() is None:
         if event.kind in (hosts.STOP, hosts.END):
             return

@@ -27,6 +27,7 @@ def init(
             if track
             else "Git ignores a new board: it reaches CI by `board init --track` or `board sync`. Commit archives."
         )
+        reach = reach if is_new or track else "It is left as it is."
         done = f"{'Made' if is_new else 'There is already a board at'} {shown(board.path)}"
         output.show(lambda: {"path": str(board.path), "created": is_new}, lambda: f"{done}\n{reach}")
 

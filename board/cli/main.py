@@ -61,8 +61,10 @@ def main() -> NoReturn:
     # Collecting while modules load and posts are parsed finds nothing, and takes a tenth of a command.
     gc.disable()
     arguments = sys.argv[1:]
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # A stream that the caller closed is None.
+        setattr(sys, name, stream := getattr(sys, name) or open(os.devnull, mode))  # noqa: SIM115
+        if mode == "w" and hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
         code = _guarded(arguments)
@@ -86,7 +88,7 @@ def _guarded(arguments: list[str]) -> int:
     except OSError as error:
         code, failure = (
             5,
-            BoardError("os-error", f"{error.strerror}: {error.filename or 'this folder'}. Check that path."),
+            BoardError("os-error", f"{error.strerror}: {error.filename or 'the output'}. What was posted stands."),
         )
     except Exception as error:
         if os.environ.get("BOARD_DEBUG"):

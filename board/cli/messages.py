@@ -5,6 +5,7 @@ import typer
 from board.cli import common
 from board.cli.common import As, BoardPath, BodyFile, Id, Json, Key, Text, To, opened, show_post, text_from
 from board.document.text import gist
+from board.errors import InvalidInput
 from board.storage.templates import template
 
 Verdict = Annotated[str | None, typer.Option(metavar="V", help="ALL PASSING, ISSUES FOUND or NEED HELP.")]
@@ -15,6 +16,7 @@ _LISTED = 20
 def send(
     intent: Annotated[str, typer.Argument(metavar="INTENT", help="request, result, error or handoff.")] = "",
     text: Text = None,
+    more_ids: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     to: To = None,
     re: Annotated[str | None, typer.Option(metavar="ID", help="The request, or the error to retry.")] = None,
     type_: common.Type = None,
@@ -25,7 +27,7 @@ def send(
     code: Annotated[str | None, typer.Option(metavar="C", help="An error's code, as TIMEOUT.")] = None,
     retryable: Annotated[bool, typer.Option("--retryable", help="Trying again may get past the error.")] = False,
     path: Annotated[list[str] | None, typer.Option("--path", metavar="PATH", help="A claim to hand off.")] = None,
-    based_on: Annotated[list[str] | None, typer.Option(metavar="ID", help="A post that this rests on.")] = None,
+    based_on: Annotated[list[str] | None, typer.Option(metavar="ID...", help="The posts that this rests on.")] = None,
     confidence: Annotated[float | None, typer.Option(metavar="0..1", help="How sure you are.")] = None,
     ttl: common.Ttl = None,
     key: Key = None,
@@ -46,12 +48,14 @@ def send(
             blank = template(_FORMS.get(intent, _FORMS["request"])).rstrip()
             output.show(lambda: {"form": blank}, lambda: blank)
             return
+        if more_ids and not based_on:
+            raise InvalidInput("bad-usage", "The text is one argument. Put it in quotes.")
         common.check_one_stdin(text, body_file, payload, form)
         posted = board.send(
             intent, text_from(text, body_file), to=to or (), re=re, type=type_, payload=common.payload_from(payload),
             form=None if form is None else common.read_text(form), ttl=ttl, key=key, paths=path or (), code=code,
             retryable=retryable, verdict=verdict, confidence=confidence,
-            based_on=[post_id for ids in based_on or () for post_id in ids.replace(",", " ").split()],
+            based_on=" ".join((*(based_on or ()), *(more_ids or ()))).replace(",", " ").split(),
         )  # fmt: skip
         if notify_pr:
             board.notify_pr(posted, notify_pr)

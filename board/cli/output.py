@@ -19,6 +19,7 @@ class Output:
         self.as_json = as_json
         self._is_live = is_live
         self._notices: list[str] = []
+        self._said: set[str] = set()
 
     @property
     def is_terminal(self) -> bool:
@@ -40,7 +41,8 @@ class Output:
             sys.exit(0)
 
     def notify(self, notice: str) -> None:
-        self._notices.append(notice)
+        self._notices += [notice] * (notice not in self._said)
+        self._said.add(notice)
         if self._is_live:
             self.flush()
 

@@ -26,7 +26,7 @@ def kind_of(post: Post) -> str:
     parts = ["done" if post.done else post.kind, *([f"re {post.re}"] if post.re else [])]
     parts += [f"until {post.until:%H:%M}"] if post.until else []
     parts += [f"{name}={post.fields[name]}" for name in _DETAILS if name in post.fields]
-    return " ".join([*parts, *["retryable"] * ("retryable" in post.fields)])
+    return " ".join([*parts, *(flag for flag in ("retryable", "closed", "invalid") if flag in post.fields)])
 
 
 def text_of(post: Post, width: int | None) -> str:
@@ -47,11 +47,14 @@ def post_text(post: Post, width: int | None = None) -> str:
 
 
 def how_to_respond(post: Post, reader: str | None) -> str | None:
-    if reader is None or post.kind not in ("question", "request", "handoff"):
+    if reader is None or "closed" in post.fields or post.kind not in ("question", "request", "handoff", "error"):
         return None
     is_named = name_key(reader) in map(name_key, post.to)
     if post.kind == "question":
         return f"board reply {post.id} TEXT --as {quoted(reader)}" if is_named else None
+    if post.kind == "error":
+        action = f"send request TEXT --re {post.id}" if "retryable" in post.fields else f"resolve {post.id} TEXT"
+        return f"board {action} --as {quoted(reader)}" if is_named else None
     request = post.id if post.kind == "request" else post.re
     if not request or not may_answer(reader, post.author, post.to):
         return None
@@ -78,7 +81,10 @@ def inbox_text(page: Page, reader: str, whole: bool = False) -> str:
     from board.actions.delivery import SHOWN_BODY
 
     return (
-        page_text(page, None if whole else SHOWN_BODY, f"board inbox --as {quoted(reader)}", reader) or "Nothing new."
+        page_text(
+            page, None if whole else SHOWN_BODY, f"board inbox --as {quoted(reader)} (--all for every one)", reader
+        )
+        or "Nothing new."
     )
 
 

@@ -105,8 +105,10 @@ def _line(row: tuple[str, str, str, str]) -> str:
 
 def _open(post: Post, now: float) -> tuple[str, str, str, str]:
     age = f"{write_duration(now - post.time.timestamp())} ago" if post.time and post.time.timestamp() <= now else ""
-    kind = post.kind if post.kind in ("request", "error") else ""
-    return post.id, gist(who(post.author, post.to), 100), gist(post.body, 140), ", ".join(filter(None, (kind, age)))
+    flags = (post.kind, post.fields.get("code"), *(flag for flag in ("retryable", "invalid") if flag in post.fields))
+    kind = " ".join(filter(None, flags)) if post.kind in ("request", "error") else ""
+    said = post.body.partition("\n")[0] if "form" in post.fields else post.body
+    return post.id, gist(who(post.author, post.to), 100), gist(said, 140), ", ".join(filter(None, (kind, age)))
 
 
 def _claim(claim: Claim, now: float) -> tuple[str, str, str, str]:

@@ -121,7 +121,7 @@ def _open(post: Post, now: float) -> Row:
 def _hint(post: Post, reader: str) -> str:
     if post.kind in BLOCKING:
         return f"board resolve {post.id} --as {quoted(reader)}"
-    return how_to_respond(post, reader) or ""
+    return (how_to_respond(post, reader) or "").partition("\n")[0]
 
 
 def _claim(claim: Claim, now: float) -> Row:

@@ -28,9 +28,9 @@ MARKERS = {
 }
 WITH_PATHS = frozenset({"claim", "release", "renewal"})
 _SPELLINGS = {marker: spelling for spelling, marker in MARKERS.items()}
-_MARKER = re.compile(
-    "(?:(" + "|".join(sorted(_SPELLINGS, key=len, reverse=True)) + r")|Q for ([^:\n]+):)(?: |$)", re.MULTILINE
-)
+# A formatter that wraps lines may have put a line break for any space.
+_ANY_MARKER = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ \n]")
+_MARKER = re.compile(rf"(?:({_ANY_MARKER})|Q[ \n]for[ \n]([^:]{{1,2200}}):)(?: |$)", re.MULTILINE)
 
 
 def split_marker(text: str) -> tuple[str, tuple[str, ...], str]:
@@ -39,8 +39,8 @@ def split_marker(text: str) -> tuple[str, tuple[str, ...], str]:
     if not match:
         return "", (), text
     if match[1]:
-        return _SPELLINGS[match[1]], (), text[match.end() :]
-    return "question", tuple(match[2].replace("\\", "").split(", ")), text[match.end() :]
+        return _SPELLINGS[match[1].replace("\n", " ")], (), text[match.end() :]
+    return "question", tuple(match[2].replace("\n", " ").replace("\\", "").split(", ")), text[match.end() :]
 
 
 def write_marker(spelling: str, to: tuple[str, ...], paths: tuple[str, ...]) -> str:
@@ -52,10 +52,10 @@ def split_paths(text: str) -> tuple[tuple[str, ...], str]:
     """The comma-separated code spans that open a text, and the rest."""
     paths: list[str] = []
     end = 0
-    for span_start, span_end, path in code_spans(text.partition("\n")[0]):
-        if text[end:span_start] != (", " if paths else ""):
+    for span_start, span_end, path in code_spans(text):
+        if text[end:span_start] not in ((", ", ",\n") if paths else ("", "\n")):
             break
-        paths.append(path)
+        paths.append(path.replace("\n", " "))
         end = span_end
     return tuple(paths), text[end:]
 
@@ -64,7 +64,7 @@ def without_own_marker(spelling: str, text: str) -> tuple[tuple[str, ...], str]:
     """Take off the marker if the poster typed it, with or without its emoji, so that it is not doubled."""
     marker = MARKERS.get(spelling, "")
     typed, names, rest = split_marker(text)
-    if marker and typed == spelling:
+    if marker and typed == spelling and "\n" not in text[: len(text) - len(rest)]:
         return names, rest.lstrip()
     word = marker.partition(" ")[2]
     return (), text[len(word) :].lstrip() if word and text.startswith(word + " ") else text

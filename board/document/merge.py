@@ -105,13 +105,16 @@ class _Merge:
             return
         if not post.sealed and self._typed[text := _key(other, post)] > 0:
             self._typed[text] -= 1
+            if post.carried and mine and not mine.carried and _key(base, mine) == text:
+                self._editor.replace(mine, lines)
             return
         if mine:
             old = self._ancestor.by_id.get(post.id) if self._ancestor else None
             before, ours = _key(self._ancestor, old) if old and self._ancestor else None, _key(base, mine)
-            if text == before or (before is None and ours.startswith(text + "\n")):
+            # A text that is only cut short was damaged, not mended, so the longer one stands.
+            if ours.startswith(text) or (text == before and not text.startswith(ours)):
                 return
-            if ours == before or text.startswith(ours + "\n"):
+            if ours == before or text.startswith(ours):
                 self._editor.replace(mine, lines)
                 return
         self._append(section, lines)
@@ -131,11 +134,15 @@ class _Merge:
         return True
 
     def _remove_replaced_chunks(self, sections: Collection[str], kept: Container[str]) -> None:
-        """Text that the other side changed gives way to its new wording. Text that it merely lacks stays."""
+        """Text that the other side changed gives way to its new wording. Text that it merely lacks stays.
+
+        A stray fence or tag is the exception: it hides the board, and must be removable from any clone.
+        """
         starts = [section.line for section in self._base.sections]
-        for text, chunk in self._base_chunks.items() if sections and self._ancestor else ():
+        for text, chunk in self._base_chunks.items() if self._ancestor else ():
             section = self._base.sections[bisect_left(starts, chunk.line) - 1].name
-            if section in sections and text in self._old_chunks and text not in kept:
+            is_replaced = section in sections or text.startswith(("```", "~~~", "<"))
+            if is_replaced and text in self._old_chunks and text not in kept:
                 self._editor.remove(chunk)
 
     def _append(self, section: str, lines: Sequence[str]) -> None:

@@ -101,7 +101,7 @@ class Post(NamedTuple):
             "done": self.done or None,
             "paths": list(self.paths) or None,
             "until": self.until.isoformat() if self.until else None,
-            **{name: self.fields.get(name) for name in ("topic", "type", "code", "verdict", "due")},
+            **{name: self.fields.get(name) for name in ("topic", "type", "code", "verdict", "due", "invalid")},
             "needs": self.listed("needs") or None,
         }
         given = {name: value for name, value in optional.items() if value is not None}

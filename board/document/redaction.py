@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+
 from board.document.edit import Editor
 from board.document.markers import MARKERS, write_marker
 from board.document.model import REDACTED, Post, Span
 from board.document.parse import Document
+from board.document.seal import short_hash
 from board.document.sealed import spelling_of
 from board.document.typed import read_header
 
@@ -36,14 +40,29 @@ def is_tombstone(document: Document, post: Post) -> bool:
 
 
 def redacted_ids(document: Document) -> set[str]:
-    return {post.re for post in document.posts if post.kind == "redaction" and post.sealed and post.re}
+    return named_by(document.posts)
+
+
+def named_by(posts: Iterable[Post]) -> set[str]:
+    """The ids that these posts redact. A typed post's also comes as `id:fingerprint`."""
+    redactions = [post for post in posts if post.kind == "redaction" and post.sealed and post.re]
+    marked = {f"{post.re}:{post.fields['was']}" for post in redactions if "was" in post.fields}
+    return {post.re for post in redactions if post.re} | marked
+
+
+def fingerprint(post: Post) -> str:
+    """Tells a typed post from one in another file that has the same header, and so the same id."""
+    return short_hash(re.sub(r"\W+", "", post.body))[:4]
 
 
 def unredacted(document: Document, redacted: set[str]) -> list[Post]:
     """The posts whose text should be gone, and is not."""
     named = [document.by_id[post_id] for post_id in sorted(redacted) if post_id in document.by_id]
     named += [double for double in document.doubles if double.id in redacted]
-    return [post for post in named if not is_tombstone(document, post)]
+    told_apart = {entry.partition(":")[0] for entry in redacted if ":" in entry}
+    told_apart -= redacted_ids(document) if told_apart else set()
+    meant = (post for post in named if post.id not in told_apart or f"{post.id}:{fingerprint(post)}" in redacted)
+    return [post for post in meant if not is_tombstone(document, post)]
 
 
 def redact(document: Document, redacted: set[str]) -> bytes:

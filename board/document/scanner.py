@@ -23,6 +23,7 @@ _SECTION_NAMES = {
 }
 # Any line that is more than text starts with one of these.
 _SIGNS = frozenset("*_#`~<>=|- \t")
+_SUMMARY_LINE = r"[-*] (?:[❓📨🚫📌] `|… and )|As of \d{4}-|Nothing is open"
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _RULE = re.compile(r" {0,3}(?:-[- ]{2,}|_[_ ]{2,}|\*[* ]{2,})")
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
@@ -41,6 +42,10 @@ def conflict_markers(lines: list[str]) -> list[int]:
             found.append(number)
             in_conflict = line[0] != ">"
     return found
+
+
+def _known_section(title: str) -> str | None:
+    return _SECTION_NAMES.get(" ".join(re.findall(r"[a-z]+", title.lower())))
 
 
 def _is_conflict_marker(line: str, in_conflict: bool) -> bool:
@@ -95,7 +100,11 @@ class Scanner:
             return at + 1
         if line.startswith(("    ", "\t")):
             return self._text(at, at + 1)
-        if bare[0] in "*_#" and (header := read_header(line)) and self._is_header(header, at):
+        if line.startswith("**") and (end := self._wrapped_sealed(at)):
+            return end
+        if bare[0] in "*#" and (name := self._unusual_section(at, bare)):
+            self._start_section(name, at + 1)
+        elif bare[0] in "*_#" and (header := read_header(line)) and self._is_header(header, at):
             self._open_post(header, at)
         elif bare[0] in "-_*" and is_rule(line):
             self._close_post()
@@ -116,6 +125,8 @@ class Scanner:
         return at + 1
 
     def _text(self, start: int, end: int) -> int:
+        if self._open and self._section[0] == model.SUMMARY and re.match(_SUMMARY_LINE, self._lines[start]):
+            self._close_post()
         if self._open is None:
             self.loose += range(start + 1, end + 1)
         self._last_text = end
@@ -139,6 +150,20 @@ class Scanner:
         self.posts.append(read_sealed(header, lines[start:end], at + 1, end, len(self.sections)))
         self._last_text = end
         return end
+
+    def _wrapped_sealed(self, at: int) -> int | None:
+        """Read a post whose header a formatter wrapped. Its lines are joined here, and blank ones keep the count."""
+        lines, joined = self._lines, self._lines[at].rstrip()
+        for last in range(at + 1, min(at + 8, len(lines))) if at + 1 not in self._imitations else ():
+            if not lines[last].strip() or joined.endswith("\\") or len(joined) > 400:
+                break
+            if header := HEADER.fullmatch(joined := f"{joined} {lines[last].strip()}"):
+                lines[last] = joined
+                end = self._sealed(last, header)
+                lines[at:end] = lines[last:end] + [""] * (last - at)
+                self.posts[-1] = self.posts[-1]._replace(line=at + 1)
+                return end
+        return None
 
     def _ends_text(self, line: str) -> bool:
         if not line.strip() or is_rule(line) or _HEADING.match(line) or _FENCE.match(line):
@@ -187,11 +212,25 @@ class Scanner:
         level, title = len(heading[1]), line[heading.end() : 200].strip(" #")
         if self.section_level and level > max(2, self.section_level):
             return None
-        known = _SECTION_NAMES.get(" ".join(re.findall(r"[a-z]+", title.lower())))
+        known = _known_section(title)
         if known in model.SECTIONS:
             self.section_level = self.section_level or level
         is_title = level == 1 and not self.sections and not self.posts and not self._open
         return known or (None if is_title or level > max(2, self.section_level) else title)
+
+    def _unusual_section(self, at: int, line: str) -> str | None:
+        """A section's name in bold or in a deeper heading is a section only if a typed header comes next."""
+        is_usual = (heading := _HEADING.match(line)) and len(heading[1]) <= max(2, self.section_level or 6)
+        if (
+            is_usual
+            or len(line) > 40
+            or re.search(r"\d", line)
+            or (known := _known_section(line)) not in model.SECTIONS
+        ):
+            return None
+        below = next((text for text in self._lines[at + 1 : at + 4] if text.strip()), "")
+        header = None if HEADER.fullmatch(below) else read_header(below)
+        return known if header and header.certain else None
 
     def _start_section(self, name: str, line: int) -> None:
         self._close_post()

@@ -28,7 +28,7 @@ def write_sealed(draft: Post) -> tuple[str, list[str]]:
     if draft.paths and draft.kind not in WITH_PATHS:
         fields["paths"] = ""
     lines, flags = bodies.write_body(marker, draft.body, draft.payload_text)
-    if (split_marker(bodies.unquote(lines[:1]))[0] or _unmarked(draft.re)) != spelling:
+    if (split_marker(bodies.unquote(lines))[0] or _unmarked(draft.re)) != spelling:
         fields["kind"] = spelling
     assert draft.time is not None
     shown = [

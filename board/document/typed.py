@@ -28,7 +28,7 @@ _WORDS = {
 _WITH_COLON = (
     r"(?:\*\*|__)?+(?:[🚫⛔✅📌🔓❓]\ufe0f?[\s\xa0]*)?+(?:\*\*|__)?+"
     rf"(?P<word>{'|'.join(sorted(_WORDS, key=len, reverse=True))})"
-    rf"(?:(?: for | to | ?→ ?| -> )(?P<names>[^:\n]{{1,200}}?)| \(?(?:re )?`?(?P<id>{ID})`?\)?)?"
+    rf"(?:(?: \(?for | \(?to | ?→ ?| -> )(?P<names>[^:\n]{{1,200}}?)\)?| \(?(?:re )?`?(?P<id>{ID})`?\)?)?"
     r"(?:\*\*|__)? ?:(?:\*\*|__)?(?![\\/])\s*"
 )
 # With its own emoji, a word is a marker even without the colon.
@@ -55,7 +55,7 @@ def read_header(line: str) -> Header | None:
     carried = re.search(CARRIED, line) if "<!-- carried " in line else None
     line = (line.replace(carried[0], "") if carried else line).strip().removesuffix("\\")
     heading = line.startswith("#")
-    line = line.lstrip("#").strip()
+    line = line.strip("# ") if heading else line
     inner, rest = line, ""
     if line[:2] in ("**", "__") and (end := line.find(line[:2], 2, _REACH)) > 0:
         inner, rest = line[2:end], line[end + 2 :].strip()
@@ -69,7 +69,7 @@ def read_header(line: str) -> Header | None:
     # `**Deadline: 2026-03-05**` is more likely a line of the post above.
     is_label = not dashed and (author.endswith(":") or (bool(author) and ":" not in stamp))
     author, *named = re.split(r"\s*(?:→|->|=>)\s*", author, maxsplit=1)
-    author, timed = _bare(author), bool(re.search(_TIME_LIKE, stamp))
+    author, timed = _bare(author).removeprefix("@"), bool(re.search(_TIME_LIKE, stamp))
     if len(author) > MAX_NAME or len(stamp) > 48 or ":" in author or not (timed or (author and not rest)):
         return None
     if heading and not timed:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from board.document.names import HUMAN, name_key
 from board.document.text import gist
 from board.document.times import write_duration
@@ -103,7 +105,7 @@ def overlapping_claims(subject: Subject) -> Problems:
 @rule(
     "warning",
     "A typed claim holds only the paths in backticks on its `CLAIM:` line.",
-    "put each path in backticks",
+    "put each path in backticks, relative to the project's root",
     typed("Claims", "Ana: 📌 CLAIM: `src/cart.py`"),
     typed("Claims", "Ana: 📌 CLAIM: src/cart.py"),
 )
@@ -111,6 +113,8 @@ def empty_claim(subject: Subject) -> Problems:
     for post in subject.document.posts:
         if post.kind == "claim" and not post.paths and post.id not in subject.redacted:
             yield post.line, "this claim holds nothing"
+        elif post.kind == "claim" and (far := [path for path in post.paths if re.match(r"[/~]|\w:[/\\]|\.\./", path)]):
+            yield post.line, f"{far[0]} is not a path from the project's root"
 
 
 @rule(

@@ -159,6 +159,10 @@ class State:
 
     def _move_paths(self, post: Post, position: int) -> list[str]:
         paths, changed = claimed_paths(post), []
+        reason = gist(post.body, 100)
+        if post.sealed and post.kind == "claim" and not reason:
+            renewed = (claim_id for path in paths for claim_id in sorted(self._held_by(post.author).get(path, ())))
+            reason = next((self.claims[claim_id].reason for claim_id in renewed if self.claims[claim_id].sealed), "")
         if post.sealed:
             changed = self._free(post, paths) + self._take(post)
         if holder := new_holder(post):
@@ -166,7 +170,7 @@ class State:
             offset = post.time.utcoffset() if post.time else None
             lease = expires - post.time.timestamp() if expires and post.time else 0.0
             self.claims[post.id] = Claim(
-                post.id, holder, paths, gist(post.body, 100), expires, offset.total_seconds() if offset else 0.0,
+                post.id, holder, paths, reason, expires, offset.total_seconds() if offset else 0.0,
                 lease, post.depth, post.sealed, position,
             )  # fmt: skip
             for path in paths if self._holding is not None else ():

@@ -15,7 +15,8 @@ from board.document.redaction import redact, redacted_ids, unredacted
 from board.state.meaning import meanings
 from board.storage.archives import archived_ids
 from board.storage.locate import Place
-from board.storage.rows import ARCHIVED, LIVE, Copy
+from board.storage.rows import LIVE, Copy
+from board.storage.typed_ids import keep_ids
 
 
 class Healed(NamedTuple):
@@ -38,9 +39,10 @@ def missing(place: Place, document: Document, known: Mapping[str, Copy], recorde
     frame = document.frame
     if recorded is None or frame.generation == recorded.generation:
         return Missing([copy for copy in absent if copy.sealed], set(), False)
+    # Only an archive that is really here excuses a post: on another git branch it may not be.
     archived = archived_ids(place)
     if frame.generation < recorded.generation:
-        return Missing(absent, archived | {copy.id for copy in known.values() if copy.presence == ARCHIVED}, True)
+        return Missing(absent, archived, True)
     if not frame.continues or not os.path.exists(os.path.join(place.archive_folder, frame.continues)):
         # A later generation came from elsewhere without its archive, so nothing can be called lost.
         return Missing([], archived | {copy.id for copy in absent}, False)
@@ -54,8 +56,9 @@ def heal(
     recorded: Frame | None,
     originals: Callable[[], Mapping[str, str]],
 ) -> Healed:
+    document, kept = keep_ids(document, known)
     lost, archived, is_stale = missing(place, document, known, recorded)
-    repairs, assumed = [], {}
+    repairs, assumed = [f"spelled out the id of {count_posts(kept)} that replies name"] * bool(kept), {}
     if lost or is_stale:
         assumed = {post_id: meant.targets for post_id, meant in meanings(document, {}).items() if meant.fragile}
         intact = originals()

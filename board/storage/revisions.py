@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from board.storage.git import Git
@@ -47,3 +48,13 @@ def in_repository(place: Place, path: str) -> str | None:
     folder, name = os.path.split(path)
     inside = place.inside(folder)
     return None if inside is None else f"{inside}/{name}".removeprefix("./")
+
+
+def overwritable_by_git(place: Place, paths: list[str]) -> None:
+    """`git pull` stops at an untracked file in its way, and whoever made these archives may commit them."""
+    inside = [path for path in (in_repository(place, path) for path in paths) if path]
+    if inside and place.git_dir:
+        with suppress(OSError):
+            os.makedirs(os.path.join(place.git_dir, "info"), exist_ok=True)
+            with open(os.path.join(place.git_dir, "info", "exclude"), "a", encoding="utf-8", newline="\n") as file:
+                file.write("".join(f"\n/{path}" for path in inside) + "\n")

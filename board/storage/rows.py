@@ -33,7 +33,7 @@ class Copy(NamedTuple):
         from board.document.sealed import HEADER, read_sealed
         from board.document.typed import Header, read_header, read_typed
 
-        header, *body = self.text.split("\n")
+        header, *body = self.text.rstrip("\n").split("\n")
         line = self.line + layout.top(self.section) if layout and self.presence == LIVE else 0
         where = (line, line + len(body), self.section)
         if self.sealed and (match := HEADER.fullmatch(header)):
@@ -49,3 +49,9 @@ def copies(db: sqlite3.Connection, where: str = "1", *values: Any) -> list[Copy]
 def originals(db: sqlite3.Connection) -> dict[str, str]:
     """The intact text of sealed posts that have since been changed in the file."""
     return dict(db.execute("SELECT id, original FROM posts WHERE original IS NOT NULL"))
+
+
+def edited(db: sqlite3.Connection) -> list[str]:
+    """The ids of the posts on the board that have an original."""
+    query = f"SELECT id FROM posts WHERE original IS NOT NULL AND presence = {LIVE}"
+    return [post_id for (post_id,) in db.execute(query)]

@@ -50,6 +50,8 @@ class Schemas:
         except Unresolvable as missing:
             advice = "Schemas are never fetched: put it in .agent/schemas/ and refer to it by its file name."
             raise InvalidInput("bad-schema", f"The schema {pinned} refers to {missing.ref}. {advice}") from None
+        except (ArithmeticError, re.error) as fault:
+            raise InvalidInput("invalid-payload", f"The payload cannot be checked against {pinned}: {fault}.") from None
         except RecursionError:
             raise InvalidInput("invalid-payload", f"The payload, or {pinned}, is nested too deeply.") from None
         if error:
@@ -72,7 +74,8 @@ class Schemas:
         path = self._files()[pinned]
         if (version := (path, os.stat(path).st_mtime_ns)) not in self._validators:
             schema = _load(path)
-            kind = validator_for(schema, Draft202012Validator) if isinstance(schema, dict) else Draft202012Validator
+            is_dialect = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
+            kind = validator_for(schema, Draft202012Validator) if is_dialect else Draft202012Validator
             try:
                 kind.check_schema(schema)
             except SchemaError as error:

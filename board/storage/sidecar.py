@@ -26,6 +26,7 @@ CREATE TABLE posts (
 );
 CREATE INDEX threads ON posts (thread) WHERE thread IS NOT NULL;
 CREATE INDEX gone ON posts (presence) WHERE presence = 1;
+CREATE INDEX edited ON posts (seq) WHERE original IS NOT NULL;
 CREATE INDEX keys ON posts (key) WHERE key IS NOT NULL;
 CREATE INDEX decisions ON posts (presence, depth) WHERE kind = 'decision';
 CREATE INDEX requests ON posts (author) WHERE kind = 'request';

@@ -8,6 +8,7 @@ from typing import Any
 
 from board.document.model import Post
 from board.errors import InvalidInput
+from board.state.model import OPENING
 from board.storage import rows
 from board.storage.rows import GONE, IN_ORDER, LIVE
 from board.storage.snapshot import Snapshot
@@ -56,6 +57,15 @@ class View:
         order = IN_ORDER.format("ASC")
         return self.select(f"seq IN ({chosen}) ORDER BY {order}", *values, -1 if limit is None else limit), total
 
+    def marked(self, posts: Sequence[Post]) -> list[Post]:
+        """For showing: what is no longer open gets the field `closed`, and what was set aside `invalid`."""
+        closed = {post.id for post in posts if post.kind in OPENING and post.id not in self.state.items}
+        marks = {post_id: {"closed": ""} for post_id in closed}
+        if any("type" in post.fields for post in posts):
+            for post_id, reason in self.db.execute("SELECT post, reason FROM dead_letters WHERE post IS NOT NULL"):
+                marks.setdefault(post_id, {})["invalid"] = reason
+        return [post._replace(fields={**post.fields, **marks[post.id]}) if post.id in marks else post for post in posts]
+
     def newest_row(self) -> int:
         """Rows are numbered in the order in which this machine first saw their posts."""
         return int(self.db.execute("SELECT coalesce(max(seq), 0) FROM posts").fetchone()[0])
@@ -77,7 +87,7 @@ def clean_id(prefix: str) -> str:
 
 def only_match(prefix: str, matches: Sequence[Post]) -> Post:
     if not matches:
-        advice = "`board read` lists posts, and `board read --archived` older ones."
+        advice = "`board read` lists posts, and with --archived also finds older ones."
         raise InvalidInput("unknown-id", f"No post on the board has the id {prefix}. {advice}")
     if len(matches) > 1:
         ids = ", ".join(post.id for post in matches[:5])

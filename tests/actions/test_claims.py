@@ -177,3 +177,16 @@ def test_a_wait_in_the_queue_times_out_and_holds_nothing(project):
     project.board("Ana").claim("a.py")
     assert "Ana holds" in project.run("claim", "a.py", "b", "--wait", "--timeout", "0.2s", "--as", "Ben", code=4).stderr
     assert holdings(project) == [("Ana", "a.py")] and queue(project) == []
+
+
+@pytest.mark.parametrize(("whole", "part"), [("src/", "src/a.py"), ("a.py:1-80", "a.py:41-80"), ("g/*.py", "g/a.py")])
+def test_a_claim_is_narrowed_by_claiming_the_part_and_releasing_the_whole(project, whole, part):
+    ana = project.board("Ana")
+    ana.claim(whole), ana.claim(part), ana.release(whole)
+    assert holdings(project) == [("Ana", part)]
+
+
+def test_claiming_again_never_shortens_a_lease_unasked(project, clock):
+    ana = project.board("Ana", clock)
+    ana.claim("a.py", ttl="2h")
+    assert ana.claim("a.py").until - clock() == timedelta(hours=2)

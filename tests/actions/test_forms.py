@@ -8,7 +8,8 @@ import mdformat
 import pytest
 
 from board import InvalidInput
-from board.document.forms import read_due, read_verdict
+from board.document.forms import Form, read_due
+from board.document.verdicts import read_verdict, verdict_of
 
 PARTS = {
     "Summary": "Verify the fares.",
@@ -81,6 +82,13 @@ def test_dependencies_feed_the_deadlock_graph(project):
         ("within 2h", "2026-03-02 12:00"),
         ("**Due:** November 6th, 2026", "2026-11-06 23:59"),
         ("Please finish by 2026-03-03 16:00 +01:00, thanks", "2026-03-03 15:00"),
+        ("**Requested:** 2026-03-01 11:00\n**Due:** 2026-03-04 11:00", "2026-03-04 11:00"),
+        ("Start 2026-03-02, due 2026-03-05", "2026-03-05 23:59"),
+        ("Needed by November 6th, 2027", "2027-11-06 23:59"),
+        ("by 16:00", "2026-03-02 16:00"),
+        ("tomorrow", "2026-03-03 23:59"),
+        ("within an hour", "2026-03-02 11:00"),
+        ("Expected completion: 1-2 hours", "2026-03-02 12:00"),
         ("When you can", None),
     ],
 )
@@ -192,3 +200,74 @@ def test_questions_and_status_files_are_posted_as_what_they_are(project):
     ]
     with pytest.raises(InvalidInput, match="Cannot tell"):
         boss.import_file(project.write("notes.md", "Hello"))
+
+
+@pytest.mark.parametrize(
+    ("response", "verdict"),
+    [
+        ("# Response\n\n## Status\n\n✅ ALL PASSING\n\n## Issues\n\nNone.", "ALL PASSING"),
+        ("## Status\n- [ ] ALL PASSING\n- [x] NEED HELP\n## Issues", "NEED HELP"),
+        ("| Status | ALL PASSING |", "ALL PASSING"),
+        ("Status: Complete\nVerdict: ALL PASSING - ready to merge", "ALL PASSING"),
+        ("**Status:** All tests passing, nothing failed\n**Date:** November 6th, 2025", "ALL PASSING"),
+        ("Status: NEED HELP — tests fail to start; which port?", "NEED HELP"),
+        ("Status: ISSUES FOUND - unit tests pass but e2e fails", "ISSUES FOUND"),
+        ("Status: passing\n\nStatus: failing\n\nOverall status: ISSUES FOUND", "ISSUES FOUND"),
+        ("Result: pass\n\nResult: FAIL", None),
+        ("Verdict: ALL PASSING\n\nE2E status: 3 failed", None),
+        ("> Status: ALL PASSING\n\nStatus: ISSUES FOUND", None),
+        ("Status: ALL PASSING\nexcept for the e2e suite", None),
+        ("Status: ALL PASSING (12/14)", None),
+        ("Status: ~~ALL PASSING~~", None),
+        ("Status: no tests failed", None),
+        ("Status: Fixed the failing tests", None),
+        ("```\nStatus: ALL PASSING\n```", None),
+    ],
+)
+def test_a_whole_responses_verdict(response, verdict):
+    if verdict:
+        assert verdict_of(Form(response)) == verdict
+    else:
+        with pytest.raises(InvalidInput, match="verdict"):
+            verdict_of(Form(response))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        form(Dependencies="None. The database is migrated (commit 1234abcd)."),
+        form(Actions="1. Run:\n\n       make test"),
+        form().replace("Response format", "Expected response format"),
+        re.sub(r"## (.*)\n\n", r"**\1:** ", form().replace("1. Run", "\n1. Run")),
+    ],
+)
+def test_forms_as_agents_write_them(project, text):
+    assert project.board("Boss").send("request", to="Ana", form=text).body.startswith("Verify the fares.")
+
+
+def test_a_response_form_must_be_filled_in(project):
+    request = project.board("Boss").send("request", "Please.", to="Ana")
+    blank = project.run("send", "result", "--form-template").stdout
+    with pytest.raises(InvalidInput, match="placeholders"):
+        project.board("Ana").send("result", re=request.id, form=re.sub(r"\{\{ALL.*", "ALL PASSING", blank))
+
+
+@pytest.mark.parametrize("name", ["INTEGRATION-QUESTIONS.md", "INTEGRATION-RESPONSE.md"])
+def test_an_unsigned_file_is_imported_once_whoever_imports_it(project, name):
+    request = project.board("Boss").send("request", "Please.", to="QA Bot")
+    file = project.write(name, "Status: NEED HELP\n\n1. Which port?")
+    first, second = (project.board(importer).import_file(file) for importer in ("Boss", "Other"))
+    assert (first.author, first.to, first.re, second.id) == ("QA Bot", ("Boss",), request.id, first.id)
+
+
+def test_no_verdict_hides_another_and_a_closed_request_asks_for_nothing(project):
+    boss = project.board("Boss")
+    request = boss.send("request", "Please.", to=["Ana", "Ben", "Cy"])
+    for name, verdict in (("Ana", "ALL PASSING"), ("Ben", "ISSUES FOUND")):
+        project.board(name).send("result", "Ran it.", re=request.id, verdict=verdict)
+    assert [(*each.to, each.verdict) for each in boss.status().requests] == [
+        ("Ana", "ALL PASSING"),
+        ("Ben", "ISSUES FOUND"),
+    ]
+    shown = project.run("inbox", "--as", "Cy").stdout
+    assert "request closed" in shown and "respond" not in shown

@@ -170,3 +170,15 @@ def test_a_pointer_goes_to_the_pull_request_and_the_post_stands_regardless(proje
         assert all(part in (project.root / "stdin").read_text() for part in (post.id, "`@everyone $(id)`"))
     else:
         assert "pull request 12 got no comment" in done.stderr
+
+
+@pytest.mark.parametrize(("text", "payload"), [('{"$schema": 5}', 1), ('{"multipleOf": 0.1}', 10**400), ("[", 1)])
+def test_a_schema_that_cannot_be_applied_is_a_clear_error(project, text, payload):
+    project.write(".agent/schemas/odd.v1.json", text)
+    with pytest.raises(InvalidInput, match=r"odd\.v1"):
+        project.board("Ana").send("request", "x", type="odd", payload=payload)
+
+
+def test_based_on_takes_several_ids(project):
+    ids = [project.board("Ana").post("status", text).id for text in "ab"]
+    assert project.json("send", "request", "x", "--as", "Ana", "--based-on", *ids)["post"]["based_on"] == ids

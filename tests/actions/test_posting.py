@@ -96,8 +96,8 @@ def test_the_rate_limit_says_when_to_retry_and_never_stops_releasing_or_leaving(
         ana.post("status", "four")
     project.board("Ben", clock).post("status", "another agent")
     clock.advance(seconds=10)
-    ana.release("a"), ana.leave()
-    assert [post.kind for post in ana.read().posts[-4:]] == ["release", "renewal", "release", "leave"]
+    ana.release("a"), ana.claim("b"), ana.leave()
+    assert [post.kind for post in ana.read().posts[-5:]] == ["release", "renewal", "claim", "release", "leave"]
     clock.advance(seconds=41)
     assert ana.post("status", "four").body == "four"
 

@@ -142,3 +142,17 @@ def test_a_plain_post_loads_nothing_heavy(project):
     packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in loaded.splitlines()}
     assert "typer" in packages
     assert packages.isdisjoint({"rich", "markdown_it", "mdformat", "jsonschema", "jinja2", "dateutil", "pydantic"})
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize(("command", "code"), [("read >&-", 0), ("post status - --as Ana <&-", 2)])
+def test_a_closed_stream_gives_no_traceback(project, command, code):
+    project.board().init()
+    done = subprocess.run(f"board {command}", shell=True, cwd=project.root, capture_output=True, text=True)
+    assert done.returncode == code and "Traceback" not in done.stderr
+
+
+def test_init_track_says_if_git_still_ignores_the_board(project):
+    assert project.run("init", "--track").stderr == ""
+    project.write(".gitignore", ".agent/\n")
+    assert "still ignores" in project.run("init", "--track").stderr

@@ -93,7 +93,7 @@ def test_the_same_text_in_another_post_is_pointed_out(project, ana):
     post = ana.post("status", SECRET)
     ana.post("status", f"I said {SECRET}")
     ana.redact(post.id, "a token")
-    assert any("still stands in .agent/temp/board.md" in notice for notice in project.notices)
+    assert any("stands in .agent/temp/board.md" in notice for notice in project.notices)
 
 
 @pytest.mark.parametrize("why", ["", f"it was {SECRET}"])

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import socket
@@ -288,3 +289,51 @@ def test_through_git_daemon(network):
         daemon.terminate()
         daemon.wait()
     assert first.text == second.text == network.shared()
+
+
+def test_a_redaction_that_arrives_inside_an_archive_clears_the_sidecar(network):
+    first, second = network.clone("first", settings=""), network.clone("second", settings="")
+    secret = first.board("Ana").post("status", "the key is sk-12345678")
+    network.converge(first, second)
+    first.board("Ana").redact(secret.id, "a key"), first.board().archive()
+    network.converge(first, second)
+    assert [path for path in second.root.glob(".agent/*/*") if b"sk-123" in path.read_bytes()] == []
+
+
+def test_a_typed_post_that_the_remote_cut_short_stays_whole(network):
+    clone = network.clone("clone")
+    clone.board().init()
+    clone.type(typed("Ben", "Decision: line one\nline two"))
+    clone.board().sync()
+    network.tamper(lambda other: other.write("board.md", network.shared()[:-12]))
+    network.converge(clone)
+    assert bodies(clone) == ["line one\nline two"]
+
+
+def test_a_stray_fence_from_the_remote_can_be_removed_in_any_clone(network):
+    clone = network.clone("clone")
+    clone.board("Ana").post("status", "x")
+    network.tamper(lambda other: other.write("board.md", network.shared().replace("## Status", "```\n\n## Status")))
+    clone.board().sync()
+    clone.write(clone.file, clone.text.replace("```\n\n", ""))
+    network.converge(clone)
+    assert "```" not in network.shared()
+
+
+def test_an_archive_that_came_by_sync_does_not_block_a_pull(network):
+    first = network.clone("first")
+    first.commit(), first.git("push", "-q", "origin", "main")
+    second = network.clone("second")
+    first.board("Ana").post("status", "x"), first.board().archive(), second.board().sync()
+    first.commit(), first.git("push", "-q", "origin", "main")
+    second.git("pull", "-q")
+    assert second.git("ls-files", ".agent/archive").endswith(".md")
+
+
+def test_a_session_in_a_fresh_clone_is_briefed_from_the_remote(network):
+    network.clone("first").board("Ana").claim("a.py")
+    clone = network.clone("second")
+    clone.run("setup", "claude")
+    shutil.rmtree(clone.file.parent)
+    payload = json.dumps({"session_id": "s", "cwd": str(clone.root), "hook_event_name": "SessionStart"})
+    assert "a.py" in subprocess.run(["board-hook", "claude"], input=payload, capture_output=True, text=True).stdout
