@@ -117,7 +117,7 @@ class Bench:
         yield "peak MiB of those four, 100,000 posts", 200, self.peak
         yield "library post, 1,000 posts, against a bare write", 3.0, self.library
         yield "`lint`, 10,000 posts, against markdown-it-py's parse", 0.7, self.lint
-        for where, at_end in (("typing at the end", True), ("an edit at the top", False)):
+        for where, at_end in (("typing at the end", True), ("typing at the top", False)):
             for name in ("status", "post"):
                 measure = partial(self.hand_edit, name, at_end)
                 yield f"first `{name}` after {where}, 10,000 posts, against the usual", 3.0, measure

@@ -18,7 +18,7 @@ from board.state.replay import Replay
 from board.storage import archives, files, rows
 from board.storage.change import Change
 from board.storage.sidecar import ignore_in_git
-from board.storage.writing import blank_board
+from board.storage.starting import blank_board
 
 
 def init(session: Session, project: str | None, track: bool) -> bool:

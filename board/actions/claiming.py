@@ -16,7 +16,7 @@ from board.document.names import addressees, is_name, name_key
 from board.errors import InvalidInput, Refused, TimedOut
 from board.state.claims import Claim, colliding, covered, overlap
 from board.state.waits import Wait
-from board.storage import holds, local
+from board.storage import holds, waiters
 from board.storage.change import Change
 from board.storage.view import View
 
@@ -155,10 +155,12 @@ def _check_free(session: Session, view: View, paths: Sequence[str], ticket: int 
     return []
 
 
-def _queued_ahead(session: Session, view: View, paths: Sequence[str], ticket: int | None) -> list[local.Waiter]:
+def _queued_ahead(session: Session, view: View, paths: Sequence[str], ticket: int | None) -> list[waiters.Waiter]:
     """Those who came first for these paths. One who waits for the caller's own claim cannot go first."""
     fold = session.place.folds_case
-    earlier = [each for each in local.waiters(view.db) if each.paths and (ticket is None or each.ticket < ticket)]
+    earlier = [
+        each for each in waiters.alive(view.db) if each.paths and (ticket is None or (each.ticket or 0) < ticket)
+    ]
     mine = [each for each in session.claims(view) if each.is_held_by(session.me)] if earlier else []
     return [
         each

@@ -1,7 +1,5 @@
 """Whether an agent may edit files now. Deciding and holding are one transaction, so a file has one editor."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -13,8 +13,7 @@ from board.document.names import HUMAN, addressees, check_name, is_name, may_ans
 from board.document.seal import short_hash
 from board.errors import InvalidInput, suggestion
 from board.state.model import BLOCKING, OPENING, closes
-from board.state.waits import closed_by, posted_waits
-from board.storage import archives, local
+from board.storage import local
 from board.storage.view import View, clean_id, only_match
 
 if TYPE_CHECKING:
@@ -158,6 +157,8 @@ def find_anywhere(session: Session, view: View, prefix: str) -> Post:
     except InvalidInput as error:
         if error.code != "unknown-id":
             raise
+    from board.storage import archives
+
     start = clean_id(prefix)
     archived = {post.id: post for post in archives.containing(session.place, start) if post.id.startswith(start)}
     return only_match(prefix, list(archived.values()))
@@ -189,6 +190,7 @@ def _warnings(session: Session, view: View, posted: Post) -> list[str]:
     ]
     if posted.kind == "blocker" or "needs" in posted.fields:
         from board.actions.waiting import live_waits
+        from board.state.waits import closed_by, posted_waits
 
         waits = [*posted_waits(view.state.open_items(session.now())), *live_waits(session, view)]
         circles = (closed_by(wait, waits) for wait in waits if wait.post == posted.id)

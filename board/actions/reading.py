@@ -1,7 +1,5 @@
 """Reading posts, on the board and in its archives."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import datetime

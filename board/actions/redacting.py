@@ -121,7 +121,7 @@ def _scrub_files(session: Session, post_id: str, needles: list[bytes]) -> list[s
         os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(os.path.basename(place.file))
     }
     boards = {place.file, place.board, *archives.archive_paths(place)}
-    in_use = tuple(place.beside(suffix) for suffix in ("db", "lock", "sync", "tmp"))
+    in_use = tuple(place.beside(suffix) for suffix in ("db", "lock", "sync", "tmp", "wait-"))
     remaining = []
     for path in sorted(paths):
         if os.path.isfile(path) and not os.path.islink(path) and not path.startswith(in_use):

@@ -1,7 +1,5 @@
 """The present state of the board, all in one record."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -17,7 +15,7 @@ from board.state.claims import Claim
 from board.state.model import ASKING, BLOCKING
 from board.state.overview import by_urgency
 from board.state.waits import Deadlock, deadlocks, posted_waits
-from board.storage import holds, local
+from board.storage import holds, waiters
 from board.storage.rows import LIVE
 from board.storage.view import View
 
@@ -97,7 +95,7 @@ def status_of(session: Session, view: View, name: str | None, limit: int | None)
         session.claims(view),
         agents(session, view),
         deadlocks([*posted_waits(items), *live_waits(session, view)]),
-        [Waiting(each.name, each.paths, each.post) for each in local.waiters(view.db) if each.paths or each.post],
+        [Waiting(each.name, list(each.paths), each.post) for each in waiters.alive(view.db) if each.paths or each.post],
         [holds.as_claim(hold) for hold in holds.live_holds(view.db, now)],
         _requests(session, view, name, limit),
         view.db.execute("SELECT count(*) FROM dead_letters").fetchone()[0],

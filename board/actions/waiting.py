@@ -16,8 +16,9 @@ from board.errors import InvalidInput, Refused, TimedOut, Unavailable
 from board.state.claims import colliding
 from board.state.model import OPENING
 from board.state.waits import Wait, closed_by, posted_waits, waiting_for
-from board.storage import holds, local
+from board.storage import holds, waiters
 from board.storage.view import View
+from board.storage.waiters import Waiter
 
 T = TypeVar("T")
 _GLANCE = 0.05
@@ -62,31 +63,37 @@ def poll(
     """Call `attempt` with a ticket whenever the board changes, until it gives something or time is up."""
     store, deadline = session.store, time.monotonic() + read_duration(timeout)
 
-    def enter(view: View) -> int:
+    def enter(view: View) -> Waiter:
         refuse_deadlock(session, view, needs(view))
-        return local.keep_waiting(view.db, None, session.me, paths, post)
+        return waiters.beat(view.db, Waiter(None, session.me, paths, post, lock))
 
-    ticket = store.read(enter, mark=True)
-    stamp, changed, beaten = "", 0.0, time.monotonic()
-    try:
-        while True:
-            now, current = time.monotonic(), store.stamp()
-            is_new, is_beat = current != stamp, now - beaten >= _BEAT
-            stamp, changed = (current or "", now) if is_new else (stamp, changed)
-            try:
-                if is_beat:
-                    beaten = now
-                    _beat(session, ticket, paths, post, is_settled=now - changed >= _SETTLE)
-                if (is_new or is_beat) and (result := attempt(ticket)) is not None:
-                    return result
-            except Unavailable as error:
-                if error.code not in ("no-board", "unreadable") and (now - changed >= _SETTLE or now >= deadline):
-                    raise
-            if now >= deadline:
-                return None
-            time.sleep(max(0.0, min(_GLANCE, deadline - time.monotonic())))
-    finally:
-        store.sidecar.run(lambda db: local.stop_waiting(db, ticket), write=True, create=False)
+    with waiters.sign_of_life(session.place) as lock:
+        waiter = store.read(enter, mark=True)
+        try:
+            return _keep_trying(session, waiter, attempt, deadline)
+        finally:
+            store.sidecar.run(lambda db: waiters.leave(db, waiter), write=True, create=False)
+
+
+def _keep_trying(session: Session, waiter: Waiter, attempt: Callable[[int], T | None], deadline: float) -> T | None:
+    stamp: str | None = ""
+    changed = beaten = time.monotonic()
+    while True:
+        now, last, stamp = time.monotonic(), stamp, session.store.stamp()
+        is_beat = now - beaten >= _BEAT
+        changed = now if stamp != last else changed
+        try:
+            if is_beat:
+                beaten = now
+                _beat(session, waiter, is_settled=now - changed >= _SETTLE)
+            if (stamp != last or is_beat) and (result := attempt(waiter.ticket or 0)) is not None:
+                return result
+        except Unavailable as error:
+            if error.code not in ("no-board", "unreadable") and (now - changed >= _SETTLE or now >= deadline):
+                raise
+        if now >= deadline:
+            return None
+        time.sleep(max(0.0, min(_GLANCE, deadline - time.monotonic())))
 
 
 def refuse_deadlock(session: Session, view: View, new: Wait | None) -> None:
@@ -98,9 +105,9 @@ def refuse_deadlock(session: Session, view: View, new: Wait | None) -> None:
 
 def live_waits(session: Session, view: View) -> list[Wait]:
     """Who is blocked in `wait --for` or in a claim queue right now."""
-    waits, waiters = [], local.waiters(view.db)
-    claims = [*session.claims(view), *map(holds.as_claim, holds.live_holds(view.db, session.now()))] if waiters else []
-    for waiter in waiters:
+    waits, blocked = [], waiters.alive(view.db)
+    claims = [*session.claims(view), *map(holds.as_claim, holds.live_holds(view.db, session.now()))] if blocked else []
+    for waiter in blocked:
         if item := view.state.items.get(waiter.post or ""):
             waits.append(waiting_for(waiter.name, item))
         elif waiter.paths:
@@ -115,8 +122,8 @@ def for_paths(waiter: str, holders: Sequence[str], paths: Sequence[str]) -> Wait
     )
 
 
-def _beat(session: Session, ticket: int, paths: Sequence[str], post: str | None, is_settled: bool) -> None:
-    session.store.sidecar.run(lambda db: local.keep_waiting(db, ticket, session.me, paths, post), write=True)
+def _beat(session: Session, waiter: Waiter, is_settled: bool) -> None:
+    session.store.sidecar.run(lambda db: waiters.beat(db, waiter), write=True)
     if session.syncer:
         session.syncer.fetch_in_background()
     if upkeep.check_in(session):

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from board import __version__
 from board.cli.output import discard_output, fail
-from board.errors import BoardError, InvalidInput, suggestion
+from board.errors import BoardError, InvalidInput, Unavailable, suggestion
 
 # Name to module and summary. Only the command that runs is loaded and built.
 GROUPS = {
@@ -54,7 +54,10 @@ GROUPS = {
     },
 }
 COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
-INTERNAL_ERROR = 70
+
+
+class Bug(BoardError):
+    exit_code = 70
 
 
 def main() -> NoReturn:
@@ -84,19 +87,20 @@ def _guarded(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except BoardError as error:
-        code, failure = error.exit_code, error
+        failure = error
     except OSError as error:
-        code, failure = (
-            5,
-            BoardError("os-error", f"{error.strerror}: {error.filename or 'the output'}. What was posted stands."),
+        failure = Unavailable(
+            "os-error", f"{error.strerror}: {error.filename or 'the output'}. What was posted stands."
         )
+    except UnicodeEncodeError:
+        failure = InvalidInput("not-text", "An argument is not valid UTF-8. Convert it and try again.")
     except Exception as error:
         if os.environ.get("BOARD_DEBUG"):
             raise
         advice = "Please report it, with the traceback that BOARD_DEBUG=1 shows."
-        code, failure = INTERNAL_ERROR, BoardError("internal", f"This is a bug in board: {error!r}. {advice}")
+        failure = Bug("internal", f"This is a bug in board: {error!r}. {advice}")
     fail(failure, as_json="--json" in _options(arguments))
-    return code
+    return failure.exit_code
 
 
 def _run(arguments: list[str]) -> int:

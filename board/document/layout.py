@@ -34,7 +34,7 @@ class Layout:
         newline, block = self.newline.encode(), self._encode(["", *lines])
         crowded = offset < len(data) and data[offset] not in b"\r\n"
         data[offset:offset] = block + newline * crowded
-        self._shift(offset + 1, len(block) + len(newline) * crowded, 1 + len(lines) + crowded)
+        self.shift(offset + 1, len(block) + len(newline) * crowded, 1 + len(lines) + crowded)
         end[:] = offset + len(block), above + 1 + len(lines)
         return section, above + 2
 
@@ -44,16 +44,16 @@ class Layout:
         (start, first), (end, last) = self.places[part], self.places[f"{part}_end"]
         text = self._encode(lines)
         data[start:end] = text
-        self._shift(end, len(text) - (end - start), len(lines) - (last - first))
+        self.shift(end, len(text) - (end - start), len(lines) - (last - first))
 
     def _end_line(self, data: bytearray, offset: int) -> None:
         """The last line may have no ending, and a stray `\\r` would join the next `\\n`."""
         above, newline = data[offset - 1 : offset], self.newline.encode()
         if offset > len(BOM) and above not in (b"\n", newline[:1]):
             data[offset:offset] = newline
-            self._shift(offset, len(newline), 0)
+            self.shift(offset, len(newline), 0)
 
-    def _shift(self, start: int, size: int, lines: int) -> None:
+    def shift(self, start: int, size: int, lines: int) -> None:
         for place in self.places.values():
             if place[0] >= start:
                 place[0] += size

@@ -1,7 +1,5 @@
 """The records that a board is made of."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from datetime import datetime
@@ -75,7 +73,7 @@ class Post(NamedTuple):
         """The id of the message that began this run of typed messages."""
         return self.fields.get("trace", self.id if self.kind in ("request", "handoff", "error") else None)
 
-    def at_depth(self, depth: int) -> Post:
+    def at_depth(self, depth: int) -> "Post":
         """Much faster than `_replace`, which counts when a board of typed posts is read."""
         values: list[Any] = list(self)
         values[_DEPTH] = depth

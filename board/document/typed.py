@@ -1,7 +1,5 @@
 """Posts as people and agents type them, read generously."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What is open on a board, and what each kind of post does to it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -95,7 +93,7 @@ class State:
         return parts | {"people": [self.members, self.losses, self.newest]}
 
     @classmethod
-    def from_json(cls, parts: dict[str, Any]) -> State:
+    def from_json(cls, parts: dict[str, Any]) -> "State":
         state = cls()
         members, losses, state.newest = parts["people"]
         state.items = {row[0]: Item._make(row) for row in parts["items"]}

@@ -1,7 +1,5 @@
 """Who waits for whom, and where that goes round in a circle."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,23 +1,27 @@
-"""One write in the making: the new bytes and the index change together, or not at all."""
+"""One write in the making: the new bytes and the index change together, or not at all.
+
+A plain post is spliced in without a parse, so the parser is imported only where it is used.
+"""
 
 from __future__ import annotations
 
 import sqlite3
 from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
 
-from board.document.edit import Editor
 from board.document.frame import write_frame, write_summary
 from board.document.model import FORMAT, HOME, QUESTIONS, SECTIONS, STATUS, Post
-from board.document.parse import Document
 from board.document.seal import links_to
 from board.document.sealed import HEADER, read_sealed, write_sealed
 from board.errors import InvalidInput, Unavailable
 from board.state.overview import summary_lines
-from board.state.replay import Replay
 from board.storage import index, rows
-from board.storage.indexing import snapshot_of
 from board.storage.snapshot import Snapshot
 from board.storage.view import View
+
+if TYPE_CHECKING:
+    from board.document.parse import Document
+    from board.state.replay import Replay
 
 
 class Change(View):
@@ -29,6 +33,8 @@ class Change(View):
 
     def document(self) -> Document:
         """The board as it stands in this change. This parses all of it."""
+        from board.document.parse import Document
+
         return Document(bytes(self.data))
 
     def append(self, draft: Post) -> Post:
@@ -59,6 +65,9 @@ class Change(View):
         archived: Collection[str] = (),
     ) -> Replay:
         """Take this document as the board. Sealed posts that it lacks are forgotten, not restored."""
+        from board.state.replay import Replay
+        from board.storage.indexing import snapshot_of
+
         replay = Replay(document, assumed)
         gone, self.snapshot = self.snapshot.gone, snapshot_of(replay)
         known = {copy.id: copy for copy in rows.copies(self.db)}
@@ -87,6 +96,9 @@ class Change(View):
         layout, unrecorded = self.snapshot.layout, self.snapshot.unrecorded
         if layout.tidy and (section is None or section in layout.names):
             return
+        from board.document.edit import Editor
+        from board.document.parse import Document
+
         editor = Editor(self.document())
         editor.set_frame(self.snapshot.frame)
         editor.clear_summary()

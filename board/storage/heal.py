@@ -12,6 +12,7 @@ from board.document.edit import Editor, carried
 from board.document.model import HOME, SECTIONS, STATUS, Frame
 from board.document.parse import Document
 from board.document.redaction import redact, redacted_ids, unredacted
+from board.document.text import count_posts
 from board.state.meaning import meanings
 from board.storage.archives import archived_ids
 from board.storage.locate import Place
@@ -95,10 +96,6 @@ def restore(document: Document, lost: Sequence[Copy], known: Mapping[str, Copy])
         else:
             editor.append(section, copy.text.split("\n"))
     return editor.result()
-
-
-def count_posts(ids: Sequence[str]) -> str:
-    return f"{len(ids)} post{'s' * (len(ids) > 1)} ({', '.join(ids[:5])}{', …' * (len(ids) > 5)})"
 
 
 def _without_archived(

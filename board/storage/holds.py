@@ -1,7 +1,5 @@
 """The edit guard's automatic holds, and the names that hosts' sessions go by. Both are local to a machine."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Collection, Container, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from board.document.layout import Layout
 from board.document.model import UNSEEN, Post
 from board.document.names import name_key
-from board.document.redaction import redacted_ids
 from board.document.seal import is_intact
 from board.state.audience import EVERYONE, audience
 from board.state.model import new_holder
-from board.state.replay import Replay
 from board.storage.rows import ARCHIVED, COLUMNS, GONE, LIVE, Copy, copies
+
+if TYPE_CHECKING:
+    from board.state.replay import Replay
 
 
 def row_of(post: Post, text: str, layout: Layout) -> tuple[Any, ...]:
@@ -40,7 +41,10 @@ def update(
                 _rewrite(db, old, Copy._make(row), post)
     db.executemany("UPDATE posts SET presence = ?, depth = ?, section = ?, line = ? WHERE id = ?", moved)
     add(db, new, replay.state.members)
-    db.executemany("UPDATE posts SET original = NULL WHERE id = ?", zip(redacted_ids(document)))
+    db.executemany(
+        "UPDATE posts SET original = NULL WHERE id = ?",
+        [(post.re,) for post in replay.posts if post.kind == "redaction"],
+    )
     absent = [copy for copy in known.values() if copy.id not in document.by_id]
     return _retire(db, absent, archived, [post for post, _ in new])
 

@@ -15,11 +15,11 @@ from board.document.parse import Document
 from board.document.text import BOM
 from board.state.replay import Replay
 from board.storage import archives, files, index, rows
-from board.storage.appended import checksum, take_appended
+from board.storage.appended import take_appended
 from board.storage.heal import Healed, heal
 from board.storage.locate import Place
 from board.storage.sidecar import set_meta
-from board.storage.snapshot import Snapshot
+from board.storage.snapshot import Snapshot, checksum
 
 
 def reindex(db: sqlite3.Connection, place: Place, stamp: str) -> Snapshot:

@@ -1,7 +1,5 @@
 """The sidecar's copy of each post, read back one at a time."""
 
-from __future__ import annotations
-
 import sqlite3
 from typing import Any, NamedTuple
 
@@ -31,13 +29,14 @@ class Copy(NamedTuple):
     def post(self, layout: Layout | None = None) -> Post:
         # Loaded here, because the edit guard reads the state and never a post.
         from board.document.sealed import HEADER, read_sealed
-        from board.document.typed import Header, read_header, read_typed
 
         header, *body = self.text.rstrip("\n").split("\n")
         line = self.line + layout.top(self.section) if layout and self.presence == LIVE else 0
         where = (line, line + len(body), self.section)
         if self.sealed and (match := HEADER.fullmatch(header)):
             return read_sealed(match, body[1:] if body and not body[0].strip() else body, *where)
+        from board.document.typed import Header, read_header, read_typed
+
         post = read_typed(read_header(header) or Header("", ""), self.id, body, self.heading, where)
         return post._replace(id=self.id, kind=self.kind, re=self.re, depth=self.depth)
 

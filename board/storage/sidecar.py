@@ -35,7 +35,9 @@ CREATE TABLE shown (agent TEXT, seq INT, PRIMARY KEY (agent, seq)) WITHOUT ROWID
 CREATE TABLE agents (agent TEXT PRIMARY KEY, name TEXT, seen REAL, read_to INT DEFAULT 0) WITHOUT ROWID;
 CREATE TABLE recent (agent TEXT, time REAL);
 CREATE TABLE notices (agent TEXT, about TEXT, text TEXT, PRIMARY KEY (agent, about)) WITHOUT ROWID;
-CREATE TABLE waiters (ticket INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, paths TEXT, post TEXT, beat REAL);
+CREATE TABLE waiters (
+    ticket INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, paths TEXT, post TEXT, lock TEXT, beat REAL
+);
 CREATE TABLE holds (
     path TEXT, worktree TEXT, agent TEXT, name TEXT, expires REAL, PRIMARY KEY (path, worktree, agent)
 ) WITHOUT ROWID;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from binascii import crc32
 from typing import Any
 
 from board.document.layout import Layout
@@ -54,3 +55,7 @@ class Snapshot:
             if name not in ("items", "claims") or value != self._saved.get(name):
                 set_meta(db, name, json.dumps(value))
         self._saved = parts
+
+
+def checksum(data: bytes | bytearray | memoryview) -> list[int]:
+    return [len(data), crc32(data)]

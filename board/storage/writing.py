@@ -6,25 +6,17 @@ import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from typing import Generic, TypeVar, cast
 
-from board.document.edit import Editor
-from board.document.model import MAX_BOARD_BYTES, Frame, Post
+from board.document.model import MAX_BOARD_BYTES, Post
 from board.document.names import TOOL
-from board.document.parse import Document
-from board.document.text import gist
+from board.document.text import count_posts
 from board.errors import Unavailable
-from board.state.replay import Replay
-from board.storage import archives, files, index
-from board.storage.appended import checksum
+from board.storage import files
 from board.storage.change import Change
-from board.storage.heal import count_posts
-from board.storage.indexing import healed, snapshot_of
-from board.storage.sidecar import ignore_in_git, set_meta
-from board.storage.snapshot import Snapshot
+from board.storage.sidecar import set_meta
+from board.storage.snapshot import checksum
 from board.storage.store import Store, too_large
-from board.storage.templates import template
 
 T = TypeVar("T")
 _TRIES = 20
@@ -61,7 +53,12 @@ class Write(Generic[T]):
 
     def _attempt(self, db: sqlite3.Connection) -> tuple[T, Change]:
         self._stamp = self._store.stamp(self._any_size)
-        change = self._new_board(db) if self._stamp is None and self._create else self._open(db)
+        if self._stamp is None and self._create:
+            from board.storage.starting import new_board
+
+            change = new_board(db, self._place, self._project, self._store.clock())
+        else:
+            change = self._open(db)
         # From here on the snapshot is ahead of the file, until the change is saved.
         self._store.forget()
         if change.snapshot.repairs and not change.snapshot.conflict:
@@ -93,6 +90,8 @@ class Write(Generic[T]):
 
     def _repair(self, change: Change) -> None:
         """Saved on its own, so that it stands even if the command is refused."""
+        from board.storage.indexing import healed
+
         change.check_writable()
         whole = healed(change.db, self._place, change.document())[0]
         said = f"{'; '.join(whole.repairs or change.snapshot.repairs)}."
@@ -121,24 +120,3 @@ class Write(Generic[T]):
     def _check_unchanged(self) -> None:
         if self._store.stamp() != self._stamp:
             raise files.ChangedMeanwhile
-
-    def _new_board(self, db: sqlite3.Connection) -> Change:
-        place, last = self._place, Snapshot.load(db)
-        earlier = [(archives.generation_of(path), os.path.basename(path)) for path in archives.archive_paths(place)]
-        generation, continues = max([*earlier, (last.frame.generation if last else 0, "")])
-        name = self._project or os.path.basename(os.path.dirname(place.agent_folder)).removesuffix(".git")
-        frame = Frame(generation=generation + 1, continues=continues or None)
-        document = blank_board(name, self._store.clock(), frame)
-        ignore_in_git(place, board_too=True if place.is_in_agent_folder else None)
-        index.forget(db, "1")
-        change = Change(db, snapshot_of(Replay(document)), bytearray(document.data))
-        change.is_changed = True
-        return change
-
-
-def blank_board(project: str, now: datetime, frame: Frame) -> Document:
-    name = gist(project, 100).replace("\\", "\\\\").replace("<", "\\<").replace("{{", "{\\{")
-    text = template("BOARD_TEMPLATE.md").replace("{{DATE}}", str(now.date())).replace("{{PROJECT}}", name)
-    editor = Editor(Document(text.encode(errors="replace")))
-    editor.set_frame(frame)
-    return Document(editor.result())

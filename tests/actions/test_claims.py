@@ -164,13 +164,15 @@ def test_the_queue_is_first_come_first_served_and_skips_the_dead(project):
         waiters[name] = project.start("claim", "a.py", "--wait", "--timeout", "60s", "--as", name)
         eventually(lambda: queue(project) == list(waiters))
     assert "Ben: queued for a.py" in project.run("status").stdout
-    waiters["Dead"].kill()
+    waiters["Dead"].kill(), waiters["Dead"].wait()
+    assert "Dead" not in queue(project)
     project.board("Ana").release()
     with pytest.raises(Refused):
         project.board("Late").claim("a.py")
     assert waiters["Ben"].wait(30) == 0 and holdings(project) == [("Ben", "a.py")]
     project.board("Ben").release()
     assert waiters["Cy"].wait(30) == 0 and holdings(project) == [("Cy", "a.py")] and queue(project) == []
+    assert list(project.file.parent.glob("*.wait-*")) == []
 
 
 def test_a_wait_in_the_queue_times_out_and_holds_nothing(project):

@@ -69,6 +69,7 @@ def test_version_and_grouped_help(project):
         (["post", "status", "x", "--ttl", "soon", "--as", "Ana"], "30m"),
         (["post", "status", "x" * 65537, "--as", "Ana"], "64 KiB"),
         (["post", "status", "--body-file", "absent.md", "--as", "Ana"], "absent.md"),
+        (["post", "status", "x", "--key", "k", "--topic", "a b", "--as", "Ana"], "cannot be a topic"),
         (["claim", "../outside", "--as", "Ana"], "outside the project"),
         (["claim", "a.py:9-3", "--as", "Ana"], "a.py:1-80"),
     ],
@@ -156,3 +157,10 @@ def test_init_track_says_if_git_still_ignores_the_board(project):
     assert project.run("init", "--track").stderr == ""
     project.write(".gitignore", ".agent/\n")
     assert "still ignores" in project.run("init", "--track").stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="arguments are always Unicode there")
+@pytest.mark.parametrize("arguments", [["read", "--from"], ["post", "status", "--as", "Ana"], ["claim", "--as", "Ana"]])
+def test_an_argument_that_is_not_utf8_is_bad_input(project, arguments):
+    project.board().init()
+    project.run(*arguments, "\udcff", code=2)

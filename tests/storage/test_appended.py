@@ -1,4 +1,4 @@
-"""Text typed at the end of the file reads the same whether or not the rest is parsed again."""
+"""Text typed at the end of the file or of a section reads the same whether or not the rest is parsed again."""
 
 import pytest
 
@@ -43,4 +43,29 @@ def test_appended_text_gives_what_a_full_parse_gives(project, tmp_path, monkeypa
     assert bool(parses) == (text in SLOW)
     assert seen == everything(project.copy_of_file(tmp_path / "before"))
     ana.claim("c.py"), ana.post("status", "Next.")
+    assert everything(project) == everything(project.copy_of_file(tmp_path / "after"))
+
+
+@pytest.mark.parametrize(
+    ("below", "text", "is_quick"),
+    [
+        ("", ASKED, True),
+        ("", ASKED + "\n" + ASKED.replace("Ben", "Cy"), True),
+        ("", "\n**Ben — 2026-03-02 10:00**\nDecision: out of place.\n", False),
+        ("\n**Ana — 2026-03-02 10:05**\nA: typed earlier, further down.\n", ASKED, False),
+    ],
+)
+def test_text_at_the_end_of_a_section_gives_what_a_full_parse_gives(
+    project, tmp_path, monkeypatch, below, text, is_quick
+):
+    ana = project.board("Ana")
+    ana.post("question", "Which port?", to="Ben"), ana.post("blocker", "No key."), ana.claim("a.py")
+    project.type(below)
+    ana.status()
+    parses, real = [], archives.parse
+    monkeypatch.setattr(archives, "parse", lambda *given: parses.append(1) or real(*given))
+    project.write(project.file, project.text.replace("\n---\n\n## Blockers", text + "\n---\n\n## Blockers"))
+    seen = everything(project)
+    assert (not parses) == is_quick and seen == everything(project.copy_of_file(tmp_path / "before"))
+    ana.post("question", "Next?"), ana.post("blocker", "Next.")
     assert everything(project) == everything(project.copy_of_file(tmp_path / "after"))

@@ -3,7 +3,9 @@
 import pytest
 
 from board import InvalidInput
-from tests.support import Project
+from board.lint.runner import check_rule_names
+from board.storage.settings import load_settings
+from tests.support import ROOT, Project
 
 
 def agent_folders(top):
@@ -94,3 +96,20 @@ def test_settings_saved_on_windows_work(project, clock):
     project.settings(b'\xef\xbb\xbflease = "5m"\r\n')
     post = project.board("Ana", clock).claim("a.py")
     assert (post.until - post.time).total_seconds() == 300
+
+
+def test_the_frozen_settings_still_open():
+    settings = vars(load_settings(str(ROOT / "tests/fixtures/format-1")))
+    assert settings == {
+        "lease": 2700,
+        "rate_limit": 120,
+        "lock_timeout": 20,
+        "stale_after": 172800,
+        "auto_claim": False,
+        "hold": 120,
+        "remote": "upstream",
+        "fetch_every": 30,
+        "remote_timeout": 60,
+        "rules": {"not-english": "ignore", "long-code": "error"},
+    }
+    check_rule_names(settings["rules"])
