@@ -121,6 +121,8 @@ class Bench:
             for name in ("status", "post"):
                 measure = partial(self.hand_edit, name, at_end)
                 yield f"first `{name}` after {where}, 10,000 posts, against the usual", 3.0, measure
+        yield "`wait`: slowest wake in ms, 10,000 posts", 250, self.wake
+        yield "`wait`: percent of a core while idle, 10,000 posts", 2, self.idle
         yield "32 processes × 25 posts: lost or refused", 0, self.crowd
 
     def growth(self, name: str, posts: int, sealed: bool) -> str:
@@ -153,6 +155,35 @@ class Bench:
             return self.board(root, *arguments(name))
 
         return self.ratio(after_edit, lambda: self.board(root, *arguments(name)))
+
+    def waiting(self, root: Path, name: str, seconds: int) -> subprocess.Popen[bytes]:
+        command = [self.ours / "board", "wait", "--timeout", f"{seconds}s", "--as", name]
+        return subprocess.Popen(command, cwd=root, env=self.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+    def wake(self, sealed: bool) -> str:
+        """From the moment that the post is in the file to the waiter's first line."""
+        root, delays = self.project(10_000, sealed), []
+        self.board(root, "inbox", "--all", "--as", "Waiter")
+        for _ in range(self.pairs):
+            with self.waiting(root, "Waiter", 30) as waiter:
+                time.sleep(0.4)
+                command = [self.ours / "board", "post", "status", "Wake.", "--to", "Waiter", *ME]
+                with subprocess.Popen(
+                    command, cwd=root, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+                ):
+                    assert waiter.stdout and b"Wake." in waiter.stdout.readline()
+                    delays.append(time.time() - (root / ".agent/temp/board.md").stat().st_ctime)
+        return f"{max(delays) * 1000:.0f}"
+
+    def idle(self, sealed: bool) -> str:
+        """What ten more seconds of waiting add to the process's CPU time."""
+        root, used = self.project(10_000, sealed), []
+        self.board(root, "inbox", "--all", "--as", "Waiter")
+        for seconds in (1, 11):
+            before = os.times()
+            self.waiting(root, "Waiter", seconds).communicate()
+            used.append(sum(os.times()[2:4]) - sum(before[2:4]))
+        return f"{(used[1] - used[0]) * 10:.1f}"
 
     def crowd(self, sealed: bool) -> str:
         root = self.project(10, sealed, fresh=True)
