@@ -16,7 +16,7 @@ _LISTED = 20
 def send(
     intent: Annotated[str, typer.Argument(metavar="INTENT", help="request, result, error or handoff.")] = "",
     text: Text = None,
-    more_ids: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_ids: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="ID...")] = None,
     to: To = None,
     re: Annotated[str | None, typer.Option(metavar="ID", help="The request, or the error to retry.")] = None,
     type_: common.Type = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from board.actions.session import quoted
 from board.actions.upkeep import listed
 from board.display.posts import page_text, who
-from board.document.text import gist
+from board.document.text import gist, printable
 from board.document.times import write_duration
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ class Part(NamedTuple):
     rows: list[tuple[str, str, str, str]]
 
 
-def parts_of(status: Status) -> list[Part]:
+def parts_of(status: Status, whole: bool = False) -> list[Part]:
     now = status.time.timestamp()
     here = [agent for agent in status.agents if agent.state != "gone"]
     parts = [
         Part("Deadlocks", [("", "", circle.describe(), "") for circle in status.deadlocks]),
         Part("Blockers", [_open(post, now) for post in status.blockers]),
         Part("Questions", [_open(post, now) for post in status.questions]),
-        Part("Claims", [_claim(claim, now) for claim in (*status.claims, *status.holds)]),
+        Part("Claims", [_claim(claim, now, whole) for claim in (*status.claims, *status.holds)]),
         Part("Waiting", [_waiting(each) for each in status.waiting]),
         Part("Requests", [_request(request) for request in status.requests]),
         Part("Agents", [_agent(agent, now) for agent in (*here, *status.agents[len(here) :])]),
@@ -69,7 +69,7 @@ def within(parts: Sequence[Part], room: int) -> tuple[list[Part], int]:
 
 def short_parts(status: Status, whole: bool, room: int = _ROOM) -> tuple[list[Part], list[str]]:
     """The tables to show, and the lines to put under them."""
-    parts, left_out = (parts_of(status), 0) if whole else within(parts_of(status), room)
+    parts, left_out = (parts_of(status, whole), 0) if whole else within(parts_of(status), room)
     left_out += status.omitted
     return parts, footnotes(status) + [f"… {left_out} more: board status --all"] * bool(left_out)
 
@@ -111,10 +111,11 @@ def _open(post: Post, now: float) -> tuple[str, str, str, str]:
     return post.id, gist(who(post.author, post.to), 100), gist(said, 140), ", ".join(filter(None, (kind, age)))
 
 
-def _claim(claim: Claim, now: float) -> tuple[str, str, str, str]:
+def _claim(claim: Claim, now: float, whole: bool) -> tuple[str, str, str, str]:
     left = "no expiry" if claim.expires is None else f"{write_duration(claim.expires - now)} left"
     reason = f" — {gist(claim.reason, 60)}" if claim.reason and claim.sealed else ""
-    return claim.id, gist(claim.holder, 64), gist(listed(claim.paths), 300) + reason, left
+    paths = printable(", ".join(claim.paths)) if whole else gist(listed(claim.paths), 300)
+    return claim.id, gist(claim.holder, 64), paths + reason, left
 
 
 def _waiting(each: Waiting) -> tuple[str, str, str, str]:

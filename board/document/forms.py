@@ -33,6 +33,8 @@ class Form:
     """A markdown document as its headed parts and its `Label: value` lines. Code hides both."""
 
     def __init__(self, text: str) -> None:
+        # Text pasted from a terminal or a web page brings colour codes and no-break spaces along.
+        text = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\xa0", " ")
         self._lines = text.split("\n")
         tokens = MarkdownIt().disable(["inline", "text_join", "lheading"]).parse(text)
         inline = [(tokens[at - 1], token) for at, token in enumerate(tokens) if token.type == "inline"]

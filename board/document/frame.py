@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from board.document.model import FORMAT, Frame
 from board.document.seal import short_hash
@@ -53,6 +54,7 @@ def typed_into_summary(lines: Sequence[str]) -> list[int]:
     return [at for at, line in enumerate(lines[:-1]) if line.strip() and _mark(line) not in marks]
 
 
+@lru_cache(maxsize=256)
 def _mark(line: str) -> str:
     # Without the signs that a formatter adds or swaps: escapes, bullets, emphasis and spacing.
     return short_hash(re.sub(r"[\s\\*_+`-]+", "", line))[:3]

@@ -237,6 +237,7 @@ def test_a_whole_responses_verdict(response, verdict):
     [
         form(Dependencies="None. The database is migrated (commit 1234abcd)."),
         form(Actions="1. Run:\n\n       make test"),
+        form().replace("## How", "##\xa0How").replace("## Time", "\x1b[1m## Time"),
         form().replace("Response format", "Expected response format"),
         re.sub(r"## (.*)\n\n", r"**\1:** ", form().replace("1. Run", "\n1. Run")),
     ],

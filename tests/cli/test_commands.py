@@ -164,3 +164,8 @@ def test_init_track_says_if_git_still_ignores_the_board(project):
 def test_an_argument_that_is_not_utf8_is_bad_input(project, arguments):
     project.board().init()
     project.run(*arguments, "\udcff", code=2)
+
+
+def test_status_all_lists_every_claimed_path(project):
+    project.board("Ana").claim([f"file-{number}" for number in range(8)])
+    assert "and 3 more" in project.run("status").stdout and "file-7" in project.run("status", "--all").stdout
