@@ -136,7 +136,7 @@ class Sidecar:
             identity = self._create()
         if self._db is None or identity != self._opened:
             self._db = None
-            db = sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            db = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             self._db, self._opened = _prepare(db), identity
         return self._db
 
