@@ -108,24 +108,24 @@ def _to_carry(replay: Replay, now: float) -> list[Post]:
     """What is open or in force, with the posts that made it what it is now."""
     state, posts = replay.state, {post.id: post for post in replay.posts}
     superseded = {post.re for post in replay.posts if post.kind == "decision"}
-    todo = [item.id for item in state.open_items(now)]
-    todo += [claim.id for claim in state.claims.values() if claim.is_live(now)]
-    todo += [
+    pending = [item.id for item in state.open_items(now)]
+    pending += [claim.id for claim in state.claims.values() if claim.is_live(now)]
+    pending += [
         post.id
         for post in replay.posts
         if post.kind == "decision" and post.id not in superseded and (not post.until or now < post.until.timestamp())
     ]
     last_joins = {post.author: post for post in replay.posts if post.kind in ("join", "leave")}
-    todo += [post.id for post in last_joins.values() if "topics" in post.fields]
+    pending += [post.id for post in last_joins.values() if "topics" in post.fields]
     redactions = {post.re: post.id for post in replay.posts if post.kind == "redaction"}
     chosen: set[str] = set()
-    while todo:
-        if (post_id := todo.pop()) not in chosen:
+    while pending:
+        if (post_id := pending.pop()) not in chosen:
             chosen.add(post_id)
             trail = replay.trails.get(post_id, [])
             renewals = [post.id for post in trail if post.kind == "renewal"]
-            todo += [*(post.id for post in trail if post.kind != "renewal"), *renewals[-1:]]
-            todo += [redactions[post_id]] if post_id in redactions else []
+            pending += [*(post.id for post in trail if post.kind != "renewal"), *renewals[-1:]]
+            pending += [redactions[post_id]] if post_id in redactions else []
     deepest = max((post.depth for post in replay.posts if post.depth != UNSEEN), default=0)
 
     def settled(post: Post) -> Post:

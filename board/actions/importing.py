@@ -11,7 +11,7 @@ from board.actions.session import Session
 from board.document.body import check_body
 from board.document.forms import Form, named_ids
 from board.document.merge import wording
-from board.document.model import MAX_BODY_BYTES, Post
+from board.document.model import MAX_BODY_FILE_BYTES, Post
 from board.document.names import check_name, name_key
 from board.document.seal import short_hash
 from board.document.text import NotText, decode
@@ -22,8 +22,6 @@ from board.storage.change import Change
 from board.storage.view import View
 
 _KINDS = {"response": "result", "question": "question", "status": "status"}
-# Room for Windows line ends and a BOM, which do not count towards a post's size.
-_MOST_BYTES = 2 * MAX_BODY_BYTES + 3
 
 
 def import_file(session: Session, source: str, author: str | None, request_id: str | None, verdict: str | None) -> Post:
@@ -71,8 +69,8 @@ def _read(session: Session, source: str) -> str:
             data = _from_git(session, source)
         else:
             with open(path, "rb") as file:
-                data = file.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
+                data = file.read(MAX_BODY_FILE_BYTES + 1)
+        if len(data) > MAX_BODY_FILE_BYTES:
             raise InvalidInput("too-large", f"{source} is over the 64 KiB of a post. Post its path instead.")
         return decode(data)
     except OSError as error:

@@ -15,7 +15,7 @@ from board import __version__
 from board.actions import attending
 from board.agents.framing import clipped, defused, framed
 from board.api import Board
-from board.display.posts import inbox_text, page_text, receipt
+from board.display.posts import LISTED_BODY, inbox_text, page_text, receipt
 from board.display.status import SHORT_LIMIT, briefing_text, status_text
 from board.document.names import check_name, name_key
 from board.document.times import read_duration
@@ -25,7 +25,6 @@ from board.errors import BoardError, InvalidInput
 LONGEST_WAIT = 50.0
 # Claude Code gives a result 25,000 tokens.
 _ROOM = 70_000
-_LISTED_BODY = 300
 _INTENTS = ("request", "result", "error", "handoff")
 _INSTRUCTIONS = (
     "Other agents work in this project. Call join first, claim files before editing them, answer what is in your "
@@ -177,7 +176,7 @@ class Tools:
             page = turn.board.read(
                 id, kind=kind, author=author, since=since, grep=grep, trace=trace, archived=archived, limit=limit
             )
-            text = page_text(page, None if id else _LISTED_BODY, "raise limit", turn.board.agent if id else None)
+            text = page_text(page, None if id else LISTED_BODY, "raise limit", turn.board.agent if id else None)
             return turn.result(text or "No posts.", is_quoted=bool(text))
 
     def wait(

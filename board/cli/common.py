@@ -11,7 +11,7 @@ import typer
 from board.api import Board
 from board.cli.output import Output
 from board.display.posts import receipt
-from board.document.model import MAX_BODY_BYTES, Post
+from board.document.model import MAX_BODY_FILE_BYTES, Post
 from board.document.text import NotText, decode, printable
 from board.errors import BoardError, InvalidInput
 
@@ -69,12 +69,10 @@ def text_from(text: str | None, body_file: str | None) -> str:
 
 def read_text(path: str) -> str:
     """A file, or standard input for `-`. Stops reading soon after the limit of a post."""
-    # Room for Windows line ends and a BOM, which do not count.
-    most = 2 * MAX_BODY_BYTES + 3
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read(most + 1)
-        if len(data) > most:
+            data = file.read(MAX_BODY_FILE_BYTES + 1)
+        if len(data) > MAX_BODY_FILE_BYTES:
             raise InvalidInput("too-large", "A post holds at most 64 KiB. Commit the text and post its path.")
         return decode(data)
     except OSError as error:

@@ -5,10 +5,7 @@ import typer
 from board.actions.reading import Page
 from board.cli.common import All, As, BoardPath, Json, Limit, Timeout, opened
 from board.cli.output import Output
-from board.display.posts import inbox_text, page_text
-
-# Where a list of posts cuts a long body.
-_LISTED_BODY = 300
+from board.display.posts import LISTED_BODY, inbox_text, page_text
 
 
 def status(everything: All = False, name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
@@ -55,7 +52,7 @@ def read(
             post_id, kind=kind, author=author, since=since, grep=grep, trace=trace, archived=archived,
             limit=0 if everything else limit,
         )  # fmt: skip
-        width = None if post_id or limit or everything else _LISTED_BODY
+        width = None if post_id or limit or everything else LISTED_BODY
         more, reader = "add --limit N or --all", board.agent if post_id else None
         if output.is_terminal and page.posts:
             from board.cli.terminal import print_page

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from board.actions.reading import Page
     from board.document.model import Post
 
+# Where a list of posts cuts a long body.
+LISTED_BODY = 300
 _DETAILS = ("topic", "type", "code", "verdict", "due", "confidence")
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 FORMAT = 1
 MAX_BODY_BYTES = 64 * 1024
+# A file that is to become a body has room for Windows line ends and a BOM, which do not count.
+MAX_BODY_FILE_BYTES = 2 * MAX_BODY_BYTES + 3
 MAX_BOARD_BYTES = 64 * 1024 * 1024
 
 STATUS = "Status Updates"

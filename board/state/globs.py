@@ -16,15 +16,15 @@ def is_glob(path: str) -> bool:
 def alternatives(pattern: str) -> list[str] | None:
     """The pattern with its `{a,b}` spelled out, or None if that makes too many."""
     done: list[str] = []
-    todo = [pattern]
-    while todo:
-        current = todo.pop()
+    pending = [pattern]
+    while pending:
+        current = pending.pop()
         if braces := re.search(_BRACES, current):
             start, end = braces.span()
-            todo += [current[:start] + choice + current[end:] for choice in braces[1].split(",")]
+            pending += [current[:start] + choice + current[end:] for choice in braces[1].split(",")]
         else:
             done.append(current)
-        if len(done) + len(todo) > MAX_ALTERNATIVES:
+        if len(done) + len(pending) > MAX_ALTERNATIVES:
             return None
     return done
 
@@ -62,9 +62,9 @@ def _letters_meet(first: str, second: str) -> bool:
 
 def _meet(first: Sequence[str], second: Sequence[str], star: str, same: Callable[[str, str], bool]) -> bool:
     """Walk both patterns in step. A star may end, or swallow the other pattern's next item."""
-    todo, seen = [(0, 0)], set()
-    while todo:
-        i, j = here = todo.pop()
+    pending, seen = [(0, 0)], set()
+    while pending:
+        i, j = here = pending.pop()
         if here in seen:
             continue
         seen.add(here)
@@ -72,7 +72,7 @@ def _meet(first: Sequence[str], second: Sequence[str], star: str, same: Callable
         if not more_first and not more_second:
             return True
         if (more_first and first[i] == star) or (more_second and second[j] == star):
-            todo += [(i + 1, j)] * more_first + [(i, j + 1)] * more_second
+            pending += [(i + 1, j)] * more_first + [(i, j + 1)] * more_second
         elif more_first and more_second and same(first[i], second[j]):
-            todo.append((i + 1, j + 1))
+            pending.append((i + 1, j + 1))
     return False

@@ -28,7 +28,7 @@ def locked(path: str, timeout: float) -> Iterator[None]:
         advice = "Try again; if it stays so, end the stuck process. Do not delete the lock."
         raise Unavailable("locked", f"Another process held the lock {path} for {timeout:g}s. {advice}") from None
     except OSError as error:
-        advice = "The board needs a folder that you can write to, on a file system with locks."
+        advice = "The board needs a writable folder on a file system with locks. Run: board doctor"
         raise Unavailable("no-lock", f"Cannot lock {path}: {error.strerror}. {advice}") from None
     try:
         yield
