@@ -40,7 +40,7 @@ def arrive(session: Session, session_id: str, host: str) -> Arrival:
     def work(view: View) -> tuple[Binding, Arrival]:
         bound, known = holds.binding(view.db, session_id), holds.visit(view.db, session_id)
         # A session that has a name before any hook saw it has joined, and was briefed then.
-        visit = known or Visit(0 if bound else holds.newest_post(view.db), bound is not None, False)
+        visit = known or Visit(0 if bound else view.newest_row(), bound is not None, False)
         if visit != known or visit.has_ended:
             holds.save_visit(view.db, session_id, visit._replace(has_ended=False))
         if bound is None:

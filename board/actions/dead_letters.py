@@ -66,8 +66,10 @@ def listed(session: Session) -> list[DeadLetter]:
 
 def _is_set_aside(session: Session, view: View, post: Post) -> bool:
     """A message whose schema has arrived since is valid now, and leaves the store."""
+    if "type" not in post.fields:
+        return False
     is_redacted = post.payload_text is None and any(each.kind == "redaction" for each in view.thread(post))
-    fault = session.schemas.fault_in(post) if "type" in post.fields and not is_redacted else None
+    fault = None if is_redacted else session.schemas.fault_in(post)
     if fault is None:
         view.db.execute("DELETE FROM dead_letters WHERE post = ?", (post.id,))
         return False

@@ -25,7 +25,7 @@ def export(session: Session, post_id: str, folder: str) -> list[str]:
     def gather(view: View) -> tuple[Post, list[Post]]:
         post = view.find(post_id)
         item = view.state.items.get(post.id)
-        return post._replace(to=tuple(item.to)) if item else post, view.posts(post.listed("needs"))
+        return view.of_items([item])[0] if item else post, view.posts(post.listed("needs"))
 
     request, needs = session.store.read(gather)
     if request.kind != "request" or not request.to:

@@ -83,10 +83,7 @@ def status_of(session: Session, view: View, name: str | None, limit: int | None)
     chosen = items if limit is None else by_urgency(items, name)
 
     def posts(kinds: Sequence[str]) -> list[Post]:
-        wanted = [item for item in chosen if item.kind in kinds][:limit]
-        loaded = view.marked(view.posts([item.id for item in wanted]))
-        # A handoff may have passed a request on since it was posted.
-        return [post._replace(to=tuple(item.to)) for post, item in zip(loaded, wanted, strict=False)]
+        return view.marked(view.of_items([item for item in chosen if item.kind in kinds][:limit]))
 
     questions, blockers = posts(ASKING), posts(BLOCKING)
     return Status(

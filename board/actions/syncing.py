@@ -51,7 +51,7 @@ class Syncer:
         """A reader who cannot reach the remote reads what is here, and is told so."""
         if self._take_turn():
             try:
-                self.exchange(lambda exchange: exchange.run())
+                self.run()
             except Unavailable as error:
                 self._session.notify(f"The board may be out of date. {error}")
 
@@ -72,7 +72,7 @@ class Syncer:
         store = self._session.store
         if exclusive:
             try:
-                return self.exchange(lambda exchange: exchange.decide_remotely(decide, create))
+                return self._exchange(lambda exchange: exchange.decide_remotely(decide, create))
             except Unavailable as error:
                 raise Unavailable(error.code, f"Not granted, so do not rely on it. {error}") from None
         if store.stamp() is None:
@@ -92,13 +92,16 @@ class Syncer:
         try:
             if time.time() < self._times().get("rest_until", 0):
                 raise Unavailable("remote-timeout", f"{self._remote} did not answer a moment ago.")
-            self.exchange(lambda exchange: exchange.run())
+            self.run()
         except Unavailable as error:
             self._session.notify(f"Kept here as unsent; it goes with the next sync. {error}")
             return False
         return True
 
-    def exchange(self, work: Callable[[Exchange], T]) -> T:
+    def run(self) -> SyncReport:
+        return self._exchange(lambda exchange: exchange.run())
+
+    def _exchange(self, work: Callable[[Exchange], T]) -> T:
         from board.actions.exchanging import Exchange
 
         if self._hang and time.monotonic() - self._hang[0] < 1:
@@ -138,7 +141,7 @@ def sync(session: Session, sources: Sequence[str], remote: str | None) -> SyncRe
     name = remote or session.settings.remote or ("" if sources else "origin")
     if not name:
         return SyncReport(received, 0, branches)
-    report = Syncer(session, name).exchange(lambda exchange: exchange.run())
+    report = Syncer(session, name).run()
     if session.store.stamp() is None:
         raise Unavailable("no-board", f"There is no board here or on {name}. Run `board init`, or post to start one.")
     return SyncReport(received + report.received, report.sent, [*branches, *report.branches])
@@ -161,4 +164,4 @@ if __name__ == "__main__":
     with suppress(BoardError):
         background = Session(Place(sys.argv[1], os.getcwd()), None, None, lambda _: None)
         if background.syncer:
-            background.syncer.exchange(lambda exchange: exchange.run())
+            background.syncer.run()

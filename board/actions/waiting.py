@@ -17,14 +17,13 @@ from board.state.claims import colliding
 from board.state.model import OPENING
 from board.state.waits import Wait, closed_by, posted_waits, waiting_for
 from board.storage import holds, waiters
+from board.storage.store import SETTLE
 from board.storage.view import View
 from board.storage.waiters import Waiter
 
 T = TypeVar("T")
 _GLANCE = 0.05
 _BEAT = 0.4
-# An editor that saves in steps leaves the file missing or cut short for a moment.
-_SETTLE = 1.0
 
 
 def wait(session: Session, timeout: Duration, post_id: str | None, show: Callable[[Page], None] | None) -> Page:
@@ -85,11 +84,11 @@ def _keep_trying(session: Session, waiter: Waiter, attempt: Callable[[int], T | 
         try:
             if is_beat:
                 beaten = now
-                _beat(session, waiter, is_settled=now - changed >= _SETTLE)
+                _beat(session, waiter, is_settled=now - changed >= SETTLE)
             if (stamp != last or is_beat) and (result := attempt(waiter.ticket or 0)) is not None:
                 return result
         except Unavailable as error:
-            if error.code not in ("no-board", "unreadable") and (now - changed >= _SETTLE or now >= deadline):
+            if error.code not in ("no-board", "unreadable") and (now - changed >= SETTLE or now >= deadline):
                 raise
         if now >= deadline:
             return None

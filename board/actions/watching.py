@@ -16,13 +16,12 @@ from board.errors import BoardError, Unavailable
 from board.state.claims import colliding
 from board.state.model import Item
 from board.state.overview import by_urgency
+from board.storage.store import SETTLE
 from board.storage.view import View
 
 _TICK = 0.2
 # Heartbeats, queues and leases change while the file does not.
 _REFRESH = 2.0
-# An editor that saves in steps leaves the file missing or cut short for a moment.
-_SETTLE = 1.0
 
 
 class Queued(NamedTuple):
@@ -69,8 +68,8 @@ def follow(session: Session, limit: int | None) -> Iterator[Glance | Unavailable
         is_new = current != stamp
         if is_new:
             stamp, changed, latest = current, now, None
-        is_settled = now - changed >= _SETTLE
-        if seen is None or is_new or now - looked >= _REFRESH or looked < changed + _SETTLE <= now:
+        is_settled = now - changed >= SETTLE
+        if seen is None or is_new or now - looked >= _REFRESH or looked < changed + SETTLE <= now:
             looked = now
             if session.syncer:
                 session.syncer.fetch_in_background()
@@ -117,9 +116,7 @@ def _look(session: Session, limit: int | None, latest: Page | None) -> Glance:
 
 
 def _loaded(view: View, items: Sequence[Item], limit: int | None) -> Page:
-    # A handoff may have passed a request on since it was posted.
-    addressees = {item.id: tuple(item.to) for item in items[:limit]}
-    posts = [post._replace(to=addressees[post.id]) for post in view.posts(list(addressees))]
+    posts = view.of_items(items[:limit])
     return Page(posts, len(items) - len(posts))
 
 

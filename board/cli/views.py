@@ -1,11 +1,9 @@
-import os
 import sys
 from typing import Annotated
 
 import typer
 
-from board.cli.common import As, BoardPath, Json, opened
-from board.document.text import printable
+from board.cli.common import As, BoardPath, Json, opened, shown
 from board.errors import InvalidInput
 
 # How many open posts of each group one frame loads.
@@ -68,4 +66,4 @@ def report(
             sys.stdout.buffer.write(page.encode(errors="replace"))
             return
         path = str(board._save_report(found, page, destination))
-        output.show(lambda: {"path": path}, lambda: printable(f"Wrote {path.removeprefix(os.getcwd() + os.sep)}"))
+        output.show(lambda: {"path": path}, lambda: f"Wrote {shown(path)}")

@@ -91,12 +91,12 @@ def _stuck(needs: _Needs) -> set[str]:
     for waiter, waits in needs.items():
         for other in {other for _, on in waits for other in on}:
             waiting_on.setdefault(other, []).append(waiter)
-    stuck, todo = set(needs), list(needs)
-    while todo:
-        waiter = todo.pop()
+    stuck, pending = set(needs), list(needs)
+    while pending:
+        waiter = pending.pop()
         if waiter in stuck and not any(on <= stuck if any_one else on & stuck for any_one, on in needs[waiter]):
             stuck.remove(waiter)
-            todo += waiting_on.get(waiter, ())
+            pending += waiting_on.get(waiter, ())
     return stuck
 
 

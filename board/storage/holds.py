@@ -92,10 +92,6 @@ def save_visit(db: sqlite3.Connection, session: str, new: Visit) -> None:
     passes.withdraw(db, session)
 
 
-def newest_post(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT coalesce(max(seq), 0) FROM posts").fetchone()[0])
-
-
 def posts_since(db: sqlite3.Connection, number: int) -> set[str]:
     return {post_id for (post_id,) in db.execute("SELECT id FROM posts WHERE seq > ?", (number,))}
 

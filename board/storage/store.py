@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from board.storage.change import Change
 
 T = TypeVar("T")
+# An editor that saves in steps leaves the file missing or cut short for a moment.
+SETTLE = 1.0
 
 
 class _Stale(Exception):

@@ -8,7 +8,7 @@ from typing import Any
 
 from board.document.model import Post
 from board.errors import InvalidInput
-from board.state.model import OPENING
+from board.state.model import OPENING, Item
 from board.storage import rows
 from board.storage.rows import GONE, IN_ORDER, LIVE
 from board.storage.snapshot import Snapshot
@@ -37,6 +37,11 @@ class View:
             batch = ids[start : start + _BATCH]
             found |= {post.id: post for post in self.select(f"id IN ({','.join('?' * len(batch))})", *batch)}
         return [found[post_id] for post_id in ids if post_id in found]
+
+    def of_items(self, items: Sequence[Item]) -> list[Post]:
+        """Open items' posts, each with its addressees of now: a handoff may have passed a request on."""
+        addressees = {item.id: tuple(item.to) for item in items}
+        return [post._replace(to=addressees[post.id]) for post in self.posts(list(addressees))]
 
     def find(self, prefix: str, archived_too: bool = False) -> Post:
         """The one post whose id starts like this."""
