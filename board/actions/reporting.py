@@ -12,7 +12,7 @@ from board.actions.session import Session
 from board.document.markers import MARKERS
 from board.document.model import SECTIONS, Post
 from board.document.parse import Document
-from board.document.redaction import redact, redacted_ids, unredacted
+from board.document.redaction import named_by, redact, redacted_ids, unredacted
 from board.errors import InvalidInput, Unavailable
 from board.state import threads, timeline
 from board.state.claims import Claim, in_force
@@ -116,8 +116,7 @@ def _redacted_elsewhere(session: Session, source: str, is_live: bool) -> set[str
     found: set[str] = set()
     if not is_live:
         with suppress(Unavailable):
-            redactions = session.store.read(lambda view: view.select("kind = 'redaction' AND sealed"))
-            found |= {post.re for post in redactions if post.re}
+            found |= session.store.read(lambda view: named_by(view.select("kind = 'redaction'")))
     for path in archives.archive_paths(session.place):
         with suppress(Unavailable):
             if path != source and MARKERS["redaction"].encode() in (data := files.read(path)):

@@ -25,7 +25,7 @@ def who(author: str, to: Sequence[str]) -> str:
 
 def kind_of(post: Post) -> str:
     """The kind, with all that the header says besides who and when."""
-    parts = ["done" if post.done and post.kind == "status" else post.kind, *([f"re {post.re}"] if post.re else [])]
+    parts = ["done" if post.done else post.kind, *([f"re {post.re}"] if post.re else [])]
     parts += [f"until {post.until:%H:%M}"] if post.until else []
     parts += [f"{name}={post.fields[name]}" for name in _DETAILS if name in post.fields]
     return " ".join([*parts, *(flag for flag in ("retryable", "closed", "invalid") if flag in post.fields)])

@@ -115,10 +115,11 @@ def read_typed(header: Header, post_id: str, lines: list[str], section: str, whe
     paths: tuple[str, ...] = ()
     if kind in ("claim", "release") and marker and "\n" not in marker[0]:
         paths = tuple({path: None for _, _, path in code_spans(text.partition("\n")[0]) if path})
+    is_done = spelling == "done" and kind == "status"
     post_id, depth = header.carried or (post_id, UNSEEN)
     return Post(
         post_id, kind, header.author, read_time(header.stamp)[0], to, target, text, where[0], False, paths,
-        None, spelling == "done", depth, (), {"stamp": header.stamp, "marker": spelling}, None,
+        None, is_done, depth, (), {"stamp": header.stamp, "marker": spelling}, None,
         header.carried is not None, where[1], where[2],
     )  # fmt: skip
 

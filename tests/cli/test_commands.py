@@ -169,3 +169,10 @@ def test_an_argument_that_is_not_utf8_is_bad_input(project, arguments):
 def test_status_all_lists_every_claimed_path(project):
     project.board("Ana").claim([f"file-{number}" for number in range(8)])
     assert "and 3 more" in project.run("status").stdout and "file-7" in project.run("status", "--all").stdout
+
+
+@pytest.mark.parametrize("command", ["read", "watch"])
+def test_a_tick_under_blockers_that_unblocks_nothing_is_shown_as_a_note(project, command):
+    project.write(project.file, "## Blockers\n\n**Ana — 2026-03-02 10:00**\n✅ The form is in.\n")
+    shown = project.run(command).stdout
+    assert " note" in shown and " done" not in shown

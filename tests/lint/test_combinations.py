@@ -44,6 +44,8 @@ def test_a_redaction_spares_other_posts_with_the_same_header(project):
     ana.post("status", "Next."), ana.lint(fix=True)
     bodies = {post.body for post in ana.read(archived=True).posts}
     assert bodies == {"morning", "(redacted)", "a key", "evening", "Next."} and ana.lint().ok
+    (archive,) = project.root.glob(".agent/archive/*.md")
+    assert "morning" in project.run("report", str(archive), "--output", "-").stdout
 
 
 def test_redacting_a_claim_leaves_its_reason_and_key_nowhere(project):
