@@ -5,9 +5,10 @@ import os
 import re
 from contextlib import suppress
 
+import mcp
 import pytest
 
-from tests.support import BOARD, mcp_sdk
+from tests.support import BOARD
 
 
 def in_a_pipe(project, *arguments):
@@ -33,7 +34,6 @@ def on_a_terminal(project, *arguments):
 
 def over_mcp(project, *calls, env=None):
     """The text of each call, which is a tool's name and its arguments, on one server."""
-    mcp = mcp_sdk()
     server = mcp.StdioServerParameters(command=BOARD, args=["mcp"], cwd=project.root, env=os.environ | (env or {}))
 
     async def talk():

@@ -1,6 +1,5 @@
 """A scratch project in which tests run the real commands."""
 
-import importlib
 import json
 import os
 import shutil
@@ -20,17 +19,10 @@ ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 BOARD = str(SCRIPTS / "board")
 IS_WINDOWS = sys.platform == "win32"
-IS_WINE = "WINEPREFIX" in os.environ and IS_WINDOWS
 HAS_GIT = shutil.which("git") is not None
 
 needs_git = pytest.mark.skipif(not HAS_GIT, reason="needs git")
 needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="needs a POSIX shell, signals, file modes or links")
-
-
-def mcp_sdk():
-    if IS_WINE:
-        pytest.skip("the MCP SDK's pydantic does not load under Wine 8", allow_module_level=True)
-    return importlib.import_module("mcp")
 
 
 class Clock:

@@ -4,14 +4,11 @@ import pytest
 
 from tests.agents.simulated import Agent
 from tests.front_ends import over_mcp
-from tests.support import eventually, long_board, mcp_sdk
+from tests.support import eventually, long_board
 
 
 @pytest.fixture(params=["command", "hook", "mcp"])
 def briefing(request, project, monkeypatch):
-    if request.param == "mcp":
-        mcp_sdk()
-
     def for_wren():
         if request.param == "command":
             return project.run("join", "--as", "Wren").stdout

@@ -7,11 +7,11 @@ import re
 import subprocess
 import sys
 
+import mcp
+
 from board.agents.framing import CLOSING
 from tests.agents.simulated import Agent
-from tests.support import BOARD, eventually, mcp_sdk
-
-mcp = mcp_sdk()
+from tests.support import BOARD, eventually
 
 
 def server(project, *arguments, **env):
