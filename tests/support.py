@@ -23,6 +23,7 @@ HAS_GIT = shutil.which("git") is not None
 
 needs_git = pytest.mark.skipif(not HAS_GIT, reason="needs git")
 needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="needs a POSIX shell, signals, file modes or links")
+needs_windows = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
 
 
 class Clock:

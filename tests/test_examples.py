@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, Project
+from tests.support import ROOT, Project, needs_git
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, needs_git]
 
 
 def run_example(name, folder):

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -7,15 +8,18 @@ from board.agents.setup import run
 from board.storage import locks
 from board.storage.locate import Place
 from tests.agents.simulated import HOSTS
-from tests.support import needs_git
+from tests.support import HAS_GIT, needs_git
 
-pytestmark = needs_git
+TARGETS = [*HOSTS, "git"] if HAS_GIT else HOSTS
 
 
 @pytest.fixture
 def project(project):
+    if not HAS_GIT:
+        # A repository that git cannot be asked about is a fault of its own.
+        shutil.rmtree(project.root / ".git")
     project.write(".prettierrc", "{}")
-    run.install(project.context(), [*HOSTS, "git"], is_dry=False)
+    run.install(project.context(), TARGETS, is_dry=False)
     return project
 
 
@@ -26,7 +30,7 @@ def faults(project):
 def test_healthy_project_passes(project):
     lines = project.run("doctor").stdout.splitlines()
     passed = {line.split()[1].rstrip(":") for line in lines if line.startswith("ok")}
-    assert passed >= {"board", "lock", "sidecar", "programs", *HOSTS, "formatters", "git"}
+    assert passed >= {"board", "lock", "sidecar", "programs", "formatters", *TARGETS}
 
 
 @pytest.mark.parametrize(
@@ -37,8 +41,8 @@ def test_healthy_project_passes(project):
         (".codex/config.toml", "board setup codex"),
         ("GEMINI.md", "board setup gemini"),
         (".prettierignore", "board setup claude codex gemini"),
-        (".git/hooks/pre-commit", "board setup git"),
-        (".gitattributes", "board setup git"),
+        pytest.param(".git/hooks/pre-commit", "board setup git", marks=needs_git),
+        pytest.param(".gitattributes", "board setup git", marks=needs_git),
     ],
 )
 def test_each_missing_part_is_a_fault_that_its_fix_mends(lost, fix, project):

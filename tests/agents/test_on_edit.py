@@ -2,7 +2,7 @@ import pytest
 
 from board import Refused
 from tests.agents.simulated import HOSTS
-from tests.support import needs_posix
+from tests.support import needs_posix, needs_windows
 
 every_host = pytest.mark.parametrize("host", HOSTS)
 
@@ -70,13 +70,27 @@ def test_holders_of_ranges_may_edit_but_not_rewrite(host, agent, project, clock)
         assert "do not rewrite the whole file" in each.refusal("a.py", whole=True)
 
 
-@needs_posix
-@pytest.mark.parametrize("spelling", ["./src/a.py", "src//x/../a.py", "link.py", "linked/a.py"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "./src/a.py",
+        "src//x/../a.py",
+        *[pytest.param(each, marks=needs_windows) for each in ("src\\a.py", "SRC/A.PY", "src/a.py.")],
+    ],
+)
 def test_every_spelling_of_a_file_is_one_file(spelling, agent, project):
-    (project.root / "link.py").symlink_to(project.write("src/a.py", ""))
-    (project.root / "linked").symlink_to("src")
+    project.write("src/a.py", "")
     assert agent("gemini", cwd=project.root / "src").refusal("a.py") is None
     assert agent("gemini").refusal(spelling)
+
+
+@needs_posix
+@pytest.mark.parametrize("link", ["link.py", "linked/a.py"])
+def test_a_link_is_the_file_that_it_leads_to(link, agent, project):
+    (project.root / "link.py").symlink_to(project.write("src/a.py", ""))
+    (project.root / "linked").symlink_to("src")
+    assert agent("gemini").refusal("src/a.py") is None
+    assert agent("gemini").refusal(link)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,16 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
 from board import Refused
 from board.actions.team.waking import lacks_waker
+from board.hosts.host import WAKER_OPTION
 from board.hosts.registry import host_named
 from tests.agents.simulated import HOSTS, Agent
-from tests.support import eventually, needs_posix
+from tests.support import IS_WINDOWS, eventually, needs_posix
 
 
 @pytest.fixture
@@ -41,15 +43,20 @@ def broadcast(bo):
     bo.leave()
 
 
+def waker_command():
+    """As setup installs it for Claude Code. On Windows it goes without the shell's part, which test_shells.py runs."""
+    if IS_WINDOWS:
+        return ["board-hook", "claude", WAKER_OPTION]
+    return ["sh", "-c", host_named("claude").waker_entry("stop")["command"]]
+
+
 @pytest.fixture
 def waker(project):
-    """Starts one with the command that setup installs for Claude Code."""
     started = []
 
     def start(session, **env):
-        command = host_named("claude").waker_entry("stop")["command"]
-        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-        process = subprocess.Popen(["sh", "-c", command], env=os.environ | env, text=True, **pipes)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(waker_command(), env=os.environ | env, text=True, **pipes)
         process.stdin.write(json.dumps(session.payload("Stop")))
         process.stdin.close()
         started.append((session, process))
@@ -58,8 +65,17 @@ def waker(project):
     yield start
     for session, process in started:
         session.end()
-        process.wait(30)
-        process.stderr.close()
+        with process:
+            process.wait(30)
+
+
+def ring_of(process):
+    """Waits for a waker's end, and gives the words with which it wakes the session, if it does."""
+    code = process.wait(30)
+    words = (process.stdout if IS_WINDOWS else process.stderr).read()
+    assert code == (2 if words and not IS_WINDOWS else 0)
+    assert not words or words.startswith('{"wake"')
+    return words
 
 
 def has_waker(project, session):
@@ -101,21 +117,20 @@ def test_the_stop_of_a_woken_turn_is_held_too(agent, project):
     assert "News." in session.stop(stop_hook_active=True)
 
 
-@needs_posix
 def test_an_answer_wakes_it_with_fixed_words_and_broadcasts_do_not(agent, project, waker):
     session, bo = idle(agent), project.board("Bo")
     asked = own_question(session)
     process = waker(session)
     eventually(lambda: has_waker(project, session))
     broadcast(bo)
-    assert waker(session).wait(30) == 0
+    assert not ring_of(waker(session))
     stays_silent(process)
     bo.reply(asked.id, "8080.")
-    assert process.wait(30) == 2 and "8080" not in process.stderr.read()
+    words = ring_of(process)
+    assert words and "8080" not in words
     assert "8080." in session.prompt()
 
 
-@needs_posix
 def test_a_session_in_a_turn_is_woken_only_once_that_is_over(agent, project, waker):
     session = idle(agent)
     process = waker(session)
@@ -125,32 +140,45 @@ def test_a_session_in_a_turn_is_woken_only_once_that_is_over(agent, project, wak
     project.board("Bo").post("status", "Too late for that.", to=session.name)
     stays_silent(process)
     assert session.stop(stop_hook_active=True) is None
-    assert process.wait(30) == 2
+    assert ring_of(process)
 
 
-@needs_posix
 def test_the_cap_stops_it_and_is_shown(agent, project, waker):
     project.settings("wakes_per_hour = 1")
     session, bo = idle(agent), project.board("Bo")
     bo.post("status", "First.", to=session.name)
-    assert waker(session).wait(30) == 2
+    assert ring_of(waker(session))
     session.prompt(), session.stop()
     process = waker(session)
     bo.post("status", "Second.", to=session.name)
     stays_silent(process)
     assert "cap of 1 wake an hour" in project.notices[-1] and "cap of 1 wake an hour" in project.run("status").stdout
     project.settings("wakes_per_hour = 2")
-    assert process.wait(30) == 2
+    assert ring_of(process)
 
 
-@needs_posix
 def test_a_waker_ends_in_silence_where_it_cannot_or_may_not_wake(agent, project, waker):
     session = idle(agent)
     project.board("Bo").post("status", "News.", to=session.name)
-    assert waker(session, CLAUDE_CODE_ENTRYPOINT="sdk-cli", CLAUDE_CODE_SESSION_ATTENDED="0").wait(30) == 0
-    assert waker(Agent("claude", project.root, session.id, timestamp="as Copilot sends")).wait(30) == 0
+    assert not ring_of(waker(session, CLAUDE_CODE_ENTRYPOINT="sdk-cli", CLAUDE_CODE_SESSION_ATTENDED="0"))
+    assert not ring_of(waker(Agent("claude", project.root, session.id, timestamp="as Copilot sends")))
     project.settings("wake = false")
-    assert waker(session).wait(30) == 0
+    assert not ring_of(waker(session))
+
+
+def test_a_waker_ends_when_its_host_is_killed(agent, project):
+    host_program = "import subprocess, sys; subprocess.run(sys.argv[2:], input=sys.argv[1], text=True)"
+    session = idle(agent)
+    with subprocess.Popen(
+        [sys.executable, "-c", host_program, json.dumps(session.payload("Stop")), *waker_command()]
+    ) as host:
+        try:
+            eventually(lambda: has_waker(project, session))
+            host.kill()
+            host.wait()
+            eventually(lambda: not has_waker(project, session))
+        finally:
+            session.end()
 
 
 @needs_posix
@@ -212,7 +240,6 @@ def test_an_unfinished_task_holds_the_stop_once_and_is_in_the_briefing(agent, pr
     assert "Write the parser." in session.start("compact").briefing.partition("Your task")[2]
 
 
-@needs_posix
 def test_ready_work_is_told_to_all_and_wakes_only_one_who_asked(agent, project, waker):
     lead, asking, other = project.board("Lead"), idle(agent), idle(agent)
     gate = lead.post("blocker", "No account.")
@@ -221,7 +248,7 @@ def test_ready_work_is_told_to_all_and_wakes_only_one_who_asked(agent, project, 
         asking.shell().tasks.next()
     wakers = waker(asking), waker(other)
     lead.resolve(gate.id)
-    assert wakers[0].wait(30) == 2
+    assert ring_of(wakers[0])
     stays_silent(wakers[1])
     for session in (asking, other):
         assert f"board task take {task.id}" in session.prompt()

@@ -9,6 +9,7 @@ import pytest
 
 from board import __version__
 from board.cli.main import COMMANDS
+from tests.support import IS_WINDOWS, needs_git
 
 FIXED = {"id", "kind", "author", "time", "to", "re", "body", "line", "sealed"}
 
@@ -67,7 +68,6 @@ def test_version_and_grouped_help(project):
         (["post", "question", "x", "--to", "a: b", "--as", "Ana"], "':'"),
         (["post", "question", "x", "--done", "--as", "Ana"], "--done"),
         (["post", "status", "x", "--ttl", "soon", "--as", "Ana"], "30m"),
-        (["post", "status", "x" * 65537, "--as", "Ana"], "64 KiB"),
         (["post", "status", "--body-file", "absent.md", "--as", "Ana"], "absent.md"),
         (["post", "status", "x", "--key", "k", "--topic", "a b", "--as", "Ana"], "cannot be a topic"),
         (["claim", "../outside", "--as", "Ana"], "outside the project"),
@@ -94,9 +94,20 @@ def test_text_from_standard_input_a_file_or_with_a_leading_dash(project):
     assert body("-", input="run `make`\n\n$HOME\n") == "run `make`\n\n$HOME"
     assert body("--body-file", str(project.write("body.md", b"\xef\xbb\xbfone\r\ntwo\r\n"))) == "one\ntwo"
     assert body("- one\n- two") == "- one\n- two"
-    assert body("x" * 65536) == "x" * 65536
     utf16 = str(project.write("utf16.md", "one".encode("utf-16")))
     assert "UTF-16" in project.run("post", "status", "--body-file", utf16, "--as", "Ana", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "way", ["input", pytest.param("argument", marks=pytest.mark.skipif(IS_WINDOWS, reason="too long a command line"))]
+)
+def test_a_body_may_have_64_kib_and_no_more(project, way):
+    def post(text, code):
+        argument, piped = ("-", text) if way == "input" else (text, None)
+        return project.json("post", "status", argument, "--as", "Ana", input=piped, code=code)
+
+    assert "64 KiB" in post("x" * 65537, code=2)["error"]["message"] and not project.file.exists()
+    assert post("x" * 65536, code=0)["post"]["body"] == "x" * 65536
 
 
 def test_a_pipe_gets_users_text_verbatim_and_unwrapped(project):
@@ -155,6 +166,7 @@ def test_a_closed_stream_gives_no_traceback(project, command, code):
     assert done.returncode == code and "Traceback" not in done.stderr
 
 
+@needs_git
 def test_init_track_says_if_git_still_ignores_the_board(project):
     assert project.run("init", "--track").stderr == ""
     project.write(".gitignore", ".agent/\n")

@@ -1,14 +1,11 @@
 """What `watch` does for someone who is not looking."""
 
 import json
-import shlex
 import sys
-
-import pytest
 
 from board.actions.views.watch import follow_with_alerts
 from board.display.alerts import event_json
-from tests.support import eventually
+from tests.support import IS_WINDOWS, eventually
 
 
 def test_each_new_need_is_one_alert_and_nothing_else_is(project, clock, ana, ben):
@@ -37,10 +34,10 @@ def test_each_new_need_is_one_alert_and_nothing_else_is(project, clock, ana, ben
     assert alerts() == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX shell")
 def test_exec_needs_no_terminal_gets_json_and_tells_of_a_failure(project):
     events, text = project.root / "events", "$(touch pwned) `touch pwned`; ok?"
-    with project.start("watch", "--exec", f"cat >> {shlex.quote(str(events))}; exit 7") as watching:
+    project.write("record.py", "import sys\nopen('events', 'ab').write(sys.stdin.buffer.read())\nsys.exit(7)\n")
+    with project.start("watch", "--exec", f'"{sys.executable}" record.py') as watching:
         try:
             assert "There is no board" in watching.stderr.readline()
             asked = project.board("Ana").post("question", text, to="human")
@@ -52,7 +49,9 @@ def test_exec_needs_no_terminal_gets_json_and_tells_of_a_failure(project):
     event = json.loads(events.read_text())
     assert (event["event"], event["post"]["body"], event["reader"]) == ("question", text, "human")
     assert event["command"] == f"board reply {asked.id} TEXT --as human"
-    assert watching.returncode == 0 and not (project.root / "pwned").exists()
+    assert not (project.root / "pwned").exists()
+    # Windows ends a process without asking it.
+    assert watching.returncode == 0 or IS_WINDOWS
 
 
 def test_exec_goes_with_no_single_look_and_no_setting_names_a_command(project):

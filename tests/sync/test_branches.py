@@ -2,7 +2,10 @@
 
 import pytest
 
+from tests.support import needs_git
 from tests.sync.network import bodies
+
+pytestmark = needs_git
 
 
 def test_a_hub_gathers_its_spokes_and_they_read_its_board(network):

@@ -1,5 +1,6 @@
 """A board on a file system whose locks and shared memory may not reach everyone who uses it."""
 
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -10,7 +11,6 @@ import psutil
 import pytest
 
 from board.storage.mounts import doubtful_type
-from tests.support import needs_posix
 from tests.systems.sides import Side, race_for, works
 
 
@@ -53,7 +53,6 @@ def test_on_one_mount_a_claim_has_one_winner(mounted):
     assert race_for("cart.py", [mounted]) == [0, 3, 3, 3, 3, 3]
 
 
-@needs_posix
 @pytest.mark.parametrize(
     ("file_system", "is_doubtful"),
     [
@@ -63,9 +62,9 @@ def test_on_one_mount_a_claim_has_one_winner(mounted):
 )
 def test_the_innermost_mount_decides(monkeypatch, file_system, is_doubtful):
     table = [("/", "nfs"), ("/src", "ext4"), ("/src", file_system), ("/src/ferry-old", "cifs")]
-    mounts = [SimpleNamespace(mountpoint=folder, fstype=name, opts="rw") for folder, name in table]
+    mounts = [SimpleNamespace(mountpoint=os.path.abspath(folder), fstype=name, opts="rw") for folder, name in table]
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
-    assert doubtful_type("/src/ferry/.agent") == (file_system if is_doubtful else None)
+    assert doubtful_type(os.path.abspath("/src/ferry/.agent")) == (file_system if is_doubtful else None)
 
 
 def test_a_windows_share_is_doubtful():

@@ -6,7 +6,7 @@ import pytest
 from board import InvalidInput
 from board.actions.views.report import make_report, save_page
 from board.display.report import report_page
-from tests.support import context_of, needs_posix
+from tests.support import IS_WINDOWS, context_of
 
 SECRET = "sk-live-4f9a8b7c6d5e"
 
@@ -46,12 +46,12 @@ def test_an_archive_is_shown_as_of_its_newest_post(project, clock):
     assert project.run("report", str(archive)).stdout == f"Wrote {archive.stem}.report.html\n"
 
 
-@needs_posix
 def test_the_page_never_replaces_a_board_an_archive_or_a_private_file(project):
     board = project.board("API Dev")
     board.post("status", "old")
     archive = board.archive()
-    (project.root / "link.html").symlink_to(project.file)
+    # On Windows it takes a privilege to make a symbolic link.
+    (os.link if IS_WINDOWS else os.symlink)(project.file, project.root / "link.html")
     os.link(archive, project.root / "hard.html")
     before, report = (project.text, archive.read_bytes()), make_report(context_of(board))
     for output in (project.file, archive, "link.html", "hard.html", f"{project.file}.db", ".agent/archive/board-1.md"):
