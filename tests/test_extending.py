@@ -97,7 +97,7 @@ def test_a_host_is_one_file_and_one_line(project, package):
     project.run("setup", "wren")
     assert "board-hook wren" in (project.root / ".wren/hooks.json").read_text()
     assert "board" in json.loads((project.root / ".wren/mcp.json").read_text())["mcpServers"]
-    assert {check["name"]: check["state"] for check in project.json("doctor")["checks"]}["wren"] == "ok"
+    assert {check["name"]: check["state"] for check in project.json("doctor", code=None)["checks"]}["wren"] == "ok"
 
     session = Agent("wren", project.root, "s1", is_process=True).start()
     assert project.json("heartbeat", env={"WREN_SESSION": "s1"})["name"] == session.name

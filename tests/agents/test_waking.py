@@ -9,7 +9,7 @@ import pytest
 
 from board import Refused
 from board.actions.team.waking import lacks_waker
-from board.hosts.host import WAKER_OPTION
+from board.hosts.alarm import WAKER_OPTION
 from board.hosts.registry import host_named
 from tests.agents.simulated import HOSTS, Agent
 from tests.support import IS_WINDOWS, eventually, needs_posix
@@ -167,12 +167,11 @@ def test_a_waker_ends_in_silence_where_it_cannot_or_may_not_wake(agent, project,
 
 
 def test_a_waker_ends_when_its_host_is_killed(agent, project):
-    host_program = "import subprocess, sys; subprocess.run(sys.argv[2:], input=sys.argv[1], text=True)"
-    session = idle(agent)
-    with subprocess.Popen(
-        [sys.executable, "-c", host_program, json.dumps(session.payload("Stop")), *waker_command()]
-    ) as host:
+    program = "import subprocess, sys; subprocess.run(sys.argv[1:], input=input(), text=True)"
+    with subprocess.Popen([sys.executable, "-c", program, *waker_command()], stdin=subprocess.PIPE, text=True) as host:
+        session = idle(agent, process=host.pid)
         try:
+            print(json.dumps(session.payload("Stop")), file=host.stdin, flush=True)
             eventually(lambda: has_waker(project, session))
             host.kill()
             host.wait()

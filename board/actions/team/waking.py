@@ -37,13 +37,15 @@ def lacks_waker(store: Store, session: str) -> bool:
 
 def watch_over(store: Store, session: str, alarm: Alarm) -> None:
     """Returns when the session is over or has another waker, and after ringing an alarm that does not last."""
+    # First of all, since a host that has died meanwhile is no longer among them.
+    ancestors = Ancestors()
     if not store.settings.wake or not _has_appeared(store, session):
         return
     with waiters.sign_of_life(store.place) as lock:
         if lock is None or not store.sidecar.write(lambda db: _take_post(db, session, lock), create=False):
             return
         try:
-            is_due = _Waker(store, session, alarm).watch()
+            is_due = _Waker(store, session, alarm, ancestors).watch()
         finally:
             store.sidecar.write(lambda db: rests.remove_waker(db, lock), create=False)
     # Only now, so that the waker of the turn that follows finds the post free.
@@ -68,12 +70,12 @@ def _take_post(db: Db, session: str, lock: str) -> bool:
 
 
 class _Waker:
-    def __init__(self, store: Store, session: str, alarm: Alarm) -> None:
+    def __init__(self, store: Store, session: str, alarm: Alarm, ancestors: Ancestors) -> None:
         self._store = store
         self._session = session
         self._alarm = alarm
         self._syncer = syncer_for(store)
-        self._ancestors = Ancestors()
+        self._ancestors = ancestors
         self._fetched = self._looked = time.monotonic()
         # The rest during which the board, as it is now, was found to have nothing pressing.
         self._quiet_rest: float | None = None
