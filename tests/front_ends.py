@@ -6,9 +6,8 @@ import re
 from contextlib import suppress
 
 import mcp
-import pytest
 
-from tests.support import BOARD
+from tests.support import BOARD, IS_WINDOWS
 
 
 def in_a_pipe(project, *arguments):
@@ -17,8 +16,7 @@ def in_a_pipe(project, *arguments):
 
 def on_a_terminal(project, *arguments):
     """Without its colours."""
-    pty = pytest.importorskip("pty")
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     process = project.start(*arguments, stdout=theirs, env={"COLUMNS": "200", "TERM": "xterm"})
     os.close(theirs)
     shown = b""
@@ -30,6 +28,12 @@ def on_a_terminal(project, *arguments):
     _, errors = process.communicate()
     assert process.returncode == 0, errors
     return re.sub(r"\x1b\[[\d;]*m", "", shown.decode())
+
+
+def in_a_pipe_and_on_a_terminal(project, *arguments):
+    """Only the first on Windows, where Python cannot make a terminal."""
+    shows = [in_a_pipe] if IS_WINDOWS else [in_a_pipe, on_a_terminal]
+    return [show(project, *arguments) for show in shows]
 
 
 def over_mcp(project, *calls, env=None):

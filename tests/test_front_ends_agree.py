@@ -7,7 +7,7 @@ import pytest
 
 from board import Refused
 from tests.agents.simulated import Agent
-from tests.front_ends import in_a_pipe, on_a_terminal, over_mcp
+from tests.front_ends import in_a_pipe, in_a_pipe_and_on_a_terminal, over_mcp
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,7 @@ def test_whether_a_post_is_closed(project, archives):
         if not archives:
             commands += [("read", post.id), ("read", "--grep", post.body)]
             calls += [("read", {"id": post.id})]
-        shown = [show(project, *command, "--as", "Ben") for command in commands for show in (in_a_pipe, on_a_terminal)]
+        shown = [text for command in commands for text in in_a_pipe_and_on_a_terminal(project, *command, "--as", "Ben")]
         shown += over_mcp(project, *calls, env={"BOARD_AGENT": "Ben"})
         assert {"question closed" in text for text in shown} == {is_closed}
         assert any("respond:" in text for text in shown) != is_closed
@@ -54,9 +54,8 @@ def test_whom_a_request_is_for_after_a_handoff(project, monkeypatch):
 
     def shown_to(name):
         return [
-            in_a_pipe(project, "read", request.id, "--as", name),
+            *in_a_pipe_and_on_a_terminal(project, "read", request.id, "--as", name),
             in_a_pipe(project, "read", request.id, "--archived", "--as", name),
-            on_a_terminal(project, "read", request.id, "--as", name),
             in_a_pipe(project, "inbox", "--peek", "--as", name),
             in_a_pipe(project, "watch", "--once", "--as", name),
             *over_mcp(project, ("read", {"id": request.id}), ("inbox", {"peek": True}), env={"BOARD_AGENT": name}),
@@ -112,8 +111,7 @@ def test_how_to_respond(project, monkeypatch, made_by, advice):
     for text in (
         in_a_pipe(project, "inbox", "--peek", "--as", "Ben"),
         *over_mcp(project, ("inbox", {"peek": True}), env={"BOARD_AGENT": "Ben"}),
-        in_a_pipe(project, "read", post_id, "--as", "Ben"),
-        on_a_terminal(project, "read", post_id, "--as", "Ben"),
+        *in_a_pipe_and_on_a_terminal(project, "read", post_id, "--as", "Ben"),
         in_a_pipe(project, "watch", "--once", "--as", "Ben"),
         hooked_as(project, "Ben", monkeypatch),
     ):

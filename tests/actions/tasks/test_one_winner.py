@@ -1,6 +1,5 @@
 """Many workers on one plan, and the same state however it is arrived at."""
 
-import os
 import random
 import subprocess
 import sys
@@ -16,23 +15,27 @@ pytestmark = pytest.mark.slow
 # It logs the start and the end of its work on each task. One that is to die does so in the middle of its third.
 WORKER = """
 import os, sys
+import locket
 from board import Board, Refused
 name, dies = sys.argv[1], sys.argv[2] == "True"
-board, log = Board(agent=name), os.open("log", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+board = Board(agent=name)
+def log(what):
+    with locket.lock_file("log.lock"), open("log", "a") as file:
+        print(what, task.id, name, file=file)
 for count in range(1000):
     try:
         task = board.tasks.next(wait=True, timeout=100)
     except Refused as refusal:
         sys.exit(refusal.code != "none-left")
-    os.write(log, f"start {task.id} {name}\\n".encode())
+    log("start")
     if dies and count == 2:
-        os.write(log, f"died {task.id} {name}\\n".encode())
-        os.kill(os.getpid(), 9)
-    os.write(log, f"end {task.id} {name}\\n".encode())
+        log("died")
+        os._exit(9)
+    log("end")
     try:
         board.tasks.done(task.id)
     except Refused:
-        os.write(log, f"lost {task.id} {name}\\n".encode())
+        log("lost")
 """
 
 
@@ -45,7 +48,6 @@ def random_plan(chance, count):
     return "\n".join(lines)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the log relies on appends being atomic")
 def test_16_processes_drain_200_tasks_though_some_are_killed(project):
     project.settings('lease = "6s"\nlock_timeout = "60s"')
     tasks = {task.id: task for task in project.board("Lead").tasks.add_plan(random_plan(random.Random(1), 200))}
@@ -54,7 +56,7 @@ def test_16_processes_drain_200_tasks_though_some_are_killed(project):
         for number in range(16)
     ]
     codes = [worker.wait(200) for worker in workers]
-    assert set(codes[4:]) == {0} and -9 in codes[:4]
+    assert set(codes[4:]) == {0} and 9 in codes[:4]
 
     ended, busy = set(), {}
     for what, task_id, name in map(str.split, (project.root / "log").read_text().splitlines()):
