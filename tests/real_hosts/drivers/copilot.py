@@ -63,7 +63,8 @@ class Copilot(Driver):
         return [Tool("bash", {"command": command, "description": "A command"})]
 
     def mcp(self, server, tool, arguments):
-        return [Tool(f"{server}-{tool}", arguments)]
+        # After /clear it starts its servers anew, and a turn does not wait for them.
+        return [Tool(f"{server}-{tool}", arguments, again_if=f"Tool '{server}-{tool}' does not exist")]
 
     def subagent(self, prompt):
         task = {"name": "task", "description": "A task", "prompt": prompt, "agent_type": "general-purpose"}
