@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,8 +14,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart from pytest's own folders, all of which it lists each time that it makes one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def bare_environment(tmp_path_factory, monkeypatch):
+def bare_environment(homes, monkeypatch):
     """No test sees the home folder, git settings or agent session of whoever runs it."""
     hosts = ("CLAUDE", "CODEX", "COPILOT", "CURSOR", "GEMINI", "OPENCODE")
     for name in list(os.environ):
@@ -21,7 +29,7 @@ def bare_environment(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     # Or each of several thousand commands would compile the package anew.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=homes))
     (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
     for name, value in {"HOME": home, "USERPROFILE": home, "GIT_CONFIG_NOSYSTEM": 1, "BOARD_DEBUG": 1}.items():
         monkeypatch.setenv(name, str(value))

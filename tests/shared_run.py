@@ -12,10 +12,14 @@ def pytest_addoption(parser):
 
 
 def pytest_runtestloop(session):
+    if session.config.getoption("collectonly"):
+        return True
     folder = session.config.getoption("share")
     mine = (test for number, test in enumerate(session.items) if is_first_to_take(folder, number))
     for test, following in pairwise(chain(mine, [None])):
         test.ihook.pytest_runtest_protocol(item=test, nextitem=following)
+        if session.shouldfail:
+            raise session.Failed(session.shouldfail)
     return True
 
 

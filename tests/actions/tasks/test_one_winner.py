@@ -8,11 +8,12 @@ from contextlib import suppress
 import pytest
 
 from board import BoardError, Refused
+from tests.support import repeats
 from tests.sync.network import Network
 
 pytestmark = pytest.mark.slow
 
-# It logs the start and the end of its work on each task. One that is to die does so in the middle of its third.
+# It logs the start and the end of its work on each task. One that is to die does so in the middle of its first.
 WORKER = """
 import os, sys
 import locket
@@ -22,13 +23,13 @@ board = Board(agent=name)
 def log(what):
     with locket.lock_file("log.lock"), open("log", "a") as file:
         print(what, task.id, name, file=file)
-for count in range(1000):
+while True:
     try:
         task = board.tasks.next(wait=True, timeout=100)
     except Refused as refusal:
         sys.exit(refusal.code != "none-left")
     log("start")
-    if dies and count == 2:
+    if dies:
         log("died")
         os._exit(9)
     log("end")
@@ -48,9 +49,10 @@ def random_plan(chance, count):
     return "\n".join(lines)
 
 
-def test_16_processes_drain_200_tasks_though_some_are_killed(project):
+def test_16_processes_drain_a_plan_though_some_are_killed(project):
     project.settings('lease = "6s"\nlock_timeout = "60s"')
-    tasks = {task.id: task for task in project.board("Lead").tasks.add_plan(random_plan(random.Random(1), 200))}
+    plan = random_plan(random.Random(1), repeats(200))
+    tasks = {task.id: task for task in project.board("Lead").tasks.add_plan(plan)}
     workers = [
         subprocess.Popen([sys.executable, "-c", WORKER, f"w{number}", str(number < 4)], cwd=project.root)
         for number in range(16)
@@ -99,7 +101,7 @@ def test_clones_that_took_a_task_apart_agree_afterwards_and_the_loser_is_told(tm
     assert f"{winner} has the task" in "".join(clones[loser].notices)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(repeats(6)))
 def test_the_file_alone_gives_the_same_tasks_also_after_an_archive(project, clock, tmp_path, seed):
     chance = random.Random(seed)
     agents = [project.board(name, clock) for name in ("Ana", "Ben", "Cy")]
