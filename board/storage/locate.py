@@ -40,7 +40,8 @@ class Place:
         if git_dir is None:
             return None
         from_root = self.file.removeprefix(root + os.sep)
-        return os.path.join(git_dir, "board-spare", re.sub(r"[\\/:]", "%", from_root))
+        # A formatter that runs over `**/*.md` would rewrite the board through a link whose name ended so.
+        return os.path.join(git_dir, "board-spare", re.sub(r"[\\/:]", "%", from_root) + ".spare")
 
     def has_spare(self) -> bool:
         return self.spare is not None and os.path.exists(self.spare)

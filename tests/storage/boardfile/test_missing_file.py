@@ -214,6 +214,12 @@ def test_an_editor_that_moves_the_file_aside_loses_no_post(project):
     assert sorted(bodies(project.board())) == sorted(["first", *posted, "last"])
 
 
+def test_a_formatter_that_looks_into_gits_folder_finds_no_second_name_for_the_board(project, ana):
+    ana.post("status", "Sealed.")
+    assert spares_holding(project, "Sealed.")
+    assert list(project.root.rglob("*.md")) == [project.file]
+
+
 def test_redaction_reaches_the_spare_and_a_deleted_board(project, ana):
     old = ana.post("status", "key OLD-SECRET")
     remove(project)
