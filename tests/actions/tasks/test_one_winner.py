@@ -8,28 +8,30 @@ from contextlib import suppress
 import pytest
 
 from board import BoardError, Refused
-from tests.support import repeats
+from tests.support import IS_WINDOWS, repeats
 from tests.sync.network import Network
 
 pytestmark = pytest.mark.slow
 
-# It logs the start and the end of its work on each task. One that is to die does so in the middle of its first.
+# In the shorter plan on Windows, a worker might never get a third task.
+FINISHED_BEFORE_DYING = 0 if IS_WINDOWS else 2
+# It logs the start and the end of its work on each task. One that is to die does so in the middle of a task.
 WORKER = """
 import os, sys
 import locket
 from board import Board, Refused
-name, dies = sys.argv[1], sys.argv[2] == "True"
+name, dies, finished_before_dying = sys.argv[1], sys.argv[2] == "True", int(sys.argv[3])
 board = Board(agent=name)
 def log(what):
     with locket.lock_file("log.lock"), open("log", "a") as file:
         print(what, task.id, name, file=file)
-while True:
+for count in range(1000):
     try:
         task = board.tasks.next(wait=True, timeout=100)
     except Refused as refusal:
         sys.exit(refusal.code != "none-left")
     log("start")
-    if dies:
+    if dies and count == finished_before_dying:
         log("died")
         os._exit(9)
     log("end")
@@ -54,7 +56,9 @@ def test_16_processes_drain_a_plan_though_some_are_killed(project):
     plan = random_plan(random.Random(1), repeats(200))
     tasks = {task.id: task for task in project.board("Lead").tasks.add_plan(plan)}
     workers = [
-        subprocess.Popen([sys.executable, "-c", WORKER, f"w{number}", str(number < 4)], cwd=project.root)
+        subprocess.Popen(
+            [sys.executable, "-c", WORKER, f"w{number}", str(number < 4), str(FINISHED_BEFORE_DYING)], cwd=project.root
+        )
         for number in range(16)
     ]
     codes = [worker.wait(200) for worker in workers]
