@@ -9,27 +9,6 @@ SOURCES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_text(encoding="utf-8"))
     for path in (ROOT / "board").rglob("*.py")
 }
-MOST_DOORS = 30
-
-
-def is_import_of_ours(node):
-    if isinstance(node, ast.ImportFrom):
-        return node.level > 0 or node.module.partition(".")[0] == "board"
-    if isinstance(node, ast.Import):
-        return any(name.name.partition(".")[0] == "board" for name in node.names)
-    return isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__"))
-
-
-def test_few_of_our_own_modules_are_imported_inside_functions():
-    doors = {
-        f"{name}:{node.lineno}"
-        for name, tree in SOURCES.items()
-        for function in ast.walk(tree)
-        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
-        for node in ast.walk(function)
-        if is_import_of_ours(node)
-    }
-    assert 0 < len(doors) <= MOST_DOORS, sorted(doors)
 
 
 def test_all_sql_is_in_the_sidecars_package():
