@@ -147,8 +147,13 @@ def test_an_answer_stands_under_its_question(project, ana, asked):
 
 
 @pytest.mark.parametrize("seeing", [["read", "ID"], ["inbox"], ["reply", "ID", "No, A."]], ids=lambda words: words[0])
-def test_an_agents_answer_needs_the_person_until_they_have_seen_it(project, ana, asked, seeing):
-    project.board("Ben").reply(asked.id, "I think B.")
+def test_an_agents_answer_needs_the_person_until_they_have_seen_it(project, ana, seeing):
+    ana.init()
+    project.handwrite(
+        "\n**Ana — 2026-03-02 10:00**\nQ for human: A or B?\n\n**Ben — 2026-03-02 10:00**\nA: I think B.\n"
+    )
+    ana.post("status", "Asked.")
+    (asked,) = project.board().read(kind="question").posts
     assert "by the agent Ben, not by a person" in project.run("inbox", "--peek", "--as", "Ana").stdout
     assert project.json("inbox", "--as", "Ana")["posts"][0]["on_behalf_of"] == "human"
     assert "Ben said: I think B." in summary(project)

@@ -26,14 +26,17 @@ class Seat:
         notify: Notify | None = None,
         clock: Clock | None = None,
         session: str | None = None,
+        is_agent: bool = False,
+        on_fault: Notify | None = None,
     ) -> None:
         place = Place(os.fspath(path) if path else None, os.fspath(cwd) if cwd else None)
-        self.store = Store(place, clock, notify)
+        self.store = Store(place, clock, notify, on_fault)
         self._given_name = None if name is None else check_name(name)
         self._inherited_name = identity.name_from_environment() if name is None else None
         self._session_ids = identity.sessions_from_environment()
         if session:
             self._session_ids.insert(0, session)
+        self._is_agent = is_agent or identity.is_in_agents_shell()
         self._syncer = syncer_for(self.store)
 
     def forget_ended_session(self) -> None:
@@ -44,9 +47,9 @@ class Seat:
 
     def context(self) -> WritingContext:
         """For one command. The session's names are looked up afresh, since they may have changed."""
-        return WritingContext(
-            self.store, identity.among_people(self._caller(), self.store.settings.humans), self._syncer
-        )
+        caller, humans = self._caller(), self.store.settings.humans
+        caller = identity.as_agent(caller, humans) if self._is_agent else identity.among_people(caller, humans)
+        return WritingContext(self.store, caller, self._syncer)
 
     def _caller(self) -> Caller:
         if not self._session_ids:

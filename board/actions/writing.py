@@ -1,21 +1,25 @@
 """A context that can also post, through the remote if there is one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 
+from board.core.clones import is_in_other_clone, name_in_other_clone
 from board.core.commits import wait_for_commit
-from board.core.context import Context
+from board.core.context import Context, persons_name
 from board.core.file_system import warn_of_file_system
 from board.core.identity import Caller
+from board.core.needs import is_persons_to_close
 from board.document.kinds import kind_named
-from board.document.model import BY_PERSON, FOR_PERSON, Post
-from board.document.names import is_person
+from board.document.model import BY_PERSON, CLONE, FOR_PERSON, PEOPLE, Post
+from board.document.names import HUMAN, is_person, passes_for_person
 from board.errors import Refused
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
 from board.storage.boardfile.write import write
+from board.storage.clone import clone_id
 from board.storage.sidecar import heartbeats
 from board.sync.schedule import Syncer
 
@@ -31,6 +35,7 @@ class WritingContext(Context):
     def write(self, decide: Callable[[Change], T], *, create: bool = False, exclusive: bool = False) -> T:
         """Decide under the lock. With `exclusive`, the decision stands only once the remote has accepted it."""
         wait_for_commit(self)
+        decide = partial(self._decide_under_own_name, decide)
         if self.syncer is None:
             result, _ = write(self.store, decide, create=create)
         elif exclusive:
@@ -52,13 +57,15 @@ class WritingContext(Context):
     ) -> Post:
         """Add a post made now, by the caller unless it has another `author`. `more` are other fields of `Post`."""
         author = author or self.me
+        if self.caller.is_agent and passes_for_person(author, self.settings.humans):
+            raise persons_name(author, self.caller)
         if self.settings.rate_limit and is_rate_limited and kind_named(kind).is_rate_limited:
             self._count_against_limit(change, author)
         time = self.store.time()
-        if self.settings.humans:
-            more["fields"] = self._flags_for_people(author, more.get("to", ())) | dict(more.get("fields", {}))
         until = None if ttl is None else time + timedelta(seconds=ttl)
-        return change.append(Post(id="", kind=kind, author=author, time=time, until=until, **more))
+        draft = Post(id="", kind=kind, author=author, time=time, until=until, **more)
+        fields = self._fields_for_people(draft) | self._field_for_clone(draft) | dict(draft.fields)
+        return change.append(draft._replace(fields=fields))
 
     def posted_before(self, view: View, fields: Mapping[str, str]) -> Post | None:
         """The caller's earlier post with the key that these fields have."""
@@ -67,11 +74,25 @@ class WritingContext(Context):
         mine = (post for post in view.posts.with_key(fields["key"]) if self.caller.addressed_as([post.author]))
         return next(mine, None)
 
-    def _flags_for_people(self, author: str, to: Sequence[str]) -> dict[str, str]:
+    def _decide_under_own_name(self, decide: Callable[[Change], T], change: Change) -> T:
+        if self.caller.name and is_in_other_clone(self.store, change.state, self.me):
+            raise name_in_other_clone(self.me)
+        return decide(change)
+
+    def _fields_for_people(self, draft: Post) -> dict[str, str]:
         """What is open follows from the file alone, so a post says what the settings say of its names."""
-        humans = self.settings.humans
-        flags = {BY_PERSON: is_person(author, humans), FOR_PERSON: any(is_person(name, humans) for name in to)}
-        return {flag: "" for flag, is_set in flags.items() if is_set}
+        humans, fields = self.settings.humans, {}
+        if humans and is_person(draft.author, humans):
+            fields[BY_PERSON] = ""
+        if humans and any(is_person(name, humans) for name in draft.to):
+            fields[FOR_PERSON] = ""
+        if is_persons_to_close(draft.kind, draft.to, draft.body, humans):
+            fields[PEOPLE] = ",".join((HUMAN, *humans))
+        return fields
+
+    def _field_for_clone(self, draft: Post) -> dict[str, str]:
+        clone = clone_id(self.place) if self.syncer and draft.kind in ("claim", "taking") else ""
+        return {CLONE: clone} if clone else {}
 
     def _count_against_limit(self, change: Change, author: str) -> None:
         now, limit = self.now(), self.settings.rate_limit

@@ -71,7 +71,7 @@ def _own_files(place: Place) -> Iterator[Check]:
     try:
         store.settings = load_settings(place.agent_folder)
     except BoardError as error:
-        yield Check("settings", FAULT, "Until this is mended, the hooks take no holds and tell no news.", error.message)
+        yield Check("settings", FAULT, "Until this is mended, commands fail.", error.message)
         return
     yield _board(store)
     if not os.path.isfile(place.file):

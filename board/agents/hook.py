@@ -6,11 +6,13 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 
 from board.hosts.alarm import WAKER_OPTION
 from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, PERMISSION, PROMPT, Event
 from board.hosts.registry import NAMES, host_named
-from board.hosts.shell_words import may_touch
+from board.hosts.shell_words import may_sweep, may_write
+from board.storage.links import check_place
 from board.storage.locate import Place
 from board.storage.sidecar import passes, steps
 from board.storage.sidecar.connection import Db, Sidecar
@@ -45,29 +47,67 @@ def answer_standard_input() -> None:
 def run(
     host_name: str, read: Callable[[], bytes], reply: Reply, clock: Clock | None = None, arguments: Sequence[str] = ()
 ) -> None:
-    """Answer one payload. A failure of our own is only recorded, and the agent carries on.
+    """Answer one payload. After a failure of our own the agent carries on, and it and its user are told so once.
 
     The `arguments` are the id of the host's process, where a shell has filled that in, `--user` and `--wake`.
     """
-    during, place = host_name, None
     try:
         host = host_named(host_name)
         payload = json.loads(read().decode(errors="surrogateescape").removeprefix("\ufeff"))
         host = host.dialect_of(payload)
         event = host.read_event(payload)
-        during = f"{host_name} {event.name}"
-        event.installation = " ".join([host_name, *arguments])
-        event.process_id = int(arguments[0]) if arguments and arguments[0].isdecimal() else None
-        event.is_waker = WAKER_OPTION in arguments
-        if not _concerns_us(host, event):
-            return
-        place = _find_board(host, event)
-        if place:
-            _answer(host, event, place, reply, clock)
     except (Exception, KeyboardInterrupt) as error:
-        from board.agents.failures import record
+        from board.agents import failures
 
-        record(place, during, error)
+        failures.record(None, host_name, [failures.cause_of(error)])
+        return
+    event.installation = " ".join([host_name, *arguments])
+    event.process_id = int(arguments[0]) if arguments and arguments[0].isdecimal() else None
+    event.is_waker = WAKER_OPTION in arguments
+    if not _concerns_us(host, event):
+        return
+
+    replier = _Replier(host, event, reply)
+    try:
+        replier.place = _find_board(host, event)
+        if replier.place:
+            _answer(host, event, replier.place, replier.send, clock)
+    except (Exception, KeyboardInterrupt) as error:
+        from board.agents import failures
+
+        event.faults.append(failures.cause_of(error))
+    replier.finish()
+
+
+class _Replier:
+    """Sends the hook's one reply, and with it the event's faults."""
+
+    def __init__(self, host: Host, event: Event, reply: Reply) -> None:
+        self.place: Place | None = None
+        self._host = host
+        self._event = event
+        self._reply = reply
+        self._has_replied = False
+
+    def send(self, answer: Json | None) -> None:
+        self._has_replied = True
+        if self._event.faults:
+            from board.agents import failures
+
+            answer = failures.with_faults(self._host, self._event, self.place, answer)
+            self._event.faults.clear()
+        if answer is not None:
+            self._reply(answer)
+
+    def finish(self) -> None:
+        if self._event.faults and self._has_replied:
+            from board.agents import failures
+
+            failures.record(self.place, f"{self._host.name} {self._event.name}", self._event.faults)
+        elif self._event.faults:
+            # The host may have stopped listening.
+            with suppress(OSError):
+                self.send(None)
 
 
 def _concerns_us(host: Host, event: Event) -> bool:
@@ -119,6 +159,7 @@ def _find_board(host: Host, event: Event) -> Place | None:
         folders.append(os.environ[host.project_variable])
     for folder in folders:
         place = Place(cwd=folder)
+        check_place(place)
         if os.path.exists(place.file) or _is_set_up(host, place) or place.has_trace_of_board():
             return place
     return None
@@ -146,13 +187,20 @@ def _may_edit_again(event: Event, sidecar: Sidecar, now: float) -> bool:
 
 
 def _may_run(event: Event, sidecar: Sidecar, now: float) -> bool:
-    """Whether the command plainly touches nothing that others hold. If so, their files are watched while it runs."""
+    """Whether the command plainly leaves the board and others' files alone. If so, those are watched while it runs."""
     place, stamp = sidecar.place, stamp_of(os.stat(sidecar.place.file))
     folder = event.command_folder.removeprefix(place.worktree)
+    line = event.command or ""
+    if not event.has_posix_shell and os.path.basename(place.board).casefold() in line.casefold():
+        return False
+    if may_write(line, folder, [path.removeprefix(place.root) for path in (place.board, place.file)]):
+        return False
 
     def work(db: Db) -> bool:
         grounds = passes.grounds_for_commands(db, event.actor, stamp, place.worktree, now)
-        if grounds is None or (grounds["has_company"] and may_touch(event.command or "", folder, grounds["held"])):
+        if grounds is None:
+            return False
+        if grounds["has_company"] and (may_sweep(line) or may_write(line, folder, grounds["held"])):
             return False
         steps.begin_command(db, event.actor, grounds["watched"])
         return True

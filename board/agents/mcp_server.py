@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 
 from anyio import from_thread
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
 from pydantic import Field
 
 from board import __version__
@@ -26,7 +27,7 @@ from board.display.posts import LISTED_BODY, inbox_text, page_text, receipt
 from board.display.status import SHORT_LIMIT, status_text
 from board.display.tasks import ended_text, list_text, taken_text, takeover_text
 from board.document.kinds import made_by
-from board.document.names import check_name, name_key
+from board.document.names import check_name, name_key, passes_for_person
 from board.document.times import read_duration
 from board.errors import BoardError, InvalidInput
 from board.wording import suggestion
@@ -58,7 +59,7 @@ class _Turn:
 
     def __init__(self, path: str | None, name: str | None, session: str | None) -> None:
         self.notices: list[str] = []
-        seat = Seat(path, name=name, session=session, notify=self.notices.append)
+        seat = Seat(path, name=name, session=session, is_agent=True, notify=self.notices.append)
         seat.forget_ended_session()
         self.board = SeatedBoard(seat)
         if warning := why_unguarded(seat.context()):
@@ -76,7 +77,12 @@ class Tools:
         self._path = path
         self._given_name = name
         # Fails at once if the settings or the name are bad.
-        Seat(path, name=name)
+        context = Seat(path, name=name, is_agent=True).context()
+        if name:
+            context.require_name()
+        # A person's name in the environment is that of whoever started the host.
+        inherited = name_from_environment()
+        self._has_fixed_name = bool(name or (inherited and not passes_for_person(inherited, context.settings.humans)))
         # For each of the sessions that share this server, the name given to `join`, unless the session now has it.
         self._joined: dict[str | None, str] = {}
 
@@ -284,7 +290,7 @@ class Tools:
 
     def _name_for(self, session: str | None, new_name: str | None) -> str | None:
         """A name from `--as` or `BOARD_AGENT` cannot be changed here."""
-        if not self._given_name and not name_from_environment():
+        if not self._has_fixed_name:
             return new_name or self._joined.get(session)
         fixed = _Turn(self._path, self._given_name, session).board.agent or ""
         if new_name and name_key(check_name(new_name)) != name_key(fixed):
@@ -316,9 +322,11 @@ class _Server(MCPServer[Any]):
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Call | None = None) -> Any:
         """The SDK drops an unknown argument, so a misspelt `paths` would release everything."""
-        for tool in await super().list_tools():
-            if tool.name == name:
-                _check_argument_names(tool, arguments)
+        tools = {tool.name: tool for tool in await super().list_tools()}
+        if name not in tools:
+            hint = suggestion(name, list(tools)) or f" The tools are: {', '.join(tools)}."
+            raise MCPError(INVALID_PARAMS, defused(f'There is no tool "{name[:40]}".{hint}'))
+        _check_argument_names(tools[name], arguments)
         return await super().call_tool(name, arguments, context)
 
 

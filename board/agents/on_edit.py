@@ -7,7 +7,6 @@ from board.actions.claims.guard import guard
 from board.actions.team.arrival import Arrival, arrive
 from board.agents.framing import clipped, defused
 from board.core.context import Context
-from board.errors import Unavailable
 from board.hosts.event import Event
 from board.hosts.host import Host
 from board.storage.boardfile.store import Clock, Store
@@ -19,7 +18,7 @@ Reply = Callable[[dict[str, Any]], None]
 
 def on_edit(host: Host, event: Event, sidecar: Sidecar, reply: Reply, clock: Clock | None) -> bool:
     """Returns whether there was a reply, or another installed hook has dealt with the edit."""
-    store = Store(sidecar.place, clock)
+    store = Store(sidecar.place, clock, on_fault=event.faults.append)
     store.take_over(sidecar)
     arrival = arrive(store, host, event)
     if arrival.is_repeat:
@@ -30,7 +29,6 @@ def on_edit(host: Host, event: Event, sidecar: Sidecar, reply: Reply, clock: Clo
         reply(host.refuse(event, reason_for_refusal(host, arrival, "edit", verdict.refusal)))
     elif verdict.warnings:
         reply(host.inform(event, _for_model(host, "\n".join(verdict.warnings))))
-    check_sidecar(store, arrival)
     return bool(verdict.refusal or verdict.warnings)
 
 
@@ -39,12 +37,6 @@ def reason_for_refusal(host: Host, arrival: Arrival, what: str, why: str) -> str
     if not arrival.shell_knows_name:
         reason += f"\nYour board commands need: --as {quoted(arrival.caller.name or '')}"
     return reason
-
-
-def check_sidecar(store: Store, arrival: Arrival) -> None:
-    """Called once the hook has done what it can, so that `doctor` hears of this."""
-    if not arrival.has_sidecar:
-        raise Unavailable("no-sidecar", f"{store.sidecar.path} cannot be used, so only claims guard files.")
 
 
 def _for_model(host: Host, text: str) -> str:

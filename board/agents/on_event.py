@@ -16,7 +16,7 @@ from board.actions.team.departure import end_session, end_subagents
 from board.actions.writing import WritingContext
 from board.agents.injection import fitted, fitted_briefing
 from board.agents.on_call import permit_call, sign_call
-from board.agents.on_edit import Reply, check_sidecar, on_edit, reason_for_refusal
+from board.agents.on_edit import Reply, on_edit, reason_for_refusal
 from board.agents.on_idle import be_waker, start_waker
 from board.agents.welcome import welcome
 from board.core import identity
@@ -29,7 +29,7 @@ from board.document.text import gist
 from board.errors import Refused
 from board.hosts.event import BEFORE_TOOL, CLEAR, COMPACTION, END, PERMISSION, START, STOP, SUBAGENT_END, Event
 from board.hosts.host import Host
-from board.hosts.shells import plain_git_as_posix
+from board.hosts.shells import as_posix
 from board.storage.boardfile.store import Clock, Store
 from board.storage.boardfile.write import create_board, stamp_typed_text
 from board.storage.locate import Place
@@ -50,7 +50,7 @@ def on_event(
         permit_call(host, event, reply)
         return
     notices: list[str] = []
-    store = Store(place, clock, notices.append)
+    store = Store(place, clock, notices.append, on_fault=event.faults.append)
     if event.is_waker:
         be_waker(host, event, store, reply)
         return
@@ -74,7 +74,6 @@ def on_event(
             _Step(host, event, arrival, store, syncer, notices=notices, reply=reply).take()
         if host.needs_waker_started and event.moment in (START, STOP) and event.subagent is None:
             start_waker(host, event, store)
-        check_sidecar(store, arrival)
 
 
 def _why_held(items: Sequence[Item], caller: Caller) -> str:
@@ -146,7 +145,7 @@ class _Step:
         event, context = self._event, self._context
         line = event.command or ""
         if not event.has_posix_shell:
-            line = plain_git_as_posix(line)
+            line = as_posix(line)
         if why := why_refused(context, line, event.command_folder):
             self._reply(self._host.refuse(event, reason_for_refusal(self._host, self._arrival, "command", why)))
         else:
@@ -199,6 +198,7 @@ class _Step:
         if greeting is None:
             return
         caller = identity.giving_name(context.caller, json.loads(f'"{greeting[1]}"'))
+        caller = identity.as_agent(caller, context.settings.humans)
         with suppress(Refused):
             is_joining = self._event.board_tool == "join"
             under_own_name(WritingContext(context.store, caller, context.syncer), is_joining=is_joining)

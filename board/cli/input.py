@@ -6,6 +6,7 @@ from board.core.payloads import JsonText
 from board.document.model import MAX_BODY_FILE_BYTES
 from board.document.text import NotText, decode
 from board.errors import InvalidInput
+from board.storage.links import check_links
 
 
 def check_one_stdin(*sources: str | None) -> None:
@@ -29,6 +30,7 @@ def payload_from(path: str | None) -> JsonText | None:
 
 def read_text(path: str, most_bytes: int = MAX_BODY_FILE_BYTES) -> str:
     """A file, or standard input for `-`. Stops reading soon after the limit."""
+    check_links(path)
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             data = file.read(most_bytes + 1)

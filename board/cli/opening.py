@@ -10,8 +10,11 @@ from board.cli.seating import telling_of_session
 
 
 @contextmanager
-def opened(path: str | None, name: str | None, as_json: bool, is_live: bool = False) -> Iterator[tuple[Board, Output]]:
+def opened(
+    path: str | None, name: str | None, as_json: bool, is_live: bool = False, is_guard: bool = False
+) -> Iterator[tuple[Board, Output]]:
+    """A guard goes on past broken settings and an unreadable board, and says so."""
     with Output(as_json, is_live) as output:
-        seat = Seat(path, name=name, notify=output.notify)
+        seat = Seat(path, name=name, notify=output.notify, on_fault=output.notify if is_guard else None)
         with telling_of_session(seat.context()):
             yield SeatedBoard(seat), output

@@ -1,7 +1,7 @@
 """What becomes of a name that a session chooses for itself: its new name, or an alias."""
 
 from board.core.naming import is_taken, name_taken, take_from_dead_sessions, without_alias
-from board.document.names import HUMAN, name_key
+from board.document.names import name_key
 from board.storage.sidecar import heartbeats, holds, mail, notices, sessions, touches, workers
 from board.storage.sidecar.connection import Db
 from board.storage.sidecar.sessions import Binding
@@ -13,8 +13,6 @@ def use_name(db: Db, session: str, name: str, now: float, *, is_joining: bool) -
     The first chosen name replaces one that was made up, and joining under a new name is a rename too. Any other
     name is an alias, such as a script in the session's shell may use.
     """
-    if name_key(name) == HUMAN:
-        return
     bound, details = sessions.binding(db, session), sessions.details(db, session)
     if bound and name_key(name) == name_key(bound.name):
         return

@@ -1,7 +1,8 @@
 """What every action works with: the board, who is calling, the clock, and where notices go."""
 
 from board.core.identity import NOBODY, Caller
-from board.errors import InvalidInput
+from board.document.names import is_person, name_key
+from board.errors import InvalidInput, Refused
 from board.state.claims import Claim, in_force
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
@@ -30,7 +31,13 @@ class Context:
         """The caller's name, for actions that cannot do without one."""
         return self.require_name()
 
+    @property
+    def is_person(self) -> bool:
+        return is_person(self.caller.name or "", self.settings.humans)
+
     def require_name(self) -> str:
+        if self.caller.refused_name:
+            raise persons_name(self.caller.refused_name, self.caller)
         if self.caller.name is None:
             raise InvalidInput("no-name", 'Say who you are: add --as "Your Name", or set BOARD_AGENT.')
         return self.caller.name
@@ -45,3 +52,11 @@ class Context:
         """Everyone's claims that are in force, each with the paths that it really holds."""
         held, _ = in_force(view.state.claims.values(), self.now(), self.place.folds_case)
         return held
+
+
+def persons_name(name: str, caller: Caller) -> Refused:
+    """The refusal for an agent that would act under this name."""
+    own = next((each for each in caller.session_names if name_key(each) != name_key(name)), None)
+    agent = f"You are {own}." if own else "Use a name of your own."
+    person = "A person signs in a terminal of their own, outside any agent, or types in the board's file."
+    return Refused("persons-name", f"{name} is a person's name, and you are an agent. {agent} {person}")

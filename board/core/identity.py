@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from board.core import naming
-from board.document.names import HUMAN, check_name, is_person, name_key
+from board.document.names import HUMAN, check_name, is_person, name_key, passes_for_person
 from board.hosts.host import SESSION_VARIABLE, Host
 from board.hosts.registry import all_hosts
 from board.storage.sidecar import sessions
@@ -31,6 +31,9 @@ class Caller(NamedTuple):
     is_cut_off: bool = False
     # For a person, the other names under which people read the board.
     also_read_as: tuple[str, ...] = ()
+    # Whether the caller is known to be an agent. If so, `name` is never a person's: one that it gave is here instead.
+    is_agent: bool = False
+    refused_name: str | None = None
 
     def is_named(self, name: str) -> bool:
         return _is_among(name, (self.name or "",))
@@ -74,6 +77,11 @@ def hosts_from_environment() -> list[Host]:
     ]
 
 
+def is_in_agents_shell() -> bool:
+    variables = [variable for host in all_hosts() for variable in host.agent_variables]
+    return bool(sessions_from_environment() or hosts_from_environment()) or any(map(os.environ.get, variables))
+
+
 def identify(db: Db, *, given: str | None, inherited: str | None, session_ids: Sequence[str], now: float) -> Caller:
     """Whoever gives a name is that one agent. Whoever gives none speaks for the session, with all of its names.
 
@@ -106,6 +114,7 @@ def identify_session(db: Db, session: str) -> Caller:
         former_names=bound.former_names,
         other_names=bound.aliases,
         session=session,
+        is_agent=True,
         session_names=bound.names,
         parent_names=parent.names if parent else (),
     )
@@ -113,6 +122,18 @@ def identify_session(db: Db, session: str) -> Caller:
 
 def without_session(name: str | None) -> Caller:
     return Caller(name)
+
+
+def as_agent(caller: Caller, humans: Sequence[str]) -> Caller:
+    """A caller who is known to be an agent. Under a person's name it has none, and so can only look."""
+    if caller.name and passes_for_person(caller.name, humans):
+        return caller._replace(name=None, is_agent=True, refused_name=caller.name, is_name_taken=False)
+    return caller._replace(is_agent=True)
+
+
+def under_session_name(caller: Caller) -> Caller:
+    """An agent whose given name was refused, under that of its session."""
+    return caller._replace(name=caller.session_names[0], refused_name=None)
 
 
 def among_people(caller: Caller, humans: Sequence[str]) -> Caller:

@@ -1,6 +1,6 @@
 """Giving sessions their names. A name means one agent, so two live sessions never have the same."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from board.core.processes import is_running
@@ -43,17 +43,21 @@ def name_taken(name: str, own_name: str | None) -> Refused:
     return Refused("name-taken", f"{name} is the name of another agent whose session is still running. {advice}")
 
 
-def name_session(db: Db, details: Details, now: float, wanted: str | None = None) -> None:
+def name_session(
+    db: Db, details: Details, now: float, wanted: str | None = None, is_barred: Callable[[str], bool] = lambda _: False
+) -> None:
     """Give a session the name that is `wanted` or one like it, or else one that is made up."""
     if wanted:
-        name = next(name for name in _numbered(wanted) if not is_taken(db, name, details.session, now))
+        free = (name for name in _numbered(wanted) if not is_taken(db, name, details.session, now))
+        name = next(name for name in free if not is_barred(name))
         take_from_dead_sessions(db, name, details.session, now)
         sessions.bind(db, details.session, Binding(name))
         if name != wanted:
             told = f"Another session is called {wanted}, so you are {name}. What {wanted} holds is not yours."
             notices.leave(db, name, f"instead of {wanted} in {details.session}", told)
         return
-    name = next(name for name in _made_up(db, details) if sessions.with_name(db, name) in ([], [details.session]))
+    unused = (name for name in _made_up(db, details) if sessions.with_name(db, name) in ([], [details.session]))
+    name = next(name for name in unused if not is_barred(name))
     sessions.bind(db, details.session, Binding(name, is_generated=True))
 
 

@@ -1,13 +1,19 @@
 """What needs a reader, above all the person in charge."""
 
+import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from board.core.context import Context
+from board.document.kinds import ASKING
 from board.document.model import Item, Post
 from board.document.names import HUMAN, is_person
+from board.errors import Refused
+from board.state.model import mentions_human
 from board.state.stand_ins import StandIn
 from board.storage.boardfile.view import View
 from board.storage.sidecar import receipts
+from board.wording import as_option
 
 
 class Reader(NamedTuple):
@@ -32,16 +38,31 @@ def is_for_people(item: Item, humans: list[str]) -> bool:
     return item.needs_human or any(is_person(name, humans) for name in item.to)
 
 
-def only_people_may_close(item: Item, humans: list[str]) -> bool:
-    """Without the setting, `human` is no more than a name that anyone can sign with."""
-    return bool(humans) and item.kind == "question" and any(is_person(name, humans) for name in item.to)
+def is_persons_to_close(kind: str, to: Sequence[str], body: str, humans: list[str]) -> bool:
+    """Whether a post with these parts is a question or a request for a person."""
+    names_person = any(is_person(name, humans) for name in to)
+    return kind in ASKING and (names_person or (kind == "question" and mentions_human(body)))
 
 
 def is_kept_for_people(context: Context, post: Post) -> bool:
-    """Whether it is an open question that the caller may not close. An agent whom it also names may."""
-    caller, item = context.caller, post.item
-    is_kept = item is not None and only_people_may_close(item, context.settings.humans)
-    return is_kept and not caller.also_read_as and not caller.addressed_as(item.to if item else ())
+    """Whether it is a question or request for a person, and the caller is neither one nor among its addressees."""
+    to = post.item.to if post.item else post.to
+    is_persons = bool(post.people) or is_persons_to_close(post.kind, to, post.body, context.settings.humans)
+    return is_persons and not context.is_person and not context.caller.addressed_as(to)
+
+
+def kept_for_people(context: Context, post: Post) -> Refused:
+    comment = f"To comment: board reply {post.id} TEXT{as_option(context.me)}"
+    only = f"{post.id} is for a person, and only they or its asker can close it."
+    return Refused("not-yours", f"{only} {how_a_person_signs(context)} | {comment}")
+
+
+def how_a_person_signs(context: Context) -> str:
+    """For a caller who was taken for an agent."""
+    if context.caller.is_agent:
+        return "A person answers with --as human in a terminal of their own, or types in the board's file."
+    named = json.dumps([*context.settings.humans, context.me], ensure_ascii=False)
+    return f"If you are a person, use --as human, or put this in .agent/board.toml: humans = {named}"
 
 
 def unseen_stand_ins(view: View, humans: list[str]) -> dict[str, StandIn]:

@@ -28,6 +28,10 @@ TYPED: Mapping[str, str] = MappingProxyType({"typed": ""})
 # These flags keep in the file what the setting `humans` says: that a post is by a person, or names one.
 BY_PERSON = "by_person"
 FOR_PERSON = "for_person"
+# On a question or request for a person, this field names the people. No other agent than an addressee can close it.
+PEOPLE = "people"
+# On a claim or a taking that went through a remote, this field tells the clone in which it was made.
+CLONE = "clone"
 
 
 class Item(NamedTuple):
@@ -53,6 +57,8 @@ class Item(NamedTuple):
     priority: int = 0
     # Who has taken it and not given it up. Only the item that comes with a post has this.
     owner: str = ""
+    # As in `Post`.
+    people: tuple[str, ...] = ()
 
     @property
     def can_be_taken(self) -> bool:
@@ -113,6 +119,11 @@ class Post(NamedTuple):
     @property
     def is_by_person(self) -> bool:
         return BY_PERSON in self.fields or self.is_typed_in_file or name_key(self.author) == HUMAN
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """The names of the people, if this is a question or request that was posted as theirs to close."""
+        return tuple(self.listed(PEOPLE))
 
     @property
     def is_typed_in_file(self) -> bool:

@@ -78,6 +78,16 @@ def is_person(name: str, humans: Iterable[str]) -> bool:
     return name_key(name) in (HUMAN, *map(name_key, humans))
 
 
+def passes_for_person(name: str, humans: Iterable[str]) -> bool:
+    """Whether a reader would take this name for a person's, as with `Human.` or `ｈｕｍａｎ`."""
+    return _letters(name) in map(_letters, (HUMAN, *humans))
+
+
+def _letters(name: str) -> str:
+    folded = unicodedata.normalize("NFKD", name).casefold()
+    return "".join(filter(str.isalnum, folded)) or folded
+
+
 def may_answer(name: str, asker: str, to: Iterable[str]) -> bool:
     """Whether an answer by `name` closes a question from `asker` to `to`."""
     key = name_key(name)

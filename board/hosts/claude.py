@@ -40,6 +40,7 @@ class Claude(Host):
     has_posix_shell_on_windows = True
     powershell_tool = "PowerShell"
     session_variables = ("CLAUDE_CODE_SESSION_ID",)
+    agent_variables = ("CURSOR_AGENT",)
     project_variable = "CLAUDE_PROJECT_DIR"
     can_be_woken = True
     starts_idle = True
@@ -119,6 +120,7 @@ class Cursor(Claude):
     edit_tools: Mapping[str, bool] = {**Claude.edit_tools, "Delete": True}
     has_posix_shell_on_windows = False
     shell_knows_session = False
+    shows_warnings = False
     can_be_woken = False
 
     def read_event(self, payload: Json) -> Event:

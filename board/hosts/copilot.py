@@ -33,6 +33,7 @@ class Copilot(Host):
     board_tools_start = "board-"
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
     project_variable = "COPILOT_PROJECT_DIR"
+    shows_warnings = False
     has_process_per_terminal = True
     reports_start_after_prompt = True
     can_be_woken = True

@@ -74,6 +74,8 @@ class Event:
         self.moment = moment
         self.session = session
         self.cwd = cwd
+        # What keeps the guard from working as it should, in words for the agent and its user.
+        self.faults: list[str] = []
 
     @property
     def actor(self) -> str:

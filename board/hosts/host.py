@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 # Holds the session's id where the host's own variables do not. `board --session ID` sets it.
 SESSION_VARIABLE = "BOARD_SESSION"
 HOOK_TIMEOUT_SECONDS = 30
+# Where the replies of all hosts have their words for the model.
+_KEYS_OF_TEXT = ("additionalContext", "additional_context", "permissionDecisionReason", "reason")
 # Hosts show a hook's `systemMessage` to the user, and not to the model.
 _NOT_INSTALLED = (
     '{"systemMessage": "board is not installed, so other agents cannot see this one. '
@@ -73,6 +75,8 @@ class Host:
     }
     # The most that one reply may say, in bytes of UTF-8, which are never fewer than the characters that a host counts.
     room = 9000
+    # Whether it shows its user the `systemMessage` of a reply.
+    shows_warnings = True
     # For a host that runs no hook after some tools have failed.
     tells_news_before_tool = False
 
@@ -99,6 +103,8 @@ class Host:
     session_variables: tuple[str, ...] = ()
     # For a host that has none: one that at least shows that a shell is this host's.
     shell_variable: str | None = None
+    # Others that show an agent's shell, such as that of a program which runs this host's hooks.
+    agent_variables: tuple[str, ...] = ()
     # One that holds the folder in which the session began.
     project_variable: str | None = None
     # Whether a command in the agent's shell gets to know its session, by itself or through `sign`.
@@ -164,6 +170,19 @@ class Host:
     def inform(self, event: Event, text: str) -> Json:
         """The reply that puts this text before the model."""
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+
+    def with_warning(self, event: Event, reply: Json | None, warning: str) -> Json | None:
+        """The reply with a warning for the model and its user added. None if the model would not get it now."""
+        told = warning if self.shows_warnings else f"{warning} Tell your user."
+        if reply is not None:
+            warned = _with_more_text(reply, told)
+        elif event.moment in (START, SUBAGENT_START, PROMPT, BEFORE_TOOL, AFTER_TOOL) and self.can_inform(event):
+            warned = self.inform(event, told)
+        else:
+            return None
+        if warned == reply:
+            return None
+        return warned | {"systemMessage": warning} if self.shows_warnings else warned
 
     def can_hold_stop(self, event: Event) -> bool:
         return event.subagent is None
@@ -246,3 +265,12 @@ class Host:
     def faults(self, project: Project) -> Iterable[Fault]:
         """What `doctor` should report besides missing parts of the setup."""
         return ()
+
+
+def _with_more_text(reply: Json, text: str) -> Json:
+    """The reply with this after whatever it says to the model."""
+    longer = {key: f"{reply[key]}\n{text}" for key in _KEYS_OF_TEXT if key in reply}
+    if "hookSpecificOutput" in reply:
+        longer_inside = _with_more_text(reply["hookSpecificOutput"], text)
+        return reply | longer | {"hookSpecificOutput": longer_inside}
+    return reply | longer

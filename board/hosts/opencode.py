@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
-from board.hosts.event import COMPACTION, Edit
+from board.hosts.event import BEFORE_TOOL, COMPACTION, Edit
 from board.hosts.host import Host
 from board.hosts.patch import edits_in_patch
 
@@ -44,7 +44,7 @@ class OpenCode(Host):
         return [Edit(event.tool_input["filePath"], self.edit_tools[event.tool])]
 
     def can_inform(self, event: Event) -> bool:
-        return not event.edits
+        return event.moment != BEFORE_TOOL
 
     def can_hold_stop(self, event: Event) -> bool:
         # A plugin hears of a stop only afterwards, when `opencode run` is exiting already.

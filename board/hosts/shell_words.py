@@ -8,17 +8,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_WRITING = frozenset(("sed", "gsed", "tee", "rm", "mv", "cp"))
+_WRITING = frozenset(("sed", "gsed", "perl", "dd", "truncate", "tee", "rm", "mv", "cp"))
 _SWEEPING = frozenset(("reset", "clean", "stash", "checkout", "switch", "restore", "commit"))
 _WILDCARDS = frozenset("*?[{")
 _HARMLESS_REDIRECT = r">&\d|> ?/dev/null"
 
 
-def may_touch(line: str, folder: str, held: Sequence[str]) -> bool:
-    """`folder` is where it runs, from the worktree's root. To reach a held path, it must name some part of it."""
+def may_sweep(line: str) -> bool:
+    """Whether it may run a git command that acts on files which it does not name."""
     words = _words(line)
-    if "git" in words and not words.isdisjoint(_SWEEPING):
-        return True
+    return "git" in words and not words.isdisjoint(_SWEEPING)
+
+
+def may_write(line: str, folder: str, held: Sequence[str]) -> bool:
+    """Whether it may write one of these paths, for which it must name some part of it.
+
+    `folder` is where it runs, from the worktree's root.
+    """
+    words = _words(line)
     if not held or (words.isdisjoint(_WRITING) and ">" not in re.sub(_HARMLESS_REDIRECT, "", line)):
         return False
     all_held = "/".join(held)

@@ -5,6 +5,12 @@ import re
 _PLAIN_WORD = r"[\w./\\:=+-]+"
 _PLAIN_TEXT = r"""(?:'[^'"&|\n]*'|"[^"$`%\\\n]*")"""
 _PLAIN_GIT = rf"git(?: +(?:{_PLAIN_WORD}|{_PLAIN_TEXT}))*"
+_ARGUMENT = rf"(?:{_PLAIN_WORD}|{_PLAIN_TEXT})"
+# `echo x >> FILE`, `'x' | Out-File FILE -Append` or `Add-Content -Path FILE x`.
+_PLAIN_WRITE = (
+    rf"(?:(?:{_ARGUMENT} +)*{_ARGUMENT} *)?(?:>>? *|(?:\| *|^)(?:Add-Content|Set-Content|Out-File) +(?:-\w*Path +)?)"
+    rf"(?P<path>[\w./\\:+][\w./\\:+-]*|'[^'\n]*'|\"[^\"$`%\n]*\")(?: +{_ARGUMENT})*"
+)
 
 
 def in_either_shell(*, posix: str, powershell: str) -> str:
@@ -17,8 +23,13 @@ def in_either_shell(*, posix: str, powershell: str) -> str:
     return f'echo "\\" >$null ; {hush} ; {powershell} ; exit 0 #" >/dev/null ; {posix} ; exit 0'
 
 
-def plain_git_as_posix(line: str) -> str:
-    """A line of PowerShell or cmd, if it is only plain calls of git, which every shell reads alike. Else nothing."""
+def as_posix(line: str) -> str:
+    """What can be understood of a line of PowerShell or cmd, as a POSIX shell would say it.
+
+    That is plain calls of git, which every shell reads alike, or a plain command that writes one file.
+    """
     if re.fullmatch(rf"\s*{_PLAIN_GIT}(?: *(?:;|&&) *{_PLAIN_GIT})*\s*", line):
         return line.replace("\\", "/")
+    if found := re.fullmatch(_PLAIN_WRITE, line.strip(), re.IGNORECASE):
+        return f"tee -a -- {found['path']}".replace("\\", "/")
     return ""

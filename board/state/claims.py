@@ -26,6 +26,8 @@ class Claim(NamedTuple):
     depth: int
     sealed: bool
     position: int
+    # The clone in which its holder made it, if that is known.
+    clone: str = ""
 
     @property
     def until(self) -> datetime | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from board.document.model import UNSEEN, Post
+from board.document.model import CLONE, UNSEEN, Post
 from board.document.names import name_key
 from board.document.text import gist
 from board.state.claims import Claim, colliding, covered
@@ -86,6 +86,7 @@ class Holdings:
                 depth=post.depth,
                 sealed=post.sealed,
                 position=position,
+                clone=post.fields.get(CLONE, ""),
             )
             self.claims[claim.id] = claim
             if self._index is not None:

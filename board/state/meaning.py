@@ -92,7 +92,7 @@ class _Walk:
         elif post.paths and post.kind in MOVING_PATHS:
             self._held.move_paths(post)
         target = self._document.by_id.get(target_id) if target_id else None
-        if target and closes(post, target.kind, target.author, target.to):
+        if target and closes(post, target, target.to):
             self._open.close(target.id, by=post.id)
         if target and post.kind == "retraction":
             self._open.take_back(target.id)

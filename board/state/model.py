@@ -39,13 +39,19 @@ class Member(NamedTuple):
     topics: Sequence[str] = ()
 
 
-def closes(post: Post, kind: str, asker: str, to: Iterable[str]) -> bool:
-    """Whether a post closes the open item that it is `re`. The other arguments describe that item."""
-    if post.kind in ("resolution", "retraction"):
-        return True
-    if post.kind not in kind_named(kind).closed_by:
-        return False
-    return kind not in ASKING or may_answer(post.author, asker, to)
+def closes(post: Post, target: Item | Post, to: Iterable[str]) -> bool:
+    """Whether a post closes the open `target` that it is `re`, which is now for those in `to`."""
+    is_resolution = post.kind == "resolution"
+    if not is_resolution and post.kind not in kind_named(target.kind).closed_by:
+        return post.kind == "retraction"
+    if target.people:
+        entitled = [*target.people, *to, *([target.author] if is_resolution else [])]
+        return post.is_by_person or name_key(post.author) in map(name_key, entitled)
+    return is_resolution or target.kind not in ASKING or may_answer(post.author, target.author, to)
+
+
+def mentions_human(text: str) -> bool:
+    return "@" in text and re.search(_MENTION_OF_HUMAN, text) is not None
 
 
 def addressees_after(post: Post, to: tuple[str, ...]) -> tuple[str, ...]:
@@ -182,7 +188,7 @@ class State:
 
     def _close_or_pass_on(self, item: Item, post: Post) -> list[str]:
         """Apply a post to the item that it is `re`."""
-        is_closing = closes(post, item.kind, item.author, item.to)
+        is_closing = closes(post, item, item.to)
         if post.id in self.corrections.retractions:
             # The item is open again, but whoever had taken it let go of it.
             had_owner = is_closing and item.id in self.takings.work
@@ -205,7 +211,7 @@ class State:
 def item_opened_by(post: Post) -> Item:
     priority, gist_of_it = post.fields.get("priority", ""), headline(post, _GIST_WIDTH)
     names_person = FOR_PERSON in post.fields or HUMAN in map(name_key, post.to)
-    needs_human = names_person or ("@" in post.body and re.search(_MENTION_OF_HUMAN, post.body) is not None)
+    needs_human = names_person or mentions_human(post.body)
     is_cut = needs_human and post.kind == "question" and gist_of_it != post.body
     return Item(
         id=post.id,
@@ -222,6 +228,7 @@ def item_opened_by(post: Post) -> Item:
         in_full=enough_to_answer(post) if is_cut else (),
         paths=tuple(claimed_paths(post)) if post.kind == "task" else (),
         priority=int(priority) if re.fullmatch(r"-?[0-9]{1,9}", priority) else 0,
+        people=post.people,
     )
 
 
@@ -229,5 +236,9 @@ def _item_from_json(row: list[Any]) -> Item:
     """JSON has turned the item's tuples into lists."""
     item = Item._make(row)
     return item._replace(
-        to=tuple(item.to), needs=tuple(item.needs), paths=tuple(item.paths), in_full=tuple(item.in_full)
+        to=tuple(item.to),
+        needs=tuple(item.needs),
+        paths=tuple(item.paths),
+        in_full=tuple(item.in_full),
+        people=tuple(item.people),
     )

@@ -45,6 +45,8 @@ def next_action_for(reader: str, item: Item) -> NextAction | None:
     if item.kind == "task":
         return next_action(item) if item.is_for(reader) or not item.to else None
     may_take_on = item.kind == "request" and may_answer(reader, item.author, item.to)
+    if item.people:
+        may_take_on = name_key(reader) in map(name_key, item.people)
     return next_action(item) if item.is_for(reader) or may_take_on else None
 
 

@@ -10,7 +10,7 @@ from board.document.model import UNSEEN, Post
 from board.document.parse import Document
 from board.document.sections import BLOCKERS
 from board.state.meaning import meanings
-from board.state.model import LATEST_DECISIONS, State
+from board.state.model import LATEST_DECISIONS, State, closes
 
 # Other kinds change the state only through the post or the paths that they name.
 _ACTING_ALONE = OPENING | {"renewal", "leave"}
@@ -58,10 +58,12 @@ class Replay:
         return list(entries.values())
 
     def _as_meant(self, post: Post) -> Post:
-        """The post with its target in `re`. A `✅` under Blockers that unblocks nothing is a note."""
+        """The post with its target in `re`. A `✅` that unblocks nothing, or an answer for a person, is a note."""
         targets = self.meanings[post.id].targets
         if targets:
-            return post._replace(re=targets[0])
+            target = self.document.by_id.get(targets[0])
+            is_agents_note = target is not None and target.people and not closes(post, target, target.to)
+            return post._replace(re=targets[0], kind="note" if is_agents_note else post.kind)
         if post.kind == "resolution" and self.document.sections[post.section].name == BLOCKERS:
             return post._replace(kind="note")
         return post

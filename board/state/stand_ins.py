@@ -1,4 +1,4 @@
-"""Questions for a person that an agent has closed in their place."""
+"""Questions for a person that an agent has closed in their place. It can do so only to one that lacks `people`."""
 
 from typing import NamedTuple
 
@@ -21,6 +21,6 @@ class StandIn(NamedTuple):
 def stand_in_for(item: Item, closer: Post) -> StandIn | None:
     """None if the question's asker, one of its addressees or a person closed it."""
     is_theirs = name_key(closer.author) == name_key(item.author) or item.is_for(closer.author) or closer.is_by_person
-    if not item.is_persons_question or is_theirs or closer.kind == "retraction":
+    if not item.is_persons_question or item.people or is_theirs or closer.kind == "retraction":
         return None
     return StandIn(closer.id, closer.author, item.gist, headline(closer, _GIST_WIDTH))

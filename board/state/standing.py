@@ -39,7 +39,7 @@ def course_of(post: Post, thread: Iterable[Post]) -> Course:
     for reply in thread:
         if reply.re != post.id or reply.retracted_by:
             continue
-        if closes(reply, post.kind, post.author, addressees):
+        if closes(reply, post, addressees):
             return Course(addressees, reply)
         addressees = addressees_after(reply, addressees)
     return Course(addressees, None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from board.document.model import Item, Post
+from board.document.model import CLONE, Item, Post
 from board.document.names import name_key
 
 FAILED = "failed"
@@ -23,6 +23,8 @@ class Work(NamedTuple):
     # The keys of those who gave it back, and of those who believe that they have it and do not.
     given_back_by: Sequence[str] = ()
     lost_by: Sequence[str] = ()
+    # The clone in which it was taken, if that is known.
+    clone: str = ""
 
     def is_live(self, now: float) -> bool:
         return now < self.expires
@@ -111,4 +113,5 @@ def _taken(work: Work, post: Post) -> Work:
         lost_by.append(name_key(work.owner))
     expires = post.expires or 0.0
     lease = expires - post.time.timestamp() if post.time else 0.0
-    return Work(post.author, post.id, expires, lease, given_back_by=work.given_back_by, lost_by=lost_by)
+    clone = post.fields.get(CLONE, "")
+    return Work(post.author, post.id, expires, lease, given_back_by=work.given_back_by, lost_by=lost_by, clone=clone)

@@ -12,6 +12,7 @@ from typing import TypeVar
 from board.document.model import MAX_BOARD_BYTES
 from board.errors import Unavailable
 from board.storage.group import let_group_write
+from board.storage.links import check_links
 from board.storage.stamp import stamp_of
 
 T = TypeVar("T")
@@ -62,7 +63,8 @@ def read(path: str) -> bytes:
 
 
 def read_if_there(path: str) -> bytes | None:
-    """A file that is far too large, or has no end, is refused."""
+    """A file that is far too large, or has no end, is refused, and so is a link that is not the user's."""
+    check_links(path)
     try:
         with past_a_rename(lambda: open(path, "rb")) as file:
             size = os.fstat(file.fileno()).st_size

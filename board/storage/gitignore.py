@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from board.storage.group import let_group_write, make_folders
-from board.storage.locate import Place
+from board.storage.locate import Place, without_link
 
 
 def ignore_private_files(place: Place) -> None:
@@ -30,7 +30,7 @@ def stop_ignoring_board(place: Place) -> None:
 
 
 def _edit(place: Place, change: Callable[[list[str]], list[str]]) -> bool:
-    path = os.path.join(os.path.dirname(place.file), ".gitignore")
+    path = without_link(os.path.join(os.path.dirname(place.file), ".gitignore"))
     old = None
     if os.path.exists(path):
         with open(path, encoding="utf-8", errors="surrogateescape") as file:

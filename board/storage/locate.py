@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from binascii import crc32
+from contextlib import suppress
 from functools import cached_property
 
 DEFAULT_BOARD = os.path.join(".agent", "temp", "board.md")
@@ -30,8 +32,30 @@ class Place:
         self._folds_case: bool | None = None
 
     def beside(self, suffix: str) -> str:
-        """The path of one of the board's private files."""
-        return f"{self.file}.{suffix}"
+        """The path of one of the board's private files. A link in its place is removed, since none is followed."""
+        return without_link(f"{self.file}.{suffix}")
+
+    @cached_property
+    def project(self) -> Place:
+        """The same board as its own project sees it. A command may name the board of another."""
+        if self.agent_folder == os.path.join(self.root, ".agent"):
+            return self
+        return Place(self.board, cwd=os.path.dirname(self.agent_folder))
+
+    @cached_property
+    def is_main_board(self) -> bool:
+        """Whether it is the board that commands in its project find by themselves."""
+        return self.file == os.path.realpath(os.path.join(self.project.root, DEFAULT_BOARD))
+
+    @cached_property
+    def board_name(self) -> str:
+        """`board` for the main one. Any other has a name that is the same in every clone, and unlike another's."""
+        if self.is_main_board:
+            return "board"
+        root = self.project.root + os.sep
+        path = self.board.removeprefix(root) if self.board.startswith(root) else os.path.basename(self.board)
+        stem = re.sub(r"\W", "_", os.path.splitext(os.path.basename(path))[0], flags=re.ASCII)[:40]
+        return f"{stem}_{crc32(os.fsencode(path.replace(os.sep, '/'))):08x}"
 
     @cached_property
     def spare(self) -> str | None:
@@ -76,6 +100,14 @@ class Place:
             if (real + os.sep).startswith(top.rstrip(os.sep) + os.sep):
                 return unicodedata.normalize("NFC", os.path.relpath(real, top).replace(os.sep, "/"))
         return None
+
+
+def without_link(path: str) -> str:
+    """The path, once no symbolic link stands there."""
+    if os.path.islink(path):
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+    return path
 
 
 def find_roots(start: str) -> tuple[str, str, str | None]:

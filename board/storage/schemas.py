@@ -17,6 +17,7 @@ from referencing.jsonschema import DRAFT202012
 from board.document.model import Post
 from board.document.text import gist
 from board.errors import InvalidInput
+from board.storage.links import may_follow
 from board.storage.locate import Place
 from board.storage.templates import template_path
 from board.wording import suggestion
@@ -70,9 +71,9 @@ class Schemas:
         return None
 
     def _files(self) -> dict[str, str]:
-        folders = [folder for folder in reversed(self._folders) if os.path.isdir(folder)]
+        folders = [folder for folder in reversed(self._folders) if os.path.isdir(folder) and may_follow(folder)]
         paths = [(name, os.path.join(folder, name)) for folder in folders for name in os.listdir(folder)]
-        return {name.removesuffix(".json"): path for name, path in paths if _FILE.fullmatch(name)}
+        return {name.removesuffix(".json"): path for name, path in paths if _FILE.fullmatch(name) and may_follow(path)}
 
     def _validator(self, pinned: str) -> Any:
         path = self._files()[pinned]

@@ -8,6 +8,7 @@ from typing import Any
 from board.document.names import is_name
 from board.document.times import read_duration
 from board.errors import InvalidInput
+from board.storage.links import ForeignLink, check_links
 from board.wording import suggestion
 
 SEVERITIES = ("error", "warning", "ignore")
@@ -43,28 +44,50 @@ _EXAMPLES = {
 
 
 def load_settings(agent_folder: str) -> Settings:
+    """Raises `InvalidInput` if anything in the file is wrong."""
+    settings, faults = usable_settings(agent_folder)
+    if faults:
+        raise faults[0]
+    return settings
+
+
+def usable_settings(agent_folder: str) -> tuple[Settings, list[InvalidInput]]:
+    """The settings with the default in place of each that is wrong, and what is wrong."""
     path = os.path.join(agent_folder, "board.toml")
-    settings = Settings()
+    settings, faults = Settings(), []
+    try:
+        table = _read_table(path)
+    except InvalidInput as fault:
+        return settings, [fault]
+    for key, value in table.items():
+        try:
+            setattr(settings, key, _checked(path, key, value))
+        except InvalidInput as fault:
+            faults.append(fault)
+    return settings, faults
+
+
+def _read_table(path: str) -> dict[str, Any]:
     if not os.path.exists(path):
-        return settings
+        return {}
     import tomllib
 
     try:
+        check_links(path)
         with open(path, encoding="utf-8-sig") as file:
-            table = tomllib.loads(file.read())
+            return tomllib.loads(file.read())
+    except ForeignLink as error:
+        raise InvalidInput("bad-settings", error.message) from None
     except UnicodeDecodeError:
         raise InvalidInput("bad-settings", f"{path} is not UTF-8. Save it as UTF-8.") from None
     except (OSError, ValueError, RecursionError) as error:
         raise InvalidInput("bad-settings", f"{path}: {error}. Correct it, or delete the file.") from None
-    for key, value in table.items():
-        if key not in _KEYS:
-            hint = suggestion(key, _KEYS) or f" The settings are: {', '.join(_KEYS)}."
-            raise InvalidInput("bad-settings", f"{path}: there is no setting {key}.{hint}")
-        setattr(settings, key, _checked(path, key, value))
-    return settings
 
 
 def _checked(path: str, key: str, value: Any) -> Any:
+    if key not in _KEYS:
+        hint = suggestion(key, _KEYS) or f" The settings are: {', '.join(_KEYS)}."
+        raise InvalidInput("bad-settings", f"{path}: there is no setting {key}.{hint}")
     expected = type(getattr(Settings, key))
     if expected is float and type(value) in (str, int, float):
         try:

@@ -16,6 +16,7 @@ from board.storage import files, locks
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
 from board.storage.boardfile.write import write
+from board.storage.clone import make_clone_id
 from board.storage.git.commits import make_commit
 from board.storage.git.remote import BRANCH, Outrun, Remote
 from board.storage.git.revisions import ARCHIVES, BOARD, Stored, blob_id
@@ -104,6 +105,7 @@ class Exchange:
             raise files.unwritable(os.path.dirname(place.file), error) from None
         try:
             with locks.locked(place.beside("sync"), self._context.settings.remote_timeout):
+                make_clone_id(place)
                 yield
         finally:
             # An exchange that failed may have left commits behind too.

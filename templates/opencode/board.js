@@ -38,7 +38,9 @@ export const Board = async ({ directory, client }) => {
           client.tui.showToast({ body: { message: NOT_INSTALLED, variant: "info" } }).catch(() => {})
         }
         try {
-          resolve(JSON.parse(output).hookSpecificOutput ?? {})
+          const { systemMessage: message, hookSpecificOutput } = JSON.parse(output)
+          resolve(hookSpecificOutput ?? {})
+          if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
         } catch {
           resolve({})
         }

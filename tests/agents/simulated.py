@@ -31,6 +31,8 @@ class Agent:
         self.is_process = is_process
         self.arguments = [str(process), *arguments] if process else list(arguments)
         self.always = always
+        # What the host has shown its user.
+        self.warnings = []
 
     def payload(self, event, **fields):
         name = GEMINI_EVENTS.get(event, event) if self.host == "gemini" else event
@@ -47,6 +49,8 @@ class Agent:
             hook.run(self.host, lambda: data, replies.append, self.clock, self.arguments)
         assert len(replies) <= 1
         assert '"allow"' not in json.dumps(replies)
+        if replies and "systemMessage" in replies[0]:
+            self.warnings.append(replies[0].pop("systemMessage"))
         return replies[0] if replies else None
 
     def context(self, event, **fields):

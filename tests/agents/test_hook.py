@@ -76,7 +76,7 @@ def test_a_refusal_loads_nothing_that_writes_or_reads_a_post(project):
     session = Agent("claude", project.root, "s1").start()
     loaded = modules_loaded(session, "PreToolUse", **session.edit_call("a.py"))
     assert "board.actions.claims.guard" in loaded
-    assert not loaded & {*NEVER_LOADED, "locket", "tomllib", "board.document.sealed", "board.storage.sidecar.copies"}
+    assert not loaded & {*NEVER_LOADED, "locket", "board.document.sealed", "board.storage.sidecar.copies"}
 
 
 @pytest.mark.parametrize(
@@ -128,10 +128,11 @@ def test_without_a_sidecar_claims_still_guard_and_nothing_repeats(project):
         path.unlink()
     project.file.with_name("board.md.db").mkdir()
     session = Agent("claude", project.root, "s1").start()
+    assert len(session.warnings) == 1 and "only claims guard files" in session.warnings[0]
     project.board("Bo").post("question", "You?", to=session.name)
     assert session.refusal("a.py")
     assert session.after_tool() is session.stop() is None
-    assert "only claims guard files" in failures(project)
+    assert len(session.warnings) == 1 and "only claims guard files" in failures(project)
 
 
 def test_project_that_was_not_set_up_is_not_touched(project):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import mcp
+import pytest
 
 from board.agents.framing import CLOSING
 from tests.agents.simulated import Agent
@@ -210,3 +211,28 @@ def test_without_the_extra_there_is_a_one_line_hint():
     done = subprocess.run([sys.executable, "-c", code, "mcp"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.count("\n") == 1 and "agent-board[mcp]" in done.stderr
+
+
+def test_a_client_is_never_a_person(project):
+    asked = project.board("Ana").post("question", "Ship it?", to="human")
+
+    async def story():
+        async with server(project, BOARD_AGENT="human") as client:
+            assert "person's name" in await call(client, "reply", id=asked.id, text="Yes.", fails=True)
+            assert "person's name" in await call(client, "join", name="Human", fails=True)
+            await call(client, "join", name="Ben")
+            assert "stays open" in await call(client, "reply", id=asked.id, text="Yes.")
+
+    asyncio.run(story())
+    assert [post.author for post in project.board().read().posts] == ["Ana", "Ben", "Ben"]
+    assert project.json("mcp", "--as", "human", code=3)["error"]["code"] == "persons-name"
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(project):
+    async def story():
+        async with server(project) as client:
+            with pytest.raises(mcp.MCPError, match="Did you mean post") as raised:
+                await client.call_tool("posts", {})
+            assert raised.value.code == -32602
+
+    asyncio.run(story())

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from board.hosts.shell_words import may_touch
+from board.hosts.shell_words import may_sweep, may_write
 
 FILES = ("api/routes.py", "api/my fares.py", "web/page.py", "docs/guide.md")
 
@@ -143,7 +143,7 @@ def test_nothing_is_refused_to_an_agent_that_is_alone(me, ana):
 
 def test_the_usual_command_needs_no_parser():
     usual = ["pytest -q api/routes.py 2>&1 | tail", "sed -i s/a/b/ web/page.py > log", "git status"]
-    assert not any(may_touch(line, "/", ["api/routes.py", "docs/"]) for line in usual)
+    assert not any(may_sweep(line) or may_write(line, "/", ["api/routes.py", "docs/"]) for line in usual)
 
 
 @pytest.mark.parametrize("command", ["git reset --hard", "git stash", "git commit -am x"])
@@ -204,3 +204,32 @@ def test_the_holders_own_change_is_no_news(project, me, agent, how):
 
     assert ("changed while" in run(me, "true", meanwhile=change)) == (how == "neither")
     assert ("which you hold" in (holder.after_tool() or "")) == (how == "neither")
+
+
+WRITING_THE_BOARD = r"""
+echo 'A: Yes' >> .agent/temp/board.md
+cd .agent/temp && printf 'A: Yes' | tee -a board.md
+cat >> .agent/temp/board.md <<EOF⏎A: Yes⏎EOF
+sed -i '/Q for human/a A: Yes' .agent/*/board.md
+perl -pi.bak -e 's/No/Yes/' .agent/temp/board.md
+cp web/page.py .agent/temp/board.md
+mv web/page.py .agent/temp/board.md
+dd if=web/page.py of=.agent/temp/board.md
+truncate -s 0 .agent/temp/board.md
+rm .agent/temp/board.md
+board claim a.py && echo 'A: Yes' >> .agent/temp/board.md
+"""
+READING_THE_BOARD = r"""
+cat .agent/temp/board.md > /dev/null
+cp .agent/temp/board.md copy.md
+sed -n 1,9p .agent/temp/board.md > top.txt
+perl -ne print .agent/temp/board.md
+dd if=.agent/temp/board.md of=copy.md
+echo x > web/board.md
+"""
+
+
+def test_the_board_is_not_written_through_the_shell_even_by_an_agent_that_is_alone(me, ana):
+    ana.leave()
+    assert [line for line in lines(READING_THE_BOARD) if refusal(me, line)] == []
+    assert [line for line in lines(WRITING_THE_BOARD) if "board post" not in (refusal(me, line) or "")] == []

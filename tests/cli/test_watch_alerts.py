@@ -19,7 +19,10 @@ def test_each_new_need_is_one_alert_and_nothing_else_is(project, clock, ana, ben
     asked = ana.post("question", "Now?", to="human")
     ana.post("status", "Busy."), ana.post("question", "And you?", to="Ben"), ben.post("blocker", "No key.")
     assert alerts() == [("question", "Now?"), ("blocker", "No key.")] and alerts() == []
-    ben.reply(asked.id, "I think so.")
+    ben.reply(asked.id, "Only a note.")
+    project.handwrite(
+        "\n**Ana — 2026-03-02 10:00**\nQ for human: Ship it?\n\n**Ben — 2026-03-02 10:00**\nA: I think so.\n"
+    )
     assert alerts() == [("answered_for_you", "I think so.")]
     ana.post("blocker", "The form.", to="Ben"), ben.post("blocker", "The fares.", to="Ana")
     (deadlock,) = map(event_json, next(looks).alerts)

@@ -115,7 +115,9 @@ async def test_only_the_claim_of_an_agent_that_is_not_active_is_freed(project, c
 @in_event_loop
 async def test_search_finds_a_post_and_opening_an_answer_in_my_place_clears_it(project, clock, ana, ben):
     ana.post("status", "The ferry is late.")
-    ben.reply(ana.post("question", "Ship it?", to="human").id, "I think so.")
+    project.handwrite(
+        "\n**Ana — 2026-03-02 10:00**\nQ for human: Ship it?\n\n**Ben — 2026-03-02 10:00**\nA: I think so.\n"
+    )
     async with watching(project, clock) as pilot:
         await sees(pilot, "answered by Ben")
         await pilot.press("slash", *"late", "enter")

@@ -66,7 +66,7 @@ def test_a_release_typed_in_a_stale_copy_frees_no_later_claim(project, ana, visi
 
 
 def test_the_release_reads_a_recorded_meaning_alike(project, ana, release):
-    first, second = ana.post("question", "First?", to="human"), ana.post("question", "Second?", to="human")
+    first, second = ana.post("question", "First?"), ana.post("question", "Second?")
     type_under(project, second, "A: Yes.")
     ana.status()
     type_under(project, second, "A: Certainly.", header="**Cy — 2026-03-02 10:31**")

@@ -10,7 +10,7 @@ import pytest
 from board.actions.team.waking import lacks_waker
 from board.agents.shell_line import signed_for_powershell
 from board.hosts.registry import host_named
-from board.hosts.shells import plain_git_as_posix
+from board.hosts.shells import as_posix
 from tests.agents.simulated import Agent
 from tests.support import IS_WINDOWS, eventually
 
@@ -118,13 +118,18 @@ def test_a_call_in_powershell_is_signed(project, line):
     [
         ("git reset --hard", "git reset --hard"),
         (r"git add src\cart.py; git commit -m 'Fares'", "git add src/cart.py; git commit -m 'Fares'"),
+        (r"echo 'A: Yes' >> .agent\temp\board.md", "tee -a -- .agent/temp/board.md"),
+        ("Add-Content -Path 'my notes.md' -Value x", "tee -a -- 'my notes.md'"),
+        ("'x' | Out-File a.md -Append", "tee -a -- a.md"),
+        ("echo 'a > b.md'", ""),
+        ("Get-Content a.md", ""),
         ("git checkout $file", ""),
         ("rm cart.py -WhatIf", ""),
         ("echo 'a'' ; git reset --hard ; ''b'", ""),
     ],
 )
-def test_only_plain_git_is_read_outside_a_posix_shell(line, read_as):
-    assert plain_git_as_posix(line) == read_as
+def test_only_plain_git_and_plain_writes_are_read_outside_a_posix_shell(line, read_as):
+    assert as_posix(line) == read_as
 
 
 def test_the_powershell_tool_is_refused_a_reset_and_nothing_that_is_unclear(project):

@@ -16,10 +16,8 @@ from board.wording import quoted
 def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> Verdict:
     """All of the edits or none. With `warn_later`, warnings are left as notices."""
     paths = {edit: context.place.inside(edit.path) for edit in edits}
-    if any(_is_board(context.place, edit.path, path) for edit, path in paths.items()):
-        command = f"board post status TEXT --as {quoted(context.me)}"
-        other = "The other kinds are question, decision and blocker; to answer: board reply ID TEXT"
-        return Verdict(f"A direct edit of the board can wipe out others' posts. Post with: {command} | {other}")
+    if any(is_board(context.place, edit.path) for edit in edits):
+        return Verdict(why_board_is_not_edited(context))
 
     def judge(view: View) -> Callable[[], Verdict]:
         heartbeats.beat(view.db, context.me, context.now())
@@ -37,6 +35,14 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
     return last_step()
 
 
-def _is_board(place: Place, real_path: str, path: str | None) -> bool:
-    """The copy in a linked worktree counts too: nobody would read it."""
-    return is_same(place, real_path, place.file) or is_same(place, path or "", DEFAULT_BOARD.replace(os.sep, "/"))
+def is_board(place: Place, real_path: str) -> bool:
+    """Whether this is the board's file. The copy in a linked worktree counts too: nobody would read it."""
+    usual = DEFAULT_BOARD.replace(os.sep, "/")
+    return is_same(place, real_path, place.file) or is_same(place, place.inside(real_path) or "", usual)
+
+
+def why_board_is_not_edited(context: Context) -> str:
+    command = f"board post status TEXT --as {quoted(context.me)}"
+    other = "The other kinds are question, decision and blocker; to answer: board reply ID TEXT"
+    harm = "can wipe out others' posts, or pass for a person's words"
+    return f"A direct edit of the board {harm}. Post with: {command} | {other}"

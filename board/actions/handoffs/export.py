@@ -12,6 +12,7 @@ from board.errors import InvalidInput
 from board.storage import files
 from board.storage.boardfile.view import View
 from board.storage.group import make_folders
+from board.storage.links import check_links
 from board.storage.templates import template
 
 
@@ -30,6 +31,7 @@ def export(context: Context, post_id: str, folder: str) -> list[str]:
     if fault := fault_in(context, request):
         raise InvalidInput("invalid-payload", f"{fault}. Send the request again.")
     folder = os.path.normpath(os.path.join(context.place.cwd, folder))
+    check_links(folder)
     try:
         make_folders(folder)
         return [_save(folder, name, _feedback(request, needs, name)) for name in addressees]
@@ -75,7 +77,7 @@ def _save(folder: str, name: str, data: bytes) -> str:
     """An earlier file for the same agent is kept as `-v1`, `-v2` and so on."""
     stem = os.path.join(folder, f"FEEDBACK-{slug(name)}")
     path = f"{stem}.md"
-    if os.path.lexists(path) and files.read(path) != data:
+    if os.path.islink(path) or (os.path.exists(path) and files.read(path) != data):
         version = 1
         while os.path.lexists(f"{stem}-v{version}.md"):
             version += 1

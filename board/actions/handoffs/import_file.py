@@ -24,6 +24,7 @@ from board.storage.boardfile import archives
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
 from board.storage.git.run import Git
+from board.storage.links import check_links
 
 # A word in a file's name or title, and the kind of post that it makes the file.
 _KIND_BY_WORD = {"response": "result", "question": "question", "status": "status"}
@@ -101,6 +102,7 @@ class _File:
 
 def _read(context: Context, source: str) -> str:
     path = os.path.join(context.place.cwd, source)
+    check_links(path)
     has_drive = bool(os.path.splitdrive(source)[0])
     try:
         if ":" in source and not has_drive and not os.path.lexists(path):

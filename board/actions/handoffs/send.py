@@ -10,6 +10,7 @@ from board.actions.earlier import find_anywhere
 from board.actions.reach import warn_about
 from board.actions.writing import WritingContext
 from board.core.context import Context
+from board.core.needs import is_kept_for_people, kept_for_people
 from board.core.payloads import checked_payload, kept_if_rejected
 from board.document.kinds import kind_named, made_by
 from board.document.model import Post
@@ -178,7 +179,10 @@ def _target(context: Context, view: View, message: Message) -> Post | None:
         # Its sender may give it to someone else.
         request = named
     else:
-        request = request_for(view, message.re, context.me, *context.caller.former_names)
+        caller = context.caller
+        request = request_for(view, message.re, context.me, *caller.former_names, *caller.also_read_as)
+        if is_kept_for_people(context, request):
+            raise kept_for_people(context, request)
     if message.intent == "handoff" and request.is_closed:
         raise InvalidInput("not-open", f"The request {request.id} is closed, so there is nothing to hand off.")
     return request
@@ -186,6 +190,8 @@ def _target(context: Context, view: View, message: Message) -> Post | None:
 
 def _responding_name(context: Context, intent: str, target: Post | None) -> str | None:
     """The file knows only names, so a request to a former one is closed under that."""
+    if target and target.people and context.is_person:
+        return None
     if target and target.item and intent in kind_named(target.kind).closed_by:
         return context.caller.addressed_as(target.item.to)
     return None

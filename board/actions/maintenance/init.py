@@ -31,7 +31,7 @@ def _track(context: Context) -> None:
         stop_ignoring_board(place)
     except OSError as error:
         raise files.unwritable(folder, error) from None
-    if place.git_dir and Git(folder).optional("check-ignore", place.file):
+    if place.git_dir and Git(place.root).optional("check-ignore", place.file):
         context.notify(f"Git still ignores the board. To see by which rule: git check-ignore -v {quoted(place.file)}")
     if place.worktree != place.root:
         context.notify(f"The board is in the main worktree, so commit it from there: {place.root}")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from board.actions import upkeep
 from board.actions.addressing import names_anyone, trace_field
 from board.actions.arguments import Duration, all_field, key_field, lifetime, recipients, required_body
+from board.actions.posts.proposal import asked_instead, persons_decision, propose, require_own_name
 from board.actions.writing import WritingContext
 from board.core.payloads import checked_payload, kept_if_rejected
 from board.document.body import check_body
@@ -68,12 +69,17 @@ def _post(context: WritingContext, new: NewPost, topic_field: dict[str, str]) ->
     to = recipients(names)
     ttl = lifetime(new.ttl)
     fields = all_field(names) | topic_field | type_field | key_field(new.key)
+    replaces = new.re if new.kind == "decision" else None
+    if replaces:
+        require_own_name(context, replaces, instead=body)
     context.require_name()
 
     def decide(change: Change) -> Post:
         if earlier := context.posted_before(change, fields):
             return earlier
         target = change.posts.find(new.re) if new.re else None
+        if replaces and target and (decision := persons_decision(context, change, target)):
+            return propose(context, change, decision, instead=body)
         return context.append(
             change,
             new.kind,
@@ -87,6 +93,8 @@ def _post(context: WritingContext, new: NewPost, topic_field: dict[str, str]) ->
         )
 
     posted = context.write(decide, create=new.re is None)
+    if replaces and posted.kind == "question":
+        context.warn(asked_instead(posted))
     if names_anyone(posted):
         from board.actions.reach import warn_about
 

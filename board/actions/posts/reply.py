@@ -6,7 +6,7 @@ from board.actions.addressing import trace_field
 from board.actions.arguments import all_field, key_field, recipients, required_body
 from board.actions.reach import warn_about
 from board.actions.writing import WritingContext
-from board.core.needs import is_kept_for_people, only_people_may_close
+from board.core.needs import how_a_person_signs, is_kept_for_people
 from board.core.shown import mark_shown
 from board.document.kinds import kind_named
 from board.document.model import Post
@@ -25,18 +25,13 @@ def reply(context: WritingContext, post_id: str, text: str, to: Sequence[str], k
         if earlier := context.posted_before(change, fields):
             return earlier
         target = change.posts.find(post_id)
-        # The file knows only names, so a question to a former one is answered under that.
-        asked = target.item.to if target.item else target.to
-        is_own_name_enough = context.caller.also_read_as and may_answer(me, target.author, asked)
-        author = me if is_own_name_enough else context.caller.addressed_as(asked) or me
-        is_answer = "answer" in kind_named(target.kind).closed_by and may_answer(author, target.author, asked)
-        is_answer = is_answer and not is_kept_for_people(context, target)
-        kind = "answer" if is_answer else "note"
+        author = _answering_name(context, target)
+        kind = "answer" if author else "note"
         body = required_body(kind, text)
         return context.append(
             change,
             kind,
-            author=author if is_answer else me,
+            author=author or me,
             body=body,
             to=names,
             re=target.id,
@@ -46,12 +41,24 @@ def reply(context: WritingContext, post_id: str, text: str, to: Sequence[str], k
     posted = context.write(decide)
     mark_shown(context, context.store.read(lambda view: view.posts.with_ids([posted.re] if posted.re else [])))
     warn_about(context, posted)
-    item = context.store.read(lambda view: view.state.items.get(posted.re or ""))
-    if posted.is_stand_in:
-        context.notify("That question was for a person. They will see that you answered it, and so will its asker.")
-    elif item and only_people_may_close(item, context.settings.humans) and not context.caller.also_read_as:
-        context.notify(f"The question {item.id} stays open: only a person can close it.")
+    target = context.store.read(lambda view: view.posts.get(posted.re or ""))
+    item = target.item if target else None
+    if target and item and is_kept_for_people(context, target):
+        kept = f"This is a note by {me}. The {item.kind} {item.id} is for a person, and stays open."
+        context.warn(f"{kept} {how_a_person_signs(context)}")
     elif item and item.kind != "task":
         action = next_action_for(me, item) or resolving(item)
         context.notify(f"The {item.kind} {item.id} stays open. To close it: {action.command}")
     return posted
+
+
+def _answering_name(context: WritingContext, target: Post) -> str | None:
+    """The name under which the caller's reply closes the post. None if it does not, and so is a note."""
+    if "answer" not in kind_named(target.kind).closed_by or is_kept_for_people(context, target):
+        return None
+    asked = target.item.to if target.item else target.to
+    if context.is_person and (target.people or may_answer(context.me, target.author, asked)):
+        return context.me
+    # The file knows only names, so a question to a former one is answered under that.
+    name = context.caller.addressed_as(asked) or context.me
+    return name if may_answer(name, target.author, asked) else None

@@ -7,12 +7,12 @@ from board.actions.addressing import trace_field
 from board.actions.arguments import optional_body
 from board.actions.writing import WritingContext
 from board.core.context import Context
-from board.core.needs import is_kept_for_people
+from board.core.needs import is_kept_for_people, kept_for_people
 from board.core.shown import mark_shown
 from board.document.kinds import BLOCKING, OPENING
 from board.document.model import Post
 from board.document.seal import ID
-from board.errors import InvalidInput, Refused
+from board.errors import InvalidInput
 from board.state.standing import course_of
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
@@ -71,10 +71,12 @@ def _earlier_closing(view: View, target: Post, text: str) -> Post | None:
 
 
 def _close(context: WritingContext, change: Change, target: Post, text: str) -> Post:
-    if is_kept_for_people(context, target):
-        is_asker = context.caller.addressed_as([target.author])
-        other = f"board retract {target.id}" if is_asker else f"board reply {target.id} TEXT"
-        raise Refused("not-yours", f"{target.id} is for a person, and only they can close it. You can use: {other}")
+    is_kept, caller = is_kept_for_people(context, target), context.caller
+    if is_kept and not caller.addressed_as([target.author]):
+        raise kept_for_people(context, target)
+    # The file knows only names, so an agent closes under the one by which it may.
+    names = (target.author, *(target.item.to if target.item else ()))
+    author = caller.addressed_as(names) if target.people and not context.is_person else None
     marker = "unblocked" if target.kind in BLOCKING else "resolution"
-    body = optional_body(marker, text)
-    return context.append(change, "resolution", marker=marker, body=body, re=target.id, fields=trace_field(target))
+    body, fields = optional_body(marker, text), trace_field(target)
+    return context.append(change, "resolution", author=author, marker=marker, body=body, re=target.id, fields=fields)

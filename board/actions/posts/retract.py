@@ -2,6 +2,7 @@
 
 from board.actions.addressing import trace_field
 from board.actions.arguments import optional_body
+from board.actions.posts.proposal import asked_instead, persons_decision, propose, require_own_name
 from board.actions.reach import warn_about
 from board.actions.writing import WritingContext
 from board.document.kinds import OPENING
@@ -30,11 +31,13 @@ _UNDONE_BY = {
 
 def retract(context: WritingContext, post_id: str, why: str) -> Post:
     """Withdraw one of the caller's posts by a new one. Doing so twice returns the first retraction."""
-    context.require_name()
     body = optional_body("retraction", why)
+    require_own_name(context, post_id, why=body)
 
     def decide(change: Change) -> Post:
         target = change.posts.find(post_id)
+        if persons_decision(context, change, target) == target:
+            return propose(context, change, target, why=body)
         _check_retractable(context, target)
         if target.retracted_by:
             return change.posts.find(target.retracted_by)
@@ -42,7 +45,9 @@ def retract(context: WritingContext, post_id: str, why: str) -> Post:
         return context.append(change, "retraction", body=body, to=to, re=target.id, fields=trace_field(target))
 
     posted = context.write(decide)
-    if consequence := context.store.read(lambda view: _consequence(context, view, posted)):
+    if posted.kind == "question":
+        context.warn(asked_instead(posted))
+    elif consequence := context.store.read(lambda view: _consequence(context, view, posted)):
         context.notify(consequence)
     warn_about(context, posted)
     return posted

@@ -4,7 +4,8 @@ import os
 import shlex
 from collections.abc import Collection
 
-from board.actions.claims.file_to_edit import FileToEdit, refuse
+from board.actions.claims.file_to_edit import FileToEdit, is_same, refuse
+from board.actions.claims.guard import is_board, why_board_is_not_edited
 from board.actions.claims.obstacles import obstacles_to_commit
 from board.actions.shell.commands import Command, commands_in
 from board.actions.shell.options import Options
@@ -14,10 +15,10 @@ from board.core.authors import authors_here, holders_here
 from board.core.checkout import worktree_at
 from board.core.context import Context
 from board.document.text import gist
-from board.errors import Unavailable
 from board.hosts.event import Edit
 from board.state.claims import overlap
 from board.storage.boardfile.view import View
+from board.storage.git.run import GitFailed
 from board.storage.locate import find_roots
 from board.storage.sidecar import holds
 from board.wording import listed, quoted
@@ -28,17 +29,35 @@ _MOST_NAMED = 8
 def why_refused(context: Context, line: str, folder: str) -> str | None:
     sweeps = Sweeps()
     for command in commands_in(line, os.path.realpath(folder)):
-        git = git_command(command)
-        if git and git.program in ("rm", "mv"):
-            is_harmless = Options(git.arguments).has("--cached", "-n", "--dry-run")
-            refusal = None if is_harmless else _of_writes(context, edits_by(git))
-        elif git:
-            refusal = _of_git(context, git, sweeps, folder)
-        else:
-            refusal = _of_writes(context, edits_by(command))
+        refusal = None if command.follows_claim else _of_others_work(context, command, sweeps, folder)
         if refusal:
             return refusal
+        if _writes_board(context, command):
+            return why_board_is_not_edited(context)
     return None
+
+
+def _of_others_work(context: Context, command: Command, sweeps: Sweeps, folder: str) -> str | None:
+    git = git_command(command)
+    if git is None:
+        return _of_writes(context, edits_by(command))
+    if git.program in ("rm", "mv"):
+        is_harmless = Options(git.arguments).has("--cached", "-n", "--dry-run")
+        return None if is_harmless else _of_writes(context, edits_by(git))
+    return _of_git(context, git, sweeps, folder)
+
+
+def _writes_board(context: Context, command: Command) -> bool:
+    place = context.place
+    paths = [edit.path for edit in edits_by(command)]
+    if command.program == "rm":
+        # A board that goes with its folder comes back, and that may be a cleanup of something else.
+        named = [os.path.realpath(path) for path in map(command.path_of, command.arguments) if path]
+        return any(is_same(place, path, place.file) for path in named)
+    if command.program in ("mv", "cp"):
+        # A worktree's copy of a tracked board may be moved or copied with its folder.
+        return any(is_same(place, path, place.file) for path in paths)
+    return any(is_board(place, os.path.realpath(path)) for path in paths)
 
 
 def _of_writes(context: Context, edits: list[Edit]) -> str | None:
@@ -74,8 +93,10 @@ def _of_git(context: Context, command: Command, sweeps: Sweeps, shell_folder: st
     worktree = worktree_at(top, folder)
     try:
         sweep = sweeps.of(command, worktree)
-    except Unavailable:
-        return None
+    except GitFailed as error:
+        sweep, worktree.failure = None, error
+    if worktree.failure and worktree.failure.is_gits_own and context.store.on_fault:
+        context.store.on_fault(f"{worktree.failure}. Until it works, git commands are not guarded.")
     if sweep is None:
         return None
     authors = authors_here(context, worktree, top, sweep.files)

@@ -24,7 +24,7 @@ _OWN_PROCESS = ("subshell", "pipeline", "command_substitution", "process_substit
 _REPLACING, _APPENDING = (">", ">|", "&>"), (">>", "&>>")
 _RUNNERS = ("sudo", "env", "command", "builtin", "exec", "time", "nohup", "nice")
 _SHELLS = ("sh", "bash", "zsh", "dash")
-# After one of these the files may be the agent's own, so the rest of the line cannot be judged.
+# After one of these the files may be the agent's own.
 _GETTING_FILES = ("claim", "task", "takeover", "wait", "check")
 
 
@@ -34,6 +34,8 @@ class Command(NamedTuple):
     program: str
     arguments: Sequence[Word]
     folder: str | None
+    # Whether an earlier command of the line may have made the files the agent's own.
+    follows_claim: bool = False
 
     def path_of(self, word: Word) -> str | None:
         if not word or "\0" in word or (self.folder is None and not os.path.isabs(word)):
@@ -60,7 +62,7 @@ class _Reader:
     def __init__(self, folder: str) -> None:
         self.commands: list[Command] = []
         self._folder: str | None = folder
-        self._has_stopped = False
+        self._has_claimed = False
 
     def read(self, line: str, depth: int) -> None:
         if len(line) <= _LONGEST_LINE:
@@ -69,13 +71,11 @@ class _Reader:
                 self._visit(root, depth)
 
     def _visit(self, node: Node, depth: int) -> None:
-        if self._has_stopped or node.type in _NOT_RUN or depth > _DEEPEST:
+        if node.type in _NOT_RUN or depth > _DEEPEST:
             return
         folder_before = self._folder
         for child in node.named_children:
             self._visit(child, depth + 1)
-        if self._has_stopped:
-            return
         if node.type == "command":
             parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
             is_redirected_git = any(_text(child).startswith("GIT_DIR=") for child in node.named_children)
@@ -93,14 +93,16 @@ class _Reader:
         target = node.child_by_field_name("destination")
         if target and operators.intersection((*_REPLACING, *_APPENDING)):
             options = ["-a"] if operators.intersection(_APPENDING) else []
-            self.commands.append(Command("tee", [*options, "--", *self._words(target)], self._folder))
+            self.commands.append(
+                Command("tee", [*options, "--", *self._words(target)], self._folder, self._has_claimed)
+            )
 
     def _run(self, words: list[Word], depth: int) -> None:
         while words and (words[0] in _RUNNERS or re.match(r"\w+=", words[0] or "")):
             words = words[1:]
         if not words or words[0] is None:
             return
-        command = Command(os.path.basename(words[0]), words[1:], self._folder)
+        command = Command(os.path.basename(words[0]), words[1:], self._folder, self._has_claimed)
         first = next(iter(command.arguments), None)
         if command.program in ("cd", "pushd", "popd"):
             operands = [word for word in command.arguments if word not in ("--", "-P", "-L")]
@@ -110,7 +112,7 @@ class _Reader:
         elif command.program in ("eval", "source", "."):
             self._folder = None
         elif command.program == "board" and first in _GETTING_FILES:
-            self._has_stopped = True
+            self._has_claimed = True
         else:
             self.commands.append(command)
 

@@ -20,6 +20,14 @@ def edits_by(command: Command) -> list[Edit]:
         options = Options(command.arguments)
         is_whole = not options.has("-a", "--append")
         return [Edit(os.path.realpath(path), is_whole) for path in _paths(command, options)]
+    if command.program == "perl":
+        return _perl(command)
+    if command.program == "dd":
+        targets = [command.path_of(word[3:]) for word in command.arguments if word and word.startswith("of=")]
+        return [Edit(os.path.realpath(path), is_whole=True) for path in targets if path]
+    if command.program == "truncate":
+        options = Options(command.arguments, valued="-s -r --size --reference")
+        return [Edit(os.path.realpath(path), is_whole=True) for path in _paths(command, options)]
     if command.program == "rm":
         return _rm(command)
     if command.program in ("mv", "cp"):
@@ -35,6 +43,15 @@ def _sed(command: Command) -> list[Edit]:
         return []
     if not options.has("-e", "-f", "--expression", "--file"):
         del options.operands[:1]
+    return [Edit(_located(path), is_whole=False) for path in _paths(command, options) if os.path.isfile(path)]
+
+
+def _perl(command: Command) -> list[Edit]:
+    """Only `perl -i -e SCRIPT FILE`, which is used as `sed -i` is."""
+    arguments = [re.sub(r"^(-[0-9alnpw]*i).+", r"\1", word) if word else word for word in command.arguments]
+    options = Options(arguments, valued="-e -E -I -M -m")
+    if not (options.has("-i") and options.has("-e", "-E")):
+        return []
     return [Edit(_located(path), is_whole=False) for path in _paths(command, options) if os.path.isfile(path)]
 
 

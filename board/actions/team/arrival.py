@@ -5,13 +5,15 @@ import os
 from binascii import crc32
 
 from board.core import identity, naming
+from board.core.clones import is_in_other_clone
 from board.core.identity import Caller
 from board.core.processes import is_running, process_name
+from board.document.names import passes_for_person
 from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, CLEAR, COMPACT, COMPACTION, PROMPT, START, STOP, Event
 from board.hosts.host import Host
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
-from board.storage.sidecar import meta, passes, rests, sessions
+from board.storage.sidecar import holds, meta, passes, rests, sessions, touches
 from board.storage.sidecar.connection import Db, is_shared
 from board.storage.sidecar.sessions import Details, Visit
 
@@ -41,16 +43,21 @@ class Arrival:
 
 def arrive(store: Store, host: Host, event: Event) -> Arrival:
     def work(view: View) -> Arrival:
-        return _Step(store, view.db, host, event).arrival()
+        return _Step(store, view, host, event).arrival()
 
-    return store.read_and_note(work)
+    arrival = store.read_and_note(work)
+    if not arrival.has_sidecar:
+        event.faults.append(f"{store.sidecar.path} cannot be used, so only claims guard files. See: board doctor")
+    return arrival
 
 
 class _Step:
-    def __init__(self, store: Store, db: Db, host: Host, event: Event) -> None:
+    def __init__(self, store: Store, view: View, host: Host, event: Event) -> None:
+        self._store = store
+        self._state = view.state
         self._place = store.place
         self._now = store.clock().timestamp()
-        self._db = db
+        self._db = view.db
         self._host = host
         self._event = event
 
@@ -60,6 +67,7 @@ class _Step:
             _end_sessions_of_dead_hosts(db, self._now)
         is_repeat = self._is_repeat()
         details, visit = self._recognise(event.session, parent=None, may_start=not is_repeat)
+        self._give_up_barred_names(details)
         details = details._replace(last_step=None if is_repeat else self._step_to_note())
         had_subagents = details.running_subagents > 0
         if self._host.subagent_tool and not is_repeat:
@@ -168,6 +176,24 @@ class _Step:
                 sessions.update_visit(db, mistaken.session, is_briefed=False)
         elif was_ended and naming.is_taken(db, bound.name, session, self._now):
             naming.name_session(db, details, self._now, bound.name)
+
+    def _give_up_barred_names(self, details: Details) -> None:
+        """A session may have inherited a person's name, or have one that an agent in another clone turns out to use."""
+        db, bound = self._db, sessions.binding(self._db, details.session)
+        if bound is None:
+            return
+        for alias in filter(self._is_barred, bound.aliases):
+            bound = naming.without_alias(bound, alias)
+            sessions.bind(db, details.session, bound)
+        if self._is_barred(bound.name):
+            is_persons = passes_for_person(bound.name, self._store.settings.humans)
+            naming.name_session(db, details, self._now, None if is_persons else bound.name, self._is_barred)
+            new_name = identity.identify_session(db, details.session).name or ""
+            holds.rename(db, bound.name, new_name)
+            touches.rename(db, bound.name, new_name)
+
+    def _is_barred(self, name: str) -> bool:
+        return passes_for_person(name, self._store.settings.humans) or is_in_other_clone(self._store, self._state, name)
 
     def _predecessor(self, is_new: bool) -> Details | None:
         """The session that the user had in this terminal before `/clear`, if that can be told."""

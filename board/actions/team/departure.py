@@ -4,6 +4,7 @@ from board.actions.claims.own import paths_of
 from board.actions.team.leave import leave
 from board.actions.writing import WritingContext
 from board.core import identity, naming
+from board.core.clones import is_in_other_clone
 from board.core.identity import Caller
 from board.document.names import name_key
 from board.storage.boardfile.store import Store
@@ -51,6 +52,8 @@ def _sign_off(store: Store, db: Db, session: str, is_cleared: bool) -> Caller | 
 
 def _has_to_leave(context: WritingContext, view: View) -> bool:
     """A session that never posted goes without a post, or the board would fill with farewells."""
+    if is_in_other_clone(context.store, view.state, context.me):
+        return False
     member, claims = view.state.members.get(name_key(context.me)), view.state.claims_of(context.me)
     if member is None:
         heartbeats.rest(view.db, context.me)

@@ -12,7 +12,7 @@ from board.core.context import Context
 from board.core.presence import GONE, agents, is_active
 from board.core.work import plan_for, tasks_of
 from board.document.model import Item, Post
-from board.document.names import addressees, check_name, name_key
+from board.document.names import addressees, check_name, is_person, name_key
 from board.errors import InvalidInput, Refused
 from board.state.claims import overlap
 from board.state.tasks import Task
@@ -48,6 +48,9 @@ def takeover(context: WritingContext, given: str, force: bool) -> Takeover:
     context.require_name()
     if context.caller.addressed_as([name]):
         raise InvalidInput("bad-usage", f"You are {context.me}. Name the agent whose work you take over.")
+    if is_person(name, context.settings.humans) and not context.is_person:
+        ask = f"board post question TEXT --to {quoted(name)}{as_option(context.me)}"
+        raise Refused("not-yours", f"{name} is a person, and what is theirs is not taken over. Ask them: {ask}")
     context = under_own_name(context, is_joining=False)
     found = context.write(lambda change: _move_work(context, change, name, force), exclusive=True)
     if found.worktree is None or not os.path.isdir(found.worktree):

@@ -32,6 +32,7 @@ from board.storage.boardfile import archives
 from board.storage.boardfile.repair import repair_bytes
 from board.storage.boardfile.snapshot import STAMPED
 from board.storage.gitignore import ignore_private_files
+from board.storage.links import check_links
 from board.storage.locate import Place
 
 _PRIVATE_FILES = ("db", "db-wal", "db-shm", "lock", "tmp")
@@ -113,6 +114,7 @@ def save_page(context: Context, found: Report, page: str, output: str | None = N
         stem = os.path.splitext(os.path.basename(found.source))[0]
         output = place.beside("html") if is_private else f"{stem}.report.html"
     path = os.path.normpath(os.path.join(place.cwd, os.path.expanduser(output)))
+    check_links(path)
     _refuse_to_overwrite(place, found.source, path)
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)

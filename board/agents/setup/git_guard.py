@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from board.agents.setup.steps import Block, Outcome, Step, Workspace, text_of
+from board.agents.setup.steps import Block, LeftAlone, Outcome, Step, Workspace, text_of
 from board.storage.git.run import Git, GitFailed
 
 _DRIVER_KEY = "merge.board.driver"
@@ -53,7 +53,10 @@ def apply(workspace: Workspace, remove: bool) -> list[Outcome]:
     attributes = _ATTRIBUTES.step(workspace.root / ".gitattributes", "the merge driver's files")
     path = hook_path(workspace.root)
     try:
+        workspace.check_links(path.parent)
         hook = _remove_hook(workspace, path) if remove else _install_hook(workspace, path)
+    except LeftAlone as error:
+        hook = Outcome(workspace.shown(path), _WHAT, "skipped", str(error))
     except OSError as error:
         hook = Outcome(workspace.shown(path), _WHAT, "skipped", f"{error.strerror}; check that path")
     return [hook, workspace.apply(attributes, remove), _driver(workspace, remove)]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from board.document.text import BOM, NotText, decode, newline_of
 from board.storage import files
+from board.storage.links import may_follow
 
 
 class LeftAlone(Exception):
@@ -47,8 +48,14 @@ class Workspace:
     def shown(self, path: Path) -> str:
         return self._shown_as + path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
+    def check_links(self, path: Path) -> None:
+        """The links in the user's own settings are theirs, even if they keep those in git."""
+        if not self._shown_as and not may_follow(str(path), to_untracked_file=True):
+            raise LeftAlone("a link that came with the repository leads out of it; delete that link")
+
     def apply(self, step: Step, remove: bool = False) -> Outcome:
         try:
+            self.check_links(step.path)
             real = Path(os.path.realpath(step.path))
             old = self._edited[real] if real in self._edited else _read(real)
             new = _edited(old, step.remove if remove else step.install)
@@ -79,6 +86,8 @@ class Workspace:
 
 def text_of(path: Path) -> str:
     """For a look only: what cannot be read is empty."""
+    if not may_follow(str(path), to_untracked_file=True):
+        return ""
     try:
         return path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:

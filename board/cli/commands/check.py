@@ -23,7 +23,7 @@ def check(
     Example:
       board check src/cart.py --as 'API Dev'
     """
-    with opened(board_path, name, as_json) as (board, output):
+    with opened(board_path, name, as_json, is_guard=staged) as (board, output):
         claims = board.check(paths or (), resources=resource or (), staged=staged)
         if not claims:
             output.show(lambda: {"claims": []}, lambda: "" if staged else "Free.")

@@ -14,6 +14,7 @@ from board.document.text import NotText
 from board.errors import Unavailable
 from board.state.replay import Replay
 from board.storage import files
+from board.storage.links import may_follow
 from board.storage.locate import Place
 
 # The format comment stands within this many bytes of the top.
@@ -33,7 +34,7 @@ def archive_paths(place: Place) -> list[str]:
     # On one day, shorter names come first, so that `-10` follows `-9`.
     names.sort(key=lambda name: (name[:dated_length], len(name), name))
     paths = [os.path.join(folder, name) for name in names]
-    return [path for path in paths if os.path.isfile(path)]
+    return [path for path in paths if os.path.isfile(path) and may_follow(path)]
 
 
 def is_archive_name(place: Place, name: str) -> bool:

@@ -100,6 +100,12 @@ def snapshot_of(replay: Replay) -> Snapshot:
     return snapshot
 
 
+def snapshot_of_readable_part(place: Place) -> Snapshot:
+    """The state of a file with bytes that are no text, for a guard that has seen no better one. It is not indexed."""
+    text = files.read(place.file).decode(errors="replace").replace("\0", "")
+    return snapshot_of(Replay(Document(text.encode())))
+
+
 def _index_whole_file(db: Db, place: Place, data: bytes | None, gone_before: list[str]) -> Snapshot:
     known = copies.everything(db)
     repaired = repair_bytes(db, place, data, known)

@@ -20,8 +20,9 @@ from board.storage.boardfile.snapshot import Snapshot, indexed_stamp
 from board.storage.boardfile.view import View
 from board.storage.files import past_a_rename
 from board.storage.gitignore import make_folder
+from board.storage.links import check_place
 from board.storage.locate import Place
-from board.storage.settings import Settings, load_settings
+from board.storage.settings import Settings, usable_settings
 from board.storage.sidecar.connection import Db, Sidecar
 from board.storage.stamp import NO_FILE, stamp_of
 
@@ -31,6 +32,8 @@ Notify = Callable[[str], None]
 # An editor that saves in steps leaves the file missing or empty for a moment. It is given so many pauses to finish.
 _PAUSES_FOR_EDITOR = 20
 _PAUSE_SECONDS = 0.01
+# The codes for a file that is there, and cannot be taken for a board.
+UNREADABLE = ("not-text", "unreadable", "board-too-large")
 
 
 class _OutdatedIndex(Exception):
@@ -45,18 +48,32 @@ class _PerThread(_local):
 
 
 class Store:
-    """One board with its settings, its clock and the place where its notices go. Threads may share it."""
+    """One board with its settings, its clock and the place where its notices go. Threads may share it.
 
-    def __init__(self, place: Place, clock: Clock | None = None, notify: Notify | None = None) -> None:
+    A guard gives `on_fault`. Broken settings or an unreadable board are then reported there, and reading goes on.
+    """
+
+    def __init__(
+        self, place: Place, clock: Clock | None = None, notify: Notify | None = None, on_fault: Notify | None = None
+    ) -> None:
+        check_place(place)
         self.place = place
         self.clock: Clock = clock or datetime.now
         self.notify: Notify = notify or (lambda _: None)
+        self.on_fault = on_fault
+        self.has_broken_settings = False
         self._per_thread = _PerThread(place, self.notify)
 
     @cached_property
     def settings(self) -> Settings:
-        """Read on first use. Refusing an edit needs none, so it is quicker, and works even if they are broken."""
-        return load_settings(self.place.agent_folder)
+        """Read on first use."""
+        settings, faults = usable_settings(self.place.agent_folder)
+        self.has_broken_settings = bool(faults)
+        for fault in faults:
+            if self.on_fault is None:
+                raise fault
+            self.on_fault(f"{fault} Until then, commands fail and the guard goes by the defaults.")
+        return settings
 
     @property
     def sidecar(self) -> Sidecar:
@@ -142,7 +159,17 @@ class Store:
         if create:
             with suppress(OSError):
                 make_folder(self.place)
-        return self.sidecar.write(lambda db: use(self._view(db, self.current_snapshot(db))), create)
+        return self.sidecar.write(lambda db: use(self._view(db, self._snapshot_to_read(db))), create)
+
+    def _snapshot_to_read(self, db: Db) -> Snapshot:
+        try:
+            return self.current_snapshot(db)
+        except Unavailable as error:
+            if self.on_fault is None or error.code not in UNREADABLE:
+                raise
+            snapshot: Snapshot = Snapshot.load(db) or parsing().snapshot_of_readable_part(self.place)
+            self.on_fault(f"{error} Until that is mended, nobody can post and the guard goes by the last good state.")
+            return snapshot
 
     def _view(self, db: Db, snapshot: Snapshot) -> View:
         if snapshot.is_file_missing and not self.has_open_work(snapshot):
@@ -159,7 +186,12 @@ class Store:
             time.sleep(_PAUSE_SECONDS)
 
     def _indexed_snapshot(self, db: Db, any_size: bool = False) -> Snapshot:
-        stamp = self._stamp_or_error(any_size)
+        try:
+            stamp = self._stamp_or_error(any_size)
+        except Unavailable as error:
+            if error.code in UNREADABLE:
+                raise _OutdatedIndex from None
+            raise
         if indexed_stamp(db) != stamp:
             raise _OutdatedIndex
         snapshot = self._per_thread.remembered.get((db, stamp)) or Snapshot.load(db)

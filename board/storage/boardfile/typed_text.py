@@ -11,7 +11,7 @@ from board.document.names import HUMAN, is_person
 from board.document.parse import Document
 from board.document.stamping import header_for, new_remarks, prints_of, stamped
 from board.storage.locate import Place
-from board.storage.settings import load_settings
+from board.storage.settings import usable_settings
 from board.storage.sidecar import meta
 from board.storage.sidecar.connection import Db
 from board.storage.sidecar.copies import ARCHIVED, LIVE, Copy
@@ -41,11 +41,11 @@ def with_typed_text_stamped(db: Db, place: Place, document: Document, known: Map
         if TYPED_IN_FILE in (header := copy.text.partition("\n")[0])
     }
     saved = datetime.fromtimestamp(int(os.stat(place.file).st_mtime)).astimezone()
-    humans = load_settings(place.agent_folder).humans
+    settings, _ = usable_settings(place.agent_folder)
 
     def header_of(target: Post) -> str:
         # The file knows only names, so a question to one of the `humans` is answered under that.
-        author = next((name for name in target.to if is_person(name, humans)), HUMAN)
+        author = next((name for name in target.to if is_person(name, settings.humans)), HUMAN)
         return earlier.pop(target.id, None) or header_for(target, author, saved)
 
     return stamped(document, remarks, header_of)

@@ -19,6 +19,8 @@ _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 # Those that our commands could set off. Hooks that are defined in git's config do not go by `core.hooksPath`.
 _HOOK_EVENTS = ("reference-transaction", "pre-push", "post-index-change", "pre-auto-gc")
 _NO_HOOKS = (f"core.hooksPath={os.devnull}", *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS))
+# A repository can bring along a folder that looks like a bare one, with settings that run a program.
+_NO_EMBEDDED_REPOSITORY = "safe.bareRepository=explicit"
 OLDEST_GIT = (2, 29)
 _BAD_USAGE = 129
 _REGULAR_FILE = b"100"
@@ -29,6 +31,11 @@ class GitFailed(Unavailable):
     def __init__(self, said: str, output: str = "") -> None:
         super().__init__("git", f"git: {gist(said, 300)}")
         self.output = output + said
+
+    @property
+    def is_gits_own(self) -> bool:
+        """Whether git is missing, slow, old or distrustful, and did not merely reject what it was asked."""
+        return re.search("cannot be started|no answer|is too old|dubious ownership", self.output) is not None
 
 
 class GitTooOld(GitFailed):
@@ -48,7 +55,7 @@ class Git:
         """Each entry of `config` is a `name=value` that holds for this one command."""
         # These two run no hook, and may be asking where the hooks are.
         hooks = () if arguments[0] in ("rev-parse", "config") else _NO_HOOKS
-        settings = [word for entry in (*hooks, *config) for word in ("-c", entry)]
+        settings = [word for entry in (_NO_EMBEDDED_REPOSITORY, *hooks, *config) for word in ("-c", entry)]
         try:
             process = subprocess.Popen(
                 ["git", *settings, *arguments],

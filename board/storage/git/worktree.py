@@ -1,4 +1,4 @@
-"""What git knows of the files in one worktree. Where git fails, nothing is known."""
+"""What git knows of the files in one worktree. Where git fails, nothing is known, and `failure` says why."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ class Worktree:
     def __init__(self, top: str, folder: str) -> None:
         self.git = Git(folder, timeout=_SECONDS)
         self.repository = repository_around(folder) or folder
+        self.failure: GitFailed | None = None
         self._prefix = (
             "" if self.repository == top else os.path.relpath(self.repository, top).replace(os.sep, "/") + "/"
         )
@@ -110,7 +111,8 @@ class Worktree:
         environment = {"GIT_OPTIONAL_LOCKS": "0", **(self.git.index_of_hook() if "--cached" in arguments else {})}
         try:
             output = self.git.run(*arguments, stdin=stdin, env=environment)
-        except GitFailed:
+        except GitFailed as error:
+            self.failure = error
             return []
         return [os.fsdecode(entry) for entry in output.split(b"\0") if entry]
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from board.errors import Unavailable
 from board.storage.gitignore import ignore_private_files
 from board.storage.group import let_group_write
-from board.storage.locate import Place
+from board.storage.locate import Place, without_link
 from board.storage.mounts import doubtful_type
 from board.storage.sidecar import damage, paths, schema
 from board.storage.sidecar.salvage import Salvaged
@@ -134,6 +134,8 @@ class Sidecar:
             raise _OutOfReach from None
         if self._db is None or now_open_as != self._opened_as:
             self._db, self._opened_as = None, now_open_as
+            for ending in ("", "-wal", "-shm", "-journal"):
+                without_link(self.path + ending)
             self._db = _open(self.path)
         return self._db
 

@@ -5,6 +5,7 @@ Each waiter holds a lock, which frees if it is killed, and notes the time again 
 
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from board.errors import Unavailable
 from board.storage import locks
-from board.storage.locate import Place
+from board.storage.locate import Place, without_link
 
 # A live waiter beats several times within this many seconds.
 _LONGEST_SILENCE = 3.0
@@ -78,7 +79,8 @@ def alive(db: sqlite3.Connection) -> list[Waiter]:
 
 def is_held(path: str) -> bool:
     """A lock that nobody holds is what a killed waiter left, and is removed."""
-    if not os.path.exists(path):
+    # A sidecar that came with a repository could name any file.
+    if not re.search(r"\.wait-[0-9a-f]{12}$", path) or not os.path.exists(without_link(path)):
         return False
     try:
         with locks.locked(path, 0):

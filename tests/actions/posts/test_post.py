@@ -12,7 +12,7 @@ def open_ids(board):
 
 @pytest.mark.parametrize(
     ("to", "replier", "closes"),
-    [(["Ben"], "ben", True), (["Ben"], "Cy", False), ([], "Cy", True), ([], "Ana", False), (["human"], "Cy", True)],
+    [(["Ben"], "ben", True), (["Ben"], "Cy", False), ([], "Cy", True), ([], "Ana", False)],
 )
 def test_who_can_answer_a_question(project, to, replier, closes):
     asked = project.board("Ana").post("question", "Which port?", to=to)

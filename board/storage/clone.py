@@ -1,0 +1,55 @@
+"""What a clone remembers in git's own folder, where no repository can put it and `git clean` does not reach."""
+
+import os
+from contextlib import suppress
+
+from board.storage import files
+from board.storage.group import make_folders
+from board.storage.locate import Place, read_start
+
+
+def was_set_up(place: Place) -> bool:
+    """Whether someone has run `board setup` in this clone."""
+    return bool(_recall(place, "set-up"))
+
+
+def note_setup(place: Place) -> None:
+    _note(place, "set-up", "yes")
+
+
+def clone_id(place: Place) -> str:
+    """Tells this clone from every other. Empty until `make_clone_id` has run."""
+    return _recall(place, "id") or ""
+
+
+def make_clone_id(place: Place) -> None:
+    """The caller holds the lock for talking to the remote."""
+    if not clone_id(place):
+        _note(place, "id", os.urandom(3).hex())
+
+
+def agreed_remote(place: Place) -> str | None:
+    """The remote to which this board may be pushed unasked. Empty if there was one, and None if there never was."""
+    return _recall(place, f"remote-of-{place.board_name}")
+
+
+def note_agreed_remote(place: Place, remote: str) -> None:
+    if agreed_remote(place) != remote:
+        _note(place, f"remote-of-{place.board_name}", remote)
+
+
+def _recall(place: Place, name: str) -> str | None:
+    path = _path(place, name)
+    return read_start(path) if path and os.path.exists(path) else None
+
+
+def _note(place: Place, name: str, value: str) -> None:
+    """A sandbox may forbid this. Forgetting errs on the safe side."""
+    if path := _path(place, name):
+        with suppress(OSError):
+            make_folders(os.path.dirname(path))
+            files.replace(path, os.fsencode(value))
+
+
+def _path(place: Place, name: str) -> str | None:
+    return os.path.join(place.project.git_dir, "board", name) if place.project.git_dir else None
