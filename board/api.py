@@ -48,6 +48,7 @@ class Board:
 
     `path` and `agent` default as `--board` and `--as` do, and relative paths start at `cwd`.
     `notify` gets each line that the command would print on standard error. `clock` is for tests.
+    With `allow_secrets`, text that looks like a key or a token may be posted and pushed.
     """
 
     def __init__(
@@ -58,8 +59,9 @@ class Board:
         cwd: PathName | None = None,
         notify: Callable[[str], None] | None = None,
         clock: Callable[[], datetime] | None = None,
+        allow_secrets: bool = False,
     ) -> None:
-        self._seat = Seat(path, name=agent, cwd=cwd, notify=notify, clock=clock)
+        self._seat = Seat(path, name=agent, cwd=cwd, notify=notify, clock=clock, allow_secrets=allow_secrets)
 
     @property
     def path(self) -> Path:

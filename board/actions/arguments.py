@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from board.document.body import check_body
 from board.document.markers import without_own_marker
-from board.document.model import TO_ALL
+from board.document.model import TO_ALL, Post
 from board.document.names import MAX_ADDRESSEES, addressees, check_label, check_name, means_everyone
 from board.document.seal import short_hash
+from board.document.secrets import ALLOWED, refuse_secrets, secrets_in
 from board.document.times import read_duration
 from board.errors import InvalidInput
 from board.state import globs
@@ -73,6 +74,17 @@ def required_body(marker: str, text: str) -> str:
     if not body:
         raise InvalidInput("empty-text", "The text is empty. Give it as an argument, as - or with --body-file.")
     return body
+
+
+def without_secrets(draft: Post, are_allowed: bool) -> Post:
+    """The draft, if no part of it looks like a secret. If such text is allowed, the draft gets a flag that says so."""
+    parts = (draft.body, draft.payload_text or "", draft.author, *draft.to, *draft.paths, *draft.fields.values())
+    text = "\n".join(parts)
+    if not are_allowed:
+        refuse_secrets(text)
+    elif secrets_in(text):
+        return draft._replace(fields={**draft.fields, ALLOWED: ""})
+    return draft
 
 
 def key_field(key: str | None) -> dict[str, str]:

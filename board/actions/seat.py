@@ -27,10 +27,12 @@ class Seat:
         clock: Clock | None = None,
         session: str | None = None,
         is_agent: bool = False,
+        allow_secrets: bool = False,
         on_fault: Notify | None = None,
     ) -> None:
         place = Place(os.fspath(path) if path else None, os.fspath(cwd) if cwd else None)
         self.store = Store(place, clock, notify, on_fault)
+        self.store.allows_secrets = allow_secrets
         self._given_name = None if name is None else check_name(name)
         self._inherited_name = identity.name_from_environment() if name is None else None
         self._session_ids = identity.sessions_from_environment()

@@ -5,10 +5,11 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
 
+from board.actions.arguments import without_secrets
 from board.core.clones import is_in_other_clone, name_in_other_clone
 from board.core.commits import wait_for_commit
 from board.core.context import Context, persons_name
-from board.core.file_system import warn_of_file_system
+from board.core.file_system import take_turn, warn_of_file_system
 from board.core.identity import Caller
 from board.core.needs import is_persons_to_close
 from board.document.kinds import kind_named
@@ -35,7 +36,7 @@ class WritingContext(Context):
     def write(self, decide: Callable[[Change], T], *, create: bool = False, exclusive: bool = False) -> T:
         """Decide under the lock. With `exclusive`, the decision stands only once the remote has accepted it."""
         wait_for_commit(self)
-        decide = partial(self._decide_under_own_name, decide)
+        decide = partial(self._decide_if_safe, decide, exclusive)
         if self.syncer is None:
             result, _ = write(self.store, decide, create=create)
         elif exclusive:
@@ -65,7 +66,7 @@ class WritingContext(Context):
         until = None if ttl is None else time + timedelta(seconds=ttl)
         draft = Post(id="", kind=kind, author=author, time=time, until=until, **more)
         fields = self._fields_for_people(draft) | self._field_for_clone(draft) | dict(draft.fields)
-        return change.append(draft._replace(fields=fields))
+        return change.append(without_secrets(draft._replace(fields=fields), self.store.allows_secrets))
 
     def posted_before(self, view: View, fields: Mapping[str, str]) -> Post | None:
         """The caller's earlier post with the key that these fields have."""
@@ -74,7 +75,9 @@ class WritingContext(Context):
         mine = (post for post in view.posts.with_key(fields["key"]) if self.caller.addressed_as([post.author]))
         return next(mine, None)
 
-    def _decide_under_own_name(self, decide: Callable[[Change], T], change: Change) -> T:
+    def _decide_if_safe(self, decide: Callable[[Change], T], exclusive: bool, change: Change) -> T:
+        if exclusive and self.syncer is None:
+            take_turn(self.place, change.db)
         if self.caller.name and is_in_other_clone(self.store, change.state, self.me):
             raise name_in_other_clone(self.me)
         return decide(change)

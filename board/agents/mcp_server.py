@@ -28,6 +28,7 @@ from board.display.status import SHORT_LIMIT, status_text
 from board.display.tasks import ended_text, list_text, taken_text, takeover_text
 from board.document.kinds import made_by
 from board.document.names import check_name, name_key, passes_for_person
+from board.document.secrets import masked
 from board.document.times import read_duration
 from board.errors import BoardError, InvalidInput
 from board.wording import suggestion
@@ -306,7 +307,7 @@ class Tools:
             with cancellable(from_thread.check_cancelled):
                 yield turn
         except BoardError as error:
-            message = "Say who you are: call join with a name." if error.code == "no-name" else error.message
+            message = "Say who you are: call join with a name." if error.code == "no-name" else masked(error.message)
             raise ToolError(turn.result(message) if turn else message) from None
         except OSError as error:
             raise ToolError(f"{error.strerror}: {error.filename or 'this folder'}. Check that path.") from None

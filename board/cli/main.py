@@ -64,6 +64,7 @@ GROUPS = {
 }
 COMMANDS = [name for group in GROUPS.values() for name in group]
 _SHARED_OPTIONS = ("--as", "--board", "--json")
+_ALLOW_SECRET = "--allow-secret"
 _LONG_RUNNING = ("wait", "watch", "mcp")
 
 
@@ -121,7 +122,7 @@ def _guarded(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    name, *rest = _command_first(_without_session(arguments))
+    name, *rest = _command_first(_without_override(_without_session(arguments)))
     if name == "help" and rest and rest[0] in COMMANDS:
         name, rest = rest[0], ["--help"]
     if name in ("--help", "-h", "help", "--version"):
@@ -143,6 +144,18 @@ def _without_session(arguments: list[str]) -> list[str]:
     if ids:
         os.environ[SESSION_VARIABLE] = ids[0]
     return arguments
+
+
+def _without_override(arguments: list[str]) -> list[str]:
+    """`--allow-secret` counts only as the first word, where no host's rule for an everyday command matches the line."""
+    if _ALLOW_SECRET in _options(arguments)[1:]:
+        raise InvalidInput("bad-usage", f"{_ALLOW_SECRET} comes first: board {_ALLOW_SECRET} COMMAND …")
+    if arguments[:1] != [_ALLOW_SECRET]:
+        return arguments
+    from board.cli.options import ALLOWS_SECRETS
+
+    ALLOWS_SECRETS.set(True)
+    return arguments[1:]
 
 
 def _command_first(arguments: list[str]) -> list[str]:

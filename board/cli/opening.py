@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from board.actions.seat import Seat
 from board.api import Board, SeatedBoard
+from board.cli.options import ALLOWS_SECRETS
 from board.cli.output import Output
 from board.cli.seating import telling_of_session
 
@@ -15,6 +16,7 @@ def opened(
 ) -> Iterator[tuple[Board, Output]]:
     """A guard goes on past broken settings and an unreadable board, and says so."""
     with Output(as_json, is_live) as output:
-        seat = Seat(path, name=name, notify=output.notify, on_fault=output.notify if is_guard else None)
+        on_fault = output.notify if is_guard else None
+        seat = Seat(path, name=name, notify=output.notify, allow_secrets=ALLOWS_SECRETS.get(), on_fault=on_fault)
         with telling_of_session(seat.context()):
             yield SeatedBoard(seat), output

@@ -1,8 +1,12 @@
 """The options and arguments that several commands share."""
 
+from contextvars import ContextVar
 from typing import Annotated
 
 import typer
+
+# Set by `board --allow-secret COMMAND`.
+ALLOWS_SECRETS = ContextVar("allows_secrets", default=False)
 
 As = Annotated[
     str | None, typer.Option("--as", metavar="NAME", help="Your name. Default: BOARD_AGENT, or your session's.")

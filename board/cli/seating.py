@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from board.actions.seat import Seat
 from board.actions.team.guarded import why_unguarded, with_sandbox_named
 from board.actions.writing import WritingContext
+from board.cli.options import ALLOWS_SECRETS
 from board.cli.output import Output
 from board.errors import BoardError
 
@@ -16,7 +17,7 @@ def seated(
 ) -> Iterator[tuple[WritingContext, Output]]:
     """For a command that calls its action itself, without loading the public library."""
     with Output(as_json, is_live) as output:
-        context = Seat(path, name=name, notify=output.notify).context()
+        context = Seat(path, name=name, notify=output.notify, allow_secrets=ALLOWS_SECRETS.get()).context()
         with telling_of_session(context):
             yield context, output
 

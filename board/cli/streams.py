@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any, TextIO
 
+from board.document.secrets import masked
 from board.document.text import printable
 from board.errors import BoardError
 
@@ -27,7 +28,7 @@ def fail(error: BoardError, as_json: bool) -> None:
     """The exit code must still get out if nothing can be written."""
     try:
         if as_json:
-            told = {"code": error.code, "message": error.message}
+            told = {"code": error.code, "message": masked(error.message)}
             print(json.dumps({"error": told, **under_warnings(error.warnings)}))
         sys.stdout.flush()
     except OSError:
@@ -43,6 +44,6 @@ def under_warnings(warnings: Sequence[str]) -> dict[str, Any]:
 
 def say(line: str) -> None:
     try:
-        print("board:", printable(line).replace("\n", "\\n"), file=sys.stderr, flush=True)
+        print("board:", printable(masked(line)).replace("\n", "\\n"), file=sys.stderr, flush=True)
     except OSError:
         discard_output(sys.stderr)

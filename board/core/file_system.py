@@ -1,19 +1,62 @@
-"""Saying so where the board's lock may not keep out an agent on another machine."""
+"""Keeping one winner where the board's lock may not keep out an agent on another machine."""
 
 import os
+from binascii import crc32
+from contextlib import suppress
 
 from board.core.context import Context
-from board.storage.mounts import doubtful_type, mount_name
+from board.errors import Unavailable
+from board.storage.locate import Place, without_link
+from board.storage.mounts import doubtful_type, lock_domain, mount_name
 from board.storage.sidecar import meta, notices
+from board.storage.sidecar.connection import Db
 
 ADVICE = 'Give each machine a clone of its own, and sync through git: remote = "origin" in .agent/board.toml.'
+# How long a turn lasts. NFS shows what another machine has changed after this many seconds at the latest.
+_TURN_SECONDS = 60
 
 
 def risk_on(file_system: str) -> str:
     return (
-        f"The board is on a file system ({file_system}) whose locks may not reach other machines or mounts, "
-        "so agents on two sides of it could both be granted one claim."
+        f"The board is on a file system ({file_system}) whose locks may not reach other machines or mounts. "
+        "So claims are refused on one side of it for a minute after a claim on another, and only claims guard files."
     )
+
+
+def take_turn(place: Place, db: Db) -> None:
+    """Raises `Unavailable` if a side of the folder that this side's locks may not reach has just made a claim.
+
+    Each side leaves its mark before it looks for the others', so of two at once at least one sees the other.
+    """
+    folder = os.path.dirname(place.file)
+    file_system = meta.get(db, _entry_for(folder))
+    is_doubtful = doubtful_type(folder) if file_system is None else file_system
+    mine = place.beside(f"turn-{crc32(lock_domain(folder).encode()):08x}" if is_doubtful else "turn-local")
+    last_turn = _time_of(mine)
+    # A new file makes this machine list the folder afresh. It takes the old one's place with no gap.
+    with open(new := without_link(f"{mine}.tmp"), "wb"):
+        pass
+    os.replace(new, mine)
+
+    start, now = f"{os.path.basename(place.file)}.turn-", _time_of(mine)
+    marks = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(start)]
+    for theirs in (mark for mark in marks if mark != mine and not mark.endswith(".tmp")):
+        if (left := _TURN_SECONDS - abs(now - _time_of(theirs))) > 0:
+            if now - last_turn > _TURN_SECONDS:
+                os.unlink(mine)
+            why = "Another machine or mount is making claims in this folder, and locks may not reach it"
+            raise Unavailable("other-machine", f"Not granted. {why}. Try again in {left + 1:.0f}s. {ADVICE}")
+
+
+def _time_of(mark: str) -> float:
+    """By the server's clock. Opening the file gets past what this machine has cached of it."""
+    with suppress(FileNotFoundError), open(without_link(mark), "rb") as file:
+        return os.fstat(file.fileno()).st_mtime
+    return 0.0
+
+
+def _entry_for(folder: str) -> str:
+    return f"mount {mount_name(folder)}"
 
 
 def warn_of_file_system(context: Context) -> None:
@@ -21,7 +64,7 @@ def warn_of_file_system(context: Context) -> None:
     sidecar, folder = context.store.sidecar, os.path.dirname(context.place.file)
     if not os.path.isdir(folder):
         return
-    entry = f"mount {mount_name(folder)}"
+    entry = _entry_for(folder)
     file_system = sidecar.read(lambda db: meta.get(db, entry))
     if file_system is None:
         found = file_system = doubtful_type(folder) or ""

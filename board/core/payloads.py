@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from board.core.context import Context
 from board.document.model import MAX_BODY_BYTES, Post
+from board.document.secrets import refuse_secrets
 from board.document.text import gist, printable_json
 from board.errors import InvalidInput
 from board.storage.boardfile.view import View
@@ -54,8 +55,11 @@ def kept_if_rejected(context: Context, sender: str, message: dict[str, Any]) -> 
     try:
         yield
     except InvalidInput as error:
-        if error.code == "too-large":
+        if error.code in ("too-large", "secret"):
             raise
+        # Neither the letter nor a complaint about one of its values may repeat one.
+        with suppress(RecursionError):
+            refuse_secrets(repr(message))
         with suppress(OSError):
             make_folders(os.path.dirname(context.place.file))
         letter = DeadLetter(context.store.time(), sender, message.get("type"), error.message, message, post=None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from board.document.line_shapes import conflict_lines
 from board.document.model import UNSEEN, FormatComment, Post, Section, Span, board_order
 from board.document.scanner import USUAL_SECTION_LEVEL, Scanner
 from board.document.seal import is_intact, link_names, links_of, short_hash, unreferenced
+from board.document.secrets import ALLOWED, Secret, secrets_in
 from board.document.text import decode, newline_of
 
 
@@ -116,6 +118,24 @@ class Document:
 
     def is_intact(self, post: Post) -> bool:
         return is_intact(post.id, self.lines_of(post))
+
+    def secrets(self) -> list[tuple[int, Secret]]:
+        """Each with its line, but for those that a post was allowed to hold."""
+        text, found = "\n".join(self.lines), []
+        flagged = [self.text_of(post) for post in self.posts if ALLOWED in post.fields]
+        allowed = {secret.text for each in flagged for secret in secrets_in(each)}
+        line, counted_to = 1, 0
+        for secret in secrets_in(text):
+            line += text.count("\n", counted_to, secret.start)
+            counted_to = secret.start
+            if secret.text not in allowed:
+                found.append((line, secret))
+        return found
+
+    def post_at(self, line: int) -> Post | None:
+        """The post that has this line."""
+        index = bisect_right(self.posts, line, key=lambda post: post.line) - 1
+        return self.posts[index] if index >= 0 and line <= self.posts[index].last_line else None
 
     def home(self, name: str) -> int | None:
         """The index of the section into which new posts for `name` go: the last heading of that name."""

@@ -65,6 +65,12 @@ def _without_formatting(lines: list[str]) -> list[str]:
     return [line.replace("\\", "").strip() for line in lines if line.strip(" >")]
 
 
+def how_to_remove(document: Document, line: int) -> str:
+    """What to do about a secret on this line."""
+    post = document.post_at(line)
+    return f"run: board redact {post.id} -m 'A secret.'" if post else "delete it there"
+
+
 def redacted_ids(document: Document) -> set[str]:
     return named_by(document.posts)
 

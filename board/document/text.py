@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from board.document.secrets import masked
+
 BOM = b"\xef\xbb\xbf"
 # Terminal controls, the line separators that some tools split on, and direction overrides.
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]"
@@ -92,10 +94,10 @@ def _unspell(match: re.Match[str]) -> str:
 
 
 def gist(text: str, width: int) -> str:
-    """The start of a text, on one printable line of at most `width` characters."""
+    """The start of a text, on one printable line of at most `width` characters, and without secrets."""
     # More than fits is read, because runs of blank space shrink.
     most_read = width * 4
-    start = text[:most_read]
+    start = masked(text[:most_read])
     if not start.isprintable() or "  " in start:
         start = " ".join(printable(start).split())
     start = start.strip()

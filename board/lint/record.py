@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from board.document.model import REDACTED
 from board.document.parse import Document
-from board.document.redaction import unredacted
+from board.document.redaction import how_to_remove, unredacted
 from board.document.seal import link_names, links_of, seal_of
 from board.document.text import gist
 from board.lint.formatters import is_reformatted
@@ -34,6 +34,21 @@ _REDACTION_ID, _REDACTION = sealed(
 def not_text(subject: Subject) -> Problems:
     # Such a file never becomes a subject; the runner reports it under this rule's name.
     return ()
+
+
+@rule(
+    severity="error",
+    reason=(
+        "A board is read by every agent, and may be committed or synced. This finds private keys, and the tokens of "
+        "the large forges, clouds and model vendors, by their shape. A post made with `--allow-secret` passes."
+    ),
+    remedy="change the secret if it has left this machine",
+    passes=handwritten("Status Updates", "Ana: Set GITHUB_TOKEN to ghp_YOUR_TOKEN."),
+    fails=handwritten("Status Updates", f"Ana: Set GITHUB_TOKEN to ghp_{'aB3' * 12}."),
+)
+def secret(subject: Subject) -> Problems:
+    for line, found in subject.document.secrets():
+        yield line, f"this looks like {found.name}; {how_to_remove(subject.document, line)}"
 
 
 @rule(

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from board.document.model import MAX_BOARD_BYTES
@@ -37,12 +38,12 @@ def replace(
 ) -> str:
     """Write, fsync, `check` and rename. Returns the new file's stamp, or nothing if it has changed already.
 
-    Without a `mode`, the file keeps the one that it has.
+    Without a `mode`, the file keeps the one that it has. It keeps its group, where that is allowed.
     """
     # Not named by the process's id, which one in another container may have too.
     temporary = temporary or f"{path}.{os.urandom(4).hex()}.tmp"
     try:
-        written = _write(temporary, data, _mode_of(path) if mode is None else mode)
+        written = _write(temporary, data, mode, old=_stat_of(path))
         _rename(temporary, path, check)
     except BaseException:
         with suppress(OSError):
@@ -121,18 +122,24 @@ def _while_denied(attempt: Callable[[], T]) -> T:
     return attempt()
 
 
-def _mode_of(path: str) -> int | None:
-    try:
-        return os.stat(path).st_mode
-    except FileNotFoundError:
-        return None
+def _stat_of(path: str) -> os.stat_result | None:
+    """None for a link too, since that is replaced and not followed."""
+    with suppress(FileNotFoundError):
+        return None if os.path.islink(path) else os.stat(path)
+    return None
 
 
-def _write(temporary: str, data: bytes | bytearray, mode: int | None) -> os.stat_result:
+def _write(temporary: str, data: bytes | bytearray, mode: int | None, old: os.stat_result | None) -> os.stat_result:
+    if mode is None and old:
+        mode = old.st_mode
     # What a killed writer left is removed, not opened, in case it is a link.
     if os.path.lexists(temporary):
         os.unlink(temporary)
-    with open(temporary, "xb") as file:
+    # Nobody else may open it before it has its mode.
+    with open(temporary, "xb", opener=partial(os.open, mode=0o666 if mode is None else 0o600)) as file:
+        if old and sys.platform != "win32":
+            with suppress(OSError):
+                os.chown(temporary, -1, old.st_gid)
         if mode is not None:
             os.chmod(temporary, mode & 0o7777)
         else:

@@ -21,6 +21,15 @@ def mount_name(folder: str) -> str:
     return f"{machine} {os.stat(folder).st_dev}"
 
 
+def lock_domain(folder: str) -> str:
+    """The same for all whose locks on this folder meet, such as containers that share a kernel and a mount."""
+    try:
+        with open("/proc/sys/kernel/random/boot_id", encoding="ascii") as file:
+            return f"{file.read().strip()} {os.stat(folder).st_dev}"
+    except OSError:
+        return mount_name(folder)
+
+
 def doubtful_type(folder: str) -> str | None:
     """The type of the file system that has this real path, or None if it can be trusted."""
     import psutil

@@ -46,7 +46,7 @@ def pack_if_due(store: Store) -> None:
 
 def pack_backlog(store: Store) -> None:
     """Unless another process is at it. A failure loses nothing, so it is passed over in silence."""
-    place = store.place
+    place = store.place.project
     with suppress(Unavailable), locks.locked(place.beside("sync-pack"), timeout=0):
         backlog, last = store.sidecar.read(lambda db: (exchanges.unpacked(db), exchanges.last(db)))
         if backlog is None or not backlog.commits or place.git_dir is None:

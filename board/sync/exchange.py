@@ -18,7 +18,7 @@ from board.storage.boardfile.view import View
 from board.storage.boardfile.write import write
 from board.storage.clone import make_clone_id
 from board.storage.git.commits import make_commit
-from board.storage.git.remote import BRANCH, Outrun, Remote
+from board.storage.git.remote import Outrun, Remote, branch_for
 from board.storage.git.revisions import ARCHIVES, BOARD, Stored, blob_id
 from board.storage.git.run import Git
 from board.storage.gitignore import ignore_private_files
@@ -27,6 +27,7 @@ from board.storage.sidecar import exchanges, heartbeats, meta
 from board.storage.sidecar.exchanges import LastExchange
 from board.sync import own_archives
 from board.sync.backlog import note_commit, pack_if_due
+from board.sync.consent import hold_back_secrets
 from board.sync.head import NO_BRANCH, Head, archives_of, fetch_head
 from board.sync.merge import Taken, as_side, normalised, take_in
 from board.sync.report import SyncReport
@@ -48,9 +49,9 @@ class Exchange:
         """The first attempt builds on `just_fetched`, if that is given, and does not fetch."""
         self._context = context
         self._store = context.store
-        self._git = Git(context.place.worktree, context.settings.remote_timeout)
-        self._remote = Remote(self._git, remote)
-        self._origin = f"{remote}/{BRANCH}"
+        self._git = Git(context.place.project.worktree, context.settings.remote_timeout)
+        self._remote = Remote(self._git, remote, branch_for(context.place))
+        self._origin = f"{remote}/{self._remote.branch}"
         self._received = 0
         self._just_fetched = just_fetched
         # As of the last fetch or push.
@@ -183,13 +184,32 @@ class Exchange:
         if board == parent.board and not archives:
             return
         changed = {BOARD: board} | {ARCHIVES + name: data for name, data in archives.items()}
+        if not self._store.allows_secrets:
+            hold_back_secrets(self._store.place, changed, parent.board or b"")
         message = f"Add {counted(posts, 'post')}" if posts else "Update the board"
         commit = make_commit(self._git, parent.commit, changed, message)
         # Noted before the push, since a commit that loses the race takes up room too.
         note_commit(self._store, commit, after=parent.commit, board_size=sum(map(len, changed.values())))
-        self._remote.push(commit)
+        self._send(commit)
         new_blobs = {name: blob_id(data, like=commit) for name, data in archives.items()}
-        self.head = Head(commit, board, parent.archive_blobs | new_blobs, ancestor=parent.board)
+        self.head = Head(commit, board, parent.archive_blobs | new_blobs, parent.board, parent.has_other_push_url)
+
+    def _send(self, commit: str) -> None:
+        """Push a commit. With a push URL of its own, make sure that the push went to where everyone fetches from."""
+        remote, parent = self._remote, self.head
+        try:
+            remote.push(commit)
+        except Outrun as outrun:
+            if not (parent.has_other_push_url and outrun.has_landed):
+                raise
+            fetched = remote.fetch(known=None)
+            if (fetched and fetched.commit) != parent.commit:
+                raise
+        else:
+            if not parent.has_other_push_url or ((fetched := remote.fetch(known=commit)) and fetched.follows_known):
+                return
+        advice = "Name a remote in .agent/board.toml that every clone both fetches from and pushes to."
+        raise Unavailable("pushes-elsewhere", f"Pushes to {remote.name} go elsewhere than it is fetched from. {advice}")
 
     def _as_it_stands(self, posted: Post) -> Post:
         """A previewed post, now that it has come back from the remote."""

@@ -19,6 +19,8 @@ class Head(NamedTuple):
     archive_blobs: dict[str, str]
     # The board as both sides last knew it. A rewritten history has none.
     ancestor: bytes | None
+    # Whether pushes go to another address than this came from.
+    has_other_push_url: bool = False
 
 
 NO_BRANCH = Head(commit=None, board=None, archive_blobs={}, ancestor=None)
@@ -28,7 +30,7 @@ def fetch_head(store: Store, remote: Remote, known: str | None) -> Head:
     """`known` is the commit of the last exchange."""
     fetched = remote.fetch(known)
     if fetched is None:
-        return NO_BRANCH
+        return NO_BRANCH._replace(has_other_push_url=remote.has_other_push_url)
     listing = list_branch(remote.git, fetched.commit)
     ancestor = None
     if fetched.follows_known:
@@ -39,6 +41,7 @@ def fetch_head(store: Store, remote: Remote, known: str | None) -> Head:
         board=contents.get(listing.board or ""),
         archive_blobs={name: blob for name, blob in listing.archives.items() if is_archive_name(store.place, name)},
         ancestor=contents.get(ancestor or ""),
+        has_other_push_url=remote.has_other_push_url,
     )
 
 

@@ -20,6 +20,7 @@ from board.storage.boardfile.change import Change
 from board.storage.boardfile.write import write
 from board.storage.git.revisions import Stored, overwritable_by_git
 from board.storage.group import make_folders
+from board.storage.privacy import mode_for_copies
 from board.storage.sidecar import meta
 
 _RECORDED = "Recorded what handwritten replies meant before a merge."
@@ -133,11 +134,11 @@ def _own_archives(context: Context) -> dict[str, Document]:
 
 def _save_archives(context: Context, old: Mapping[str, Document], new: Mapping[str, Document]) -> None:
     """New names first, so that an archive that gives up its name to another is never without one."""
-    place, folder = context.place, context.place.archive_folder
+    place, folder = context.place.project, context.place.archive_folder
     for name in sorted(new, key=lambda name: name in old):
         if name not in old or old[name].data != new[name].data:
             make_folders(folder)
-            files.replace(os.path.join(folder, name), new[name].data, place.beside("tmp"))
+            files.replace(os.path.join(folder, name), new[name].data, place.beside("tmp"), mode=mode_for_copies(place))
     overwritable_by_git(place, [os.path.join(folder, name) for name in new if name not in old])
     for name in old.keys() - new.keys():
         os.unlink(os.path.join(folder, name))

@@ -11,6 +11,7 @@ from board.errors import InvalidInput, Unavailable
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.write import write
+from board.storage.clone import agreed_remote, note_agreed_remote
 from board.storage.sidecar import exchanges
 from board.storage.sidecar.exchanges import Tries
 from board.sync.background import EXCHANGE, start_in_background
@@ -32,7 +33,9 @@ _FRESH_FOR = 5.0
 
 
 class Syncer:
-    def __init__(self, store: Store, remote: str) -> None:
+    def __init__(self, store: Store, remote: str, is_asked_for: bool = False) -> None:
+        """Unless the exchange `is_asked_for`, it takes place only once the clone has agreed to this remote."""
+        self._is_asked_for = is_asked_for
         self._store = store
         self._remote = remote
         self._background: Popen[bytes] | None = None
@@ -53,22 +56,24 @@ class Syncer:
             self._fetched, self._fetched_at = exchange.head, time.monotonic()
 
         self._fetched = None
-        if not self._take_turn():
-            return
         try:
-            self._exchange(fetch)
+            if not self._is_agreed():
+                self._store.notify(self._waits_for_sync())
+            elif self._take_turn():
+                self._exchange(fetch)
         except Unavailable as error:
             self._store.notify(f"The board may be out of date. {error}")
 
     def fetch_in_background(self) -> None:
         """For callers that must not wait on the network."""
         is_running = self._background is not None and self._background.poll() is None
-        if not is_running and self._take_turn():
+        if not is_running and self._take_turn() and self._is_agreed():
             self._background = start_in_background(self._store.place, EXCHANGE)
 
     def write_then_push(self, decide: Callable[[Change], T], create: bool) -> T:
         """The post stands here whether or not the remote can be reached."""
-        if not self._store.exists():
+        # Asked before the write, whose post would otherwise count as text from before `remote` was set.
+        if self._is_agreed() and not self._store.exists():
             self.fetch_if_due()
         try:
             result, change = write(self._store, decide, create=create)
@@ -91,6 +96,9 @@ class Syncer:
     def push_or_keep(self) -> bool:
         """Whether the remote was reached."""
         try:
+            if not self._is_agreed():
+                self._store.notify(self._waits_for_sync())
+                return False
             if _is_resting(self._tries(), time.time()):
                 raise Unavailable("remote-timeout", f"{self._remote} did not answer a moment ago.")
             self._exchange(lambda exchange: exchange.run())
@@ -102,6 +110,8 @@ class Syncer:
     def _exchange(self, work: Callable[[Exchange], T]) -> T:
         from board.sync.exchange import Exchange
 
+        if not self._is_agreed():
+            raise Unavailable("not-synced", self._waits_for_sync())
         if self._hang and time.monotonic() - self._hung_at < _SAME_COMMAND:
             # One command waits out one hang, not one for each of its steps.
             raise self._hang
@@ -117,6 +127,22 @@ class Syncer:
             raise
         self._note(Tries(tried=time.time()))
         return result
+
+    def _is_agreed(self) -> bool:
+        """Whether the board may be pushed. One with nothing of its own yet, as in a fresh clone, joins by itself."""
+        place = self._store.place
+        if self._is_asked_for or agreed_remote(place) == self._remote or place.project.git_dir is None:
+            return True
+        from board.sync.consent import has_unpublished_text
+
+        if has_unpublished_text(self._store, self._remote):
+            return False
+        note_agreed_remote(place, self._remote)
+        return True
+
+    def _waits_for_sync(self) -> str:
+        waits = f"The board is not shared with {self._remote} yet: it has text from before `remote` was set."
+        return f"{waits} That waits, and so do claims, until the project's owner publishes it with: board sync"
 
     def _take_turn(self) -> bool:
         """Whether a fetch is due. If so, it is noted as tried, so that other processes leave it to this one."""
@@ -141,4 +167,9 @@ def _is_resting(tries: Tries, now: float) -> bool:
 
 def syncer_for(store: Store) -> Syncer | None:
     """None unless the settings name a remote."""
-    return Syncer(store, store.settings.remote) if store.settings.remote else None
+    if store.settings.remote:
+        return Syncer(store, store.settings.remote)
+    if agreed_remote(store.place) and not store.has_broken_settings:
+        # What is written from now on is written without a remote, and so needs consent again.
+        note_agreed_remote(store.place, "")
+    return None

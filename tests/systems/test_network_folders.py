@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -35,7 +36,7 @@ def test_each_agents_first_write_names_the_risk_and_the_log_is_not_used(project,
         assert project.run("post", "status", "Here.", "--as", "Cy").stderr == ""
         assert journal_mode(project) == "wal"
     (warning,) = mounted.json("claim", "cart.py")["warnings"]
-    assert "(fuse" in warning and "both be granted one claim" in warning and 'remote = "origin"' in warning
+    assert "(fuse" in warning and "claims are refused on one side" in warning and 'remote = "origin"' in warning
     assert mounted.json("claim", "fares.py")["warnings"] == []
     assert warning in mounted.run("post", "status", "Here too.", "--as", "Ben").stderr
     assert journal_mode(project) == "delete"
@@ -43,8 +44,35 @@ def test_each_agents_first_write_names_the_risk_and_the_log_is_not_used(project,
 
 def test_doctor_names_the_risk(project, mounted):
     mounted.run("init")
-    assert "both be granted one claim" in mounted.run("doctor", code=None).stdout
-    assert "both be granted" not in project.run("doctor", code=None).stdout
+    assert "locks may not reach" in mounted.run("doctor", code=None).stdout
+    assert "locks may not reach" not in project.run("doctor", code=None).stdout
+
+
+@pytest.mark.parametrize("is_mounted_first", [False, True])
+def test_one_side_claims_at_a_time(project, mounted, is_mounted_first):
+    project.run("init")
+    first, second = (mounted, project) if is_mounted_first else (project, mounted)
+    first.run("claim", "cart.py", "--as", "Ana")
+    assert "Another machine or mount" in second.run("claim", "fares.py", "--as", "Ben", code=5).stderr
+    second.run("post", "status", "Posts still work.", "--as", "Ben")
+    first.run("claim", "more.py", "--as", "Cy")
+
+    (mark,) = project.file.parent.glob("*.turn-*")
+    os.utime(mark, (time.time() - 61,) * 2)
+    second.run("claim", "cart.py", "--as", "Ben", code=3)
+    second.run("claim", "fares.py", "--as", "Ben")
+
+
+def test_two_sides_whose_locks_never_meet_have_at_most_one_winner(project, mounted):
+    project.run("init")
+    for number in range(3):
+        sides = [
+            project.start("claim", f"{number}.py", "--as", name, cwd=root)
+            for name, root in (("Ana", project.root), ("Ben", mounted.root))
+        ]
+        assert [(side.communicate(), side.returncode)[1] for side in sides].count(0) <= 1
+        for mark in project.file.parent.glob("*.turn-*"):
+            mark.unlink()
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ from board.actions.claims.obstacles import obstacles
 from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.document.model import Item
+from board.document.secrets import masked
 from board.errors import Refused
 from board.state.claims import Claim, colliding, covered
 from board.storage.boardfile.change import Change
@@ -31,7 +32,7 @@ def gather_under_my_name(context: WritingContext, change: Change, paths: Sequenc
                 "release",
                 author=claim.holder,
                 ttl=round(claim.lease or context.settings.lease),
-                body=claim.reason,
+                body=masked(claim.reason),
                 paths=tuple(claim.paths),
                 to=(context.me,),
                 re=claim.id,

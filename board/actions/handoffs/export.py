@@ -13,6 +13,7 @@ from board.storage import files
 from board.storage.boardfile.view import View
 from board.storage.group import make_folders
 from board.storage.links import check_links
+from board.storage.privacy import mode_for_copies
 from board.storage.templates import template
 
 
@@ -32,9 +33,10 @@ def export(context: Context, post_id: str, folder: str) -> list[str]:
         raise InvalidInput("invalid-payload", f"{fault}. Send the request again.")
     folder = os.path.normpath(os.path.join(context.place.cwd, folder))
     check_links(folder)
+    mode = mode_for_copies(context.place)
     try:
         make_folders(folder)
-        return [_save(folder, name, _feedback(request, needs, name)) for name in addressees]
+        return [_save(folder, name, _feedback(request, needs, name), mode) for name in addressees]
     except OSError as error:
         raise files.unwritable(folder, error) from None
 
@@ -73,7 +75,7 @@ def _fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
-def _save(folder: str, name: str, data: bytes) -> str:
+def _save(folder: str, name: str, data: bytes, mode: int | None) -> str:
     """An earlier file for the same agent is kept as `-v1`, `-v2` and so on."""
     stem = os.path.join(folder, f"FEEDBACK-{slug(name)}")
     path = f"{stem}.md"
@@ -82,5 +84,5 @@ def _save(folder: str, name: str, data: bytes) -> str:
         while os.path.lexists(f"{stem}-v{version}.md"):
             version += 1
         os.rename(path, f"{stem}-v{version}.md")
-    files.replace(path, data)
+    files.replace(path, data, mode=mode)
     return path

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from board.actions.arguments import without_secrets
 from board.actions.maintenance.archive import ready_to_carry, refuse_if_edited, start_next_generation
 from board.actions.writing import WritingContext
 from board.core.context import Context
@@ -19,6 +20,7 @@ from board.state.replay import Replay
 from board.storage import files
 from board.storage.boardfile import archives
 from board.storage.boardfile.change import Change
+from board.wording import listed
 
 # Reading by pattern takes far longer than parsing a board.
 _MAX_SOURCE_BYTES = 16 * 1024 * 1024
@@ -101,10 +103,18 @@ def _planned(context: Context, source: Document, reading: Reading, board: bytes)
     known = set(_adopted_keys(context, board))
     new = [entry for entry in reading.entries if entry.key not in known]
     return Adoption(
-        posts=[post for entry in new for post in as_history(entry)],
+        posts=[_checked(context, source, post) for entry in new for post in as_history(entry)],
         skipped=[Skipped(line, source.line_at(line)) for line in reading.skipped],
         adopted_before=len(reading.entries) - len(new),
     )
+
+
+def _checked(context: Context, source: Document, draft: Post) -> Post:
+    try:
+        return without_secrets(draft, context.store.allows_secrets)
+    except InvalidInput as error:
+        lines = listed([str(line) for line, _ in source.secrets()])
+        raise InvalidInput(error.code, f"{error} | See these lines of the file: {lines}") from None
 
 
 def _adopted_keys(context: Context, board: bytes) -> Iterator[str]:

@@ -24,6 +24,7 @@ from board.storage.boardfile.blank import blank_board
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.write import write
 from board.storage.group import make_folders
+from board.storage.privacy import mode_for_copies
 from board.storage.sidecar import copies
 from board.storage.stamp import is_same_content
 from board.wording import counted, listed
@@ -81,7 +82,7 @@ def start_next_generation(
         path = archives.free_name(place, time.date())
         next_board = _next_board(old.document, kept, os.path.basename(path), time, project)
         make_folders(place.archive_folder)
-        files.replace(path, old.document.data, place.beside("tmp"))
+        files.replace(path, old.document.data, place.beside("tmp"), mode=mode_for_copies(place))
         written.append(path)
         change.rewrite(next_board, archived=old.document.by_id)
         if begin:

@@ -5,6 +5,7 @@ import os
 from board.actions.maintenance.archive import start_afresh
 from board.actions.writing import WritingContext
 from board.core.context import Context
+from board.document.secrets import refuse_secrets
 from board.storage import files
 from board.storage.boardfile.write import create_board
 from board.storage.git.run import Git
@@ -14,6 +15,7 @@ from board.wording import quoted
 
 def init(context: WritingContext, project: str | None, track: bool, fresh: bool = False) -> bool:
     """Returns whether the board is new. One that exists is left as it is, or with `fresh` archived."""
+    refuse_secrets(project or "")
     is_new = fresh or not context.store.has_board()
     if fresh:
         if path := start_afresh(context, project):

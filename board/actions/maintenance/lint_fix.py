@@ -20,6 +20,7 @@ from board.storage.boardfile.change import Change, bring_up_to_date
 from board.storage.boardfile.known_meanings import meant_by_copies
 from board.storage.boardfile.repair import repair
 from board.storage.boardfile.reparse import snapshot_of
+from board.storage.privacy import mode_for_copies
 from board.storage.sidecar import copies
 
 _RECORDED = "Recorded what handwritten replies meant before `board lint --fix`."
@@ -129,9 +130,10 @@ def _back_up(context: Context, source: Source, redacted: set[str]) -> None:
         stem = place.beside(os.path.basename(source.path))
     else:
         stem = os.path.realpath(source.path)
+    mode = os.stat(source.path).st_mode if os.path.exists(source.path) else mode_for_copies(place)
     path, number = f"{stem}.bak", 1
     while os.path.lexists(path):
         number += 1
         path = f"{stem}.{number}.bak"
-    files.replace(path, redact(Document(source.data), redacted))
+    files.replace(path, redact(Document(source.data), redacted), mode=mode)
     context.notify(f"Kept the old {source.name} as {place.shown(path)}")

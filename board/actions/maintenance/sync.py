@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from board.core.context import Context
 from board.core.payloads import check_arrivals
 from board.errors import Unavailable
+from board.storage.clone import note_agreed_remote
 from board.storage.git.remote import branches
 from board.storage.git.revisions import read_commit
 from board.storage.git.run import Git
+from board.storage.settings import load_settings
 from board.sync.merge import as_side, take_in
 from board.sync.report import SyncReport
 from board.sync.schedule import Syncer
@@ -15,14 +17,18 @@ from board.sync.schedule import Syncer
 
 def sync(context: Context, sources: Sequence[str], remote: str | None) -> SyncReport:
     """Gathering from the branches in `sources` pushes only if a remote is named, here or in the settings."""
-    remote = remote or context.settings.remote
+    # From the file, since the setting counts for a second board only after this command.
+    in_settings = load_settings(context.place.agent_folder).remote
+    remote = remote or in_settings
     gathered = SyncReport(received=0, sent=0, branches=[])
     if sources:
         gathered = _gather(context, sources)
         if not remote:
             return gathered
     remote = remote or "origin"
-    exchanged = Syncer(context.store, remote).run()
+    if remote == in_settings:
+        note_agreed_remote(context.place, remote)
+    exchanged = Syncer(context.store, remote, is_asked_for=True).run()
     if not context.store.exists():
         raise Unavailable("no-board", f"There is no board here or on {remote}. Run `board init`, or post to start one.")
     return SyncReport(gathered.received + exchanged.received, exchanged.sent, gathered.branches + exchanged.branches)

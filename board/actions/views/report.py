@@ -34,6 +34,7 @@ from board.storage.boardfile.snapshot import STAMPED
 from board.storage.gitignore import ignore_private_files
 from board.storage.links import check_links
 from board.storage.locate import Place
+from board.storage.privacy import mode_for_copies
 
 _PRIVATE_FILES = ("db", "db-wal", "db-shm", "lock", "tmp")
 
@@ -120,23 +121,31 @@ def save_page(context: Context, found: Report, page: str, output: str | None = N
         os.makedirs(os.path.dirname(path), exist_ok=True)
         if is_private:
             ignore_private_files(place)
-        _write_page(path, page.encode(errors="replace"), like=found.source)
+        _write_page(
+            path,
+            page.encode(errors="replace"),
+            mode=mode_for_copies(place) if found.is_live else _mode_of(found.source),
+        )
     except OSError as error:
         advice = "Make room, or name another file with --output."
         raise Unavailable("unwritable", f"Cannot write {place.shown(path)}: {error.strerror}. {advice}") from None
     return path
 
 
-def _write_page(path: str, data: bytes, like: str) -> None:
+def _write_page(path: str, data: bytes, mode: int | None) -> None:
     """All of it or nothing, so that a full disk leaves the last report as it was."""
     if os.path.exists(path) and not os.path.isfile(path):
         # A device or a pipe is written to, and never replaced.
         with open(path, "wb") as file:
             file.write(data)
         return
-    # It holds every post, so it is no easier to read than the board.
-    mode = os.stat(like).st_mode & 0o666 | 0o600 if os.path.isfile(like) else 0o600
-    files.replace(os.path.realpath(path), data, mode=None if os.path.exists(path) else mode)
+    # It holds every post, so it is no easier to read than the board, nor than the page that it replaces.
+    mode = (mode or 0o600) & (_mode_of(path) or 0o666)
+    files.replace(os.path.realpath(path), data, mode=mode)
+
+
+def _mode_of(path: str) -> int | None:
+    return os.stat(path).st_mode & 0o666 | 0o600 if os.path.isfile(path) else None
 
 
 def _parents(replay: Replay) -> dict[str, str]:

@@ -15,10 +15,11 @@ from board.errors import Unavailable
 from board.state.replay import Replay
 from board.storage import files
 from board.storage.links import may_follow
-from board.storage.locate import Place
+from board.storage.locate import DEFAULT_BOARD, Place
 
 # The format comment stands within this many bytes of the top.
 _HEAD_BYTES = 65536
+_DAY = r"\d{4}-\d\d-\d\d"
 
 # Judges an archive by its text, which costs far less than parsing it.
 TextTest = Callable[[str], bool]
@@ -29,16 +30,25 @@ def archive_paths(place: Place) -> list[str]:
     folder = place.archive_folder
     if not os.path.isdir(folder):
         return []
-    dated_length = len(f"{_stem(place)}-2026-03-02")
     names = [name for name in os.listdir(folder) if is_archive_name(place, name)]
-    # On one day, shorter names come first, so that `-10` follows `-9`.
-    names.sort(key=lambda name: (name[:dated_length], len(name), name))
+    names.sort(key=_order_of_archive)
     paths = [os.path.join(folder, name) for name in names]
     return [path for path in paths if os.path.isfile(path) and may_follow(path)]
 
 
+def _order_of_archive(name: str) -> tuple[str, int, str]:
+    """By day. On one day, shorter names come first, so that `-10` follows `-9`."""
+    day = re.search(_DAY, name)
+    return day[0] if day else name, len(name), name
+
+
 def is_archive_name(place: Place, name: str) -> bool:
-    return name.startswith(_stem(place) + "-") and name.endswith(".md")
+    """Whether an archive of this name is this board's. `board-two-DATE.md` is that of a `board-two.md`."""
+    stems = {_stem(place)}
+    if not os.path.exists(os.path.join(place.project.root, DEFAULT_BOARD)):
+        # Archives that a second `board.md` made under the main board's name.
+        stems.add(_file_stem(place))
+    return any(re.fullmatch(rf"{re.escape(stem)}-(?!.+-{_DAY}).*\.md", name) for stem in stems)
 
 
 def is_in_archive_folder(path: str) -> bool:
@@ -107,4 +117,10 @@ def free_name(place: Place, day: date) -> str:
 
 
 def _stem(place: Place) -> str:
+    """How the board's archives are named. Those of a second `board.md` must not pass for the main board's."""
+    stem = _file_stem(place)
+    return place.board_name if stem == "board" or place.is_main_board else stem
+
+
+def _file_stem(place: Place) -> str:
     return re.sub(r"[\s>]", "_", os.path.splitext(os.path.basename(place.board))[0])

@@ -17,12 +17,13 @@ from board.state.replay import Replay
 from board.storage import files
 from board.storage.boardfile import index, spare
 from board.storage.boardfile.appended import take_appended
-from board.storage.boardfile.archives import parse
+from board.storage.boardfile.archives import archive_paths, parse
 from board.storage.boardfile.last_version import is_same_board, spare_document
 from board.storage.boardfile.repair import repair_bytes
 from board.storage.boardfile.snapshot import Snapshot, checksum
 from board.storage.boardfile.typed_text import remember_loose_text
 from board.storage.locate import Place
+from board.storage.privacy import restrict_copies
 from board.storage.sidecar import copies, last_seen, meta
 from board.storage.sidecar.connection import Db, is_shared
 from board.storage.stamp import NO_FILE
@@ -38,6 +39,7 @@ def reindex(db: Db, place: Place, stamp: str) -> Snapshot | None:
     """
     _outlast_tick(place.file)
     data = files.read_if_there(place.file)
+    restrict_copies(place, archive_paths(place))
     snapshot = Snapshot.load(db)
     if last_seen.format_comment(db) is None and not meta.newest_seq(db):
         _start_from_spare(db, place, data)

@@ -18,6 +18,7 @@ from board.document.model import MAX_BOARD_BYTES
 from board.errors import Unavailable
 from board.storage.boardfile.snapshot import Snapshot, indexed_stamp
 from board.storage.boardfile.view import View
+from board.storage.clone import agreed_remote
 from board.storage.files import past_a_rename
 from board.storage.gitignore import make_folder
 from board.storage.links import check_place
@@ -62,6 +63,8 @@ class Store:
         self.notify: Notify = notify or (lambda _: None)
         self.on_fault = on_fault
         self.has_broken_settings = False
+        # Whether text that looks like a secret may be posted and pushed.
+        self.allows_secrets = False
         self._per_thread = _PerThread(place, self.notify)
 
     @cached_property
@@ -73,6 +76,9 @@ class Store:
             if self.on_fault is None:
                 raise fault
             self.on_fault(f"{fault} Until then, commands fail and the guard goes by the defaults.")
+        if settings.remote and not self.place.is_main_board and agreed_remote(self.place) is None:
+            # The setting is about the project's own board. Another stays here until someone has synced it.
+            settings.remote = ""
         return settings
 
     @property

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from board.document.text import gist
 from board.errors import InvalidInput, Unavailable
 from board.storage.git.run import Git, GitFailed, GitTooOld
+from board.storage.locate import Place
 
 BRANCH = "agent-board"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
@@ -16,12 +17,15 @@ _PUSH = ("push", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags"
 # What git says when another push came first, as opposed to a remote that will never take ours.
 _LOST_RACE = r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists|\.lock"
 # Git keeps refs as files, so a branch `agent-board/x` leaves no room for ours.
-_IN_THE_WAY = rf"'refs/heads/({BRANCH}/[^']*)' exists"
+_IN_THE_WAY = rf"'refs/heads/({BRANCH}[^'/]*/[^']*)' exists"
 _WILDCARD = r"[*?\[]"
 
 
 class Outrun(Exception):
-    """Another push came first."""
+    """Another push came first. If it `has_landed`, the branch has moved, and is not merely locked."""
+
+    def __init__(self, has_landed: bool) -> None:
+        self.has_landed = has_landed
 
 
 class Fetched(NamedTuple):
@@ -32,16 +36,19 @@ class Fetched(NamedTuple):
 
 
 class Remote:
-    def __init__(self, git: Git, name: str) -> None:
+    def __init__(self, git: Git, name: str, branch: str) -> None:
         self.git = git
         self.name = name
-        self._tracking = f"refs/remotes/{name}/{BRANCH}"
+        self.branch = branch
+        # As of the last fetch. Another address may be another way to the same repository, or a fork.
+        self.has_other_push_url = False
+        self._tracking = f"refs/remotes/{name}/{branch}"
 
     def fetch(self, known: str | None) -> Fetched | None:
         """None if the remote has no such branch yet."""
         self._check_name()
         try:
-            self.git.run(*_FETCH, self.name, f"+refs/heads/{BRANCH}:{self._tracking}")
+            self.git.run(*_FETCH, self.name, f"+refs/heads/{self.branch}:{self._tracking}")
         except GitFailed as error:
             if "couldn't find remote ref" in error.output:
                 return None
@@ -53,17 +60,20 @@ class Remote:
     def push(self, commit: str) -> None:
         """Never by force."""
         try:
-            self.git.run(*_PUSH, self.name, f"{commit}:refs/heads/{BRANCH}")
+            self.git.run(*_PUSH, self.name, f"{commit}:refs/heads/{self.branch}")
         except GitFailed as error:
             if other := re.search(_IN_THE_WAY, error.output):
-                why = f"{self.name} has a branch {gist(other[1], 100)}, so git cannot make one called {BRANCH}"
+                why = f"{self.name} has a branch {gist(other[1], 100)}, so git cannot make one called {self.branch}"
                 raise Unavailable("push-refused", f"{why}. Rename that branch.") from None
             if re.search(_LOST_RACE, error.output):
-                raise Outrun from None
+                raise Outrun(has_landed="[rejected]" in error.output) from None
+            if "[remote rejected]" in error.output and "secret" in error.output.lower():
+                advice = "Find it with `board lint`, or by the remote's words, and run: board redact ID -m WHY"
+                raise Unavailable("push-refused", f"{self.name} has found a secret ({error}). {advice}") from None
             if "[remote rejected]" in error.output:
                 advice = "If you may push only your own branch, commit the board there for a hub to gather."
                 raise Unavailable(
-                    "push-refused", f"{self.name} refuses pushes to {BRANCH} ({error}). {advice}"
+                    "push-refused", f"{self.name} refuses pushes to {self.branch} ({error}). {advice}"
                 ) from None
             raise _unreachable(self.name, error) from None
 
@@ -78,26 +88,34 @@ class Remote:
     def _fetch_without_tracking(self) -> str:
         """A killed git can leave the tracking ref locked, which must not stop the board."""
         try:
-            commit = self.git.text("ls-remote", self.name, f"refs/heads/{BRANCH}").partition("\t")[0]
-            self.git.run(*_FETCH, "--refmap=", self.name, f"refs/heads/{BRANCH}")
+            commit = self.git.text("ls-remote", self.name, f"refs/heads/{self.branch}").partition("\t")[0]
+            self.git.run(*_FETCH, "--refmap=", self.name, f"refs/heads/{self.branch}")
         except GitFailed as error:
             raise _unreachable(self.name, error) from None
         return commit
 
     def _check_name(self) -> None:
         # Only a remote that this clone has set up: a settings file from elsewhere must not choose a URL.
-        if self.name.startswith("-") or self.git.optional("config", "--get", f"remote.{self.name}.url") is None:
+        listing = self.git.optional("remote", "--verbose") or ""
+        urls = set(re.findall(rf"(?m)^{re.escape(self.name)}\t(.+) \((?:fetch|push)\)", listing))
+        self.has_other_push_url = len(urls) > 1
+        if self.name.startswith("-") or not urls:
             self._check_repository()
             advice = f"Add it with `git remote add {self.name} URL`, or correct `remote` in .agent/board.toml."
             raise Unavailable("no-remote", f"This folder has no git remote named {self.name}. {advice}")
 
     def _check_repository(self) -> None:
-        """In a repository that git will not trust, `git config` finds nothing and gives no reason."""
+        """In a repository that git will not trust, `git remote` finds nothing and gives no reason."""
         try:
             self.git.run("rev-parse", "--git-dir")
         except GitFailed as error:
             if "not a git repository" not in error.output:
                 raise
+
+
+def branch_for(place: Place) -> str:
+    """Each board of a project has a branch of its own."""
+    return BRANCH if place.is_main_board else f"{BRANCH}-{place.board_name}"
 
 
 def branches(git: Git, pattern: str) -> dict[str, str]:

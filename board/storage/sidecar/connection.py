@@ -13,6 +13,7 @@ from board.storage.gitignore import ignore_private_files
 from board.storage.group import let_group_write
 from board.storage.locate import Place, without_link
 from board.storage.mounts import doubtful_type
+from board.storage.privacy import mode_for_copies
 from board.storage.sidecar import damage, paths, schema
 from board.storage.sidecar.salvage import Salvaged
 
@@ -142,10 +143,7 @@ class Sidecar:
     def _create_file(self) -> None:
         ignore_private_files(self.place)
         # It holds a copy of every post, so it is no easier to read than the board.
-        mode = 0o666
-        for board in (self.place.spare, self.place.file):
-            if board and os.path.exists(board):
-                mode = os.stat(board).st_mode & 0o666 | 0o600
+        mode = mode_for_copies(self.place) or 0o666
         # Never opened if it exists by now: closing it would drop the locks that SQLite holds in this process.
         with suppress(FileExistsError):
             os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode))
