@@ -29,3 +29,10 @@ def test_no_file_but_a_hosts_own_names_that_host():
         if isinstance(node, ast.Constant) and node.value in ("claude", "codex", "gemini", "cursor")
     ]
     assert {place.rpartition("/")[0] for place in naming} == {"board/hosts"}
+
+
+def test_no_pattern_has_a_possessive_quantifier_on_a_group():
+    """Early releases of Python 3.11 match `(?:ab)*+` wrongly. Write `(?>(?:ab)*)`, which means the same."""
+    # A brace may end a group that an f-string puts in.
+    possessive = r"[)}]([*+?]|\{+[\d,]+\}+)\+"
+    assert [name for name, tree in SOURCES.items() if re.search(possessive, ast.unparse(tree))] == []

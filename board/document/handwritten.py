@@ -25,7 +25,7 @@ _ADDRESSEES = r"(?: \(?for | \(?to | ?→ ?| -> )(?P<names>[^:\n]{1,200}?)\)?"
 _TARGET = rf" \(?(?:re )?`?(?P<id>{ID})`?\)?"
 # `Decision:`, `🚫 **BLOCKER:**` or `**Q for Ben**:`.
 _MARKER_WITH_COLON = (
-    rf"{_BOLD}?+(?:[{_EMOJI}]\ufe0f?[\s\xa0]*)?+{_BOLD}?+"
+    rf"(?>{_BOLD}?(?:[{_EMOJI}]\ufe0f?[\s\xa0]*)?{_BOLD}?)"
     rf"(?P<word>{_ANY_WORD})"
     rf"(?:{_ADDRESSEES}|{_TARGET})?"
     rf"{_BOLD}? ?:{_BOLD}?"

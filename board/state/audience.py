@@ -18,7 +18,7 @@ _MENTION = r"(?<![\w.`/])@(\w[\w.-]{0,63}(?: \w[\w.-]{0,63}){0,3})"
 # `Ana: …`, `Ana, Ben: …` or `Ana, …` at the start of a line or a sentence.
 _SALUTATION = (
     r"(?m)(?:^|(?<=[.!?] ))\*{0,2}"
-    r"(\w(?:[\w &-]|, (?=[\w &,-]{1,80}:)){0,160}+)"  # a comma goes on with the list if a colon ends that
+    r"(\w(?>(?:[\w &-]|, (?=[\w &,-]{1,80}:)){0,160}))"  # a comma goes on with the list if a colon ends that
     r"\*{0,2}([:,])\*{0,2}\s"
 )
 _MAX_MENTIONS = 64

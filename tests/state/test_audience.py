@@ -47,6 +47,8 @@ def test_a_mention_waits_for_someone_yet_to_come():
         ("Done.\n**Ben**: yours now", {"ben"}),
         ("Ben, Dev and agent-1: please rebase", {"ben", "dev", "agent 1"}),
         ("Ben, could you look?", {"ben"}),
+        ("**Ben**, could you look?", {"ben"}),
+        ("Done. Ben, Dev said that you know", {"ben"}),
         ("I asked Ben: no luck, Dev said", set()),
         ("ben:8080 is down", set()),
     ],
