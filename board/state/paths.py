@@ -151,7 +151,8 @@ def split_range(path: str) -> tuple[str, tuple[int, int] | None]:
 def tidy(path: str) -> str:
     """One spelling for a path: `./a//b/../c` gives `a/c`. A closing slash stays, since it means a folder."""
     path = path.replace("\\", "/")
-    tidied = posixpath.normpath(path).lstrip("/")
+    # In early releases of Python 3.11, normpath cuts a path off at a NUL. No backslash is left, so one can stand in.
+    tidied = posixpath.normpath(path.replace("\0", "\\")).replace("\\", "\0").lstrip("/")
     if tidied in ("", "."):
         # The project's root stands for every file.
         return "**"

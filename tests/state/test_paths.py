@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from board.state.claims import Claim, colliding, covered, in_force, overlap
-from board.state.paths import Target, target
+from board.state.paths import Target, target, tidy
 
 # A world small enough to try every file in: names of up to three letters, up to three deep.
 NAMES = ["".join(letters) for length in (1, 2, 3) for letters in product("ab", repeat=length)]
@@ -185,3 +185,7 @@ def test_a_handwritten_pattern_that_is_too_complex_holds_its_folder():
     endless = "src/" + "a" * 60_000
     assert overlap([endless], ["src/*.py"]) and not overlap([endless], ["docs/*"])
     assert covered([endless], ["src/*.py"]) == []
+
+
+def test_a_path_does_not_end_at_a_nul():
+    assert tidy("./src\\x/../\0.py") == "src/\0.py"
