@@ -26,11 +26,6 @@ needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="needs a POSIX shell, signal
 needs_windows = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
 
 
-def repeats(count):
-    """A quarter of them on Windows, because under Wine a file takes many times as long to open."""
-    return count // 4 if IS_WINDOWS else count
-
-
 class Clock:
     def __init__(self):
         self.time = datetime(2026, 3, 2, 10, 0, tzinfo=UTC)

@@ -53,8 +53,7 @@ def package(tmp_path, monkeypatch):
     """A copy of `board/` that the commands of a test run instead of the real one."""
     compiled = shutil.ignore_patterns("__pycache__")
     for folder in ("board", "templates"):
-        # The default way to copy calls a function that Wine 8 lacks.
-        shutil.copytree(ROOT / folder, tmp_path / "copy" / folder, copy_function=shutil.copy, ignore=compiled)
+        shutil.copytree(ROOT / folder, tmp_path / "copy" / folder, ignore=compiled)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "copy"), prepend=os.pathsep)
     return tmp_path / "copy/board"
 

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from board import InvalidInput, Refused
 from board.state.replay import Replay
 from board.storage.boardfile.archives import parse
-from tests.support import Clock, Project, repeats
+from tests.support import Clock, Project
 
 # What each claim stands for, worked out here without the product's own matching.
 COVERS = {
@@ -86,4 +86,4 @@ class Agents(RuleBasedStateMachine):
 
 
 TestAgents = Agents.TestCase
-TestAgents.settings = settings(max_examples=repeats(40), stateful_step_count=30)
+TestAgents.settings = settings(max_examples=40, stateful_step_count=30)

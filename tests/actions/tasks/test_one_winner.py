@@ -8,19 +8,16 @@ from contextlib import suppress
 import pytest
 
 from board import BoardError, Refused
-from tests.support import IS_WINDOWS, repeats
 from tests.sync.network import Network
 
 pytestmark = pytest.mark.slow
 
-# In the shorter plan on Windows, a worker might never get a third task.
-FINISHED_BEFORE_DYING = 0 if IS_WINDOWS else 2
-# It logs the start and the end of its work on each task. One that is to die does so in the middle of a task.
+# It logs the start and the end of its work on each task. One that is to die does so in the middle of its third.
 WORKER = """
 import os, sys
 import locket
 from board import Board, Refused
-name, dies, finished_before_dying = sys.argv[1], sys.argv[2] == "True", int(sys.argv[3])
+name, dies = sys.argv[1], sys.argv[2] == "True"
 board = Board(agent=name)
 def log(what):
     with locket.lock_file("log.lock"), open("log", "a") as file:
@@ -31,7 +28,7 @@ for count in range(1000):
     except Refused as refusal:
         sys.exit(refusal.code != "none-left")
     log("start")
-    if dies and count == finished_before_dying:
+    if dies and count == 2:
         log("died")
         os._exit(9)
     log("end")
@@ -53,12 +50,10 @@ def random_plan(chance, count):
 
 def test_16_processes_drain_a_plan_though_some_are_killed(project):
     project.settings('lease = "6s"\nlock_timeout = "60s"')
-    plan = random_plan(random.Random(1), repeats(200))
+    plan = random_plan(random.Random(1), 200)
     tasks = {task.id: task for task in project.board("Lead").tasks.add_plan(plan)}
     workers = [
-        subprocess.Popen(
-            [sys.executable, "-c", WORKER, f"w{number}", str(number < 4), str(FINISHED_BEFORE_DYING)], cwd=project.root
-        )
+        subprocess.Popen([sys.executable, "-c", WORKER, f"w{number}", str(number < 4)], cwd=project.root)
         for number in range(16)
     ]
     codes = [worker.wait(200) for worker in workers]
@@ -105,7 +100,7 @@ def test_clones_that_took_a_task_apart_agree_afterwards_and_the_loser_is_told(tm
     assert f"{winner} has the task" in "".join(clones[loser].notices)
 
 
-@pytest.mark.parametrize("seed", range(repeats(6)))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_file_alone_gives_the_same_tasks_also_after_an_archive(project, clock, tmp_path, seed):
     chance = random.Random(seed)
     agents = [project.board(name, clock) for name in ("Ana", "Ben", "Cy")]

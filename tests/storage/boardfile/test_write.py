@@ -13,7 +13,6 @@ import pytest
 from board import Unavailable
 from board.document.parse import Document
 from board.storage import files, locks
-from tests.support import repeats
 
 PRIVATE = {".gitignore", "board.md", "board.md.lock", "board.md.db", "board.md.db-wal", "board.md.db-shm"}
 POSTER = """
@@ -51,7 +50,7 @@ def bodies(project, **options):
 
 def test_sixteen_processes_post_at_once_and_a_reader_never_sees_half_a_file(project):
     project.settings("lock_timeout = 120")
-    running, reads = posters(project, 16, repeats(50)), 0
+    running, reads = posters(project, 16, 50), 0
     while any(process.poll() is None for process in running):
         if project.file.exists():
             document = Document(files.read(str(project.file)))
@@ -60,7 +59,7 @@ def test_sixteen_processes_post_at_once_and_a_reader_never_sees_half_a_file(proj
             reads += 1
         threading.Event().wait(0.1)
     assert reads and [process.returncode for process in running] == [0] * 16
-    assert sorted(bodies(project)) == sorted(f"agent-{n} says {i}" for n in range(16) for i in range(repeats(50)))
+    assert sorted(bodies(project)) == sorted(f"agent-{n} says {i}" for n in range(16) for i in range(50))
     assert project.text.count("# Agent Communication Board") == 1
     assert project.board().lint(strict=True).findings == []
 

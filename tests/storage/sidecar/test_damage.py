@@ -9,7 +9,7 @@ import pytest
 from board.document.parse import Document
 from tests.agents.simulated import Agent
 from tests.lint.helpers import handwritten, rules
-from tests.support import context_of, repeats
+from tests.support import context_of
 
 
 class Scene:
@@ -87,7 +87,7 @@ def damaged(data, chance):
 
 
 def test_random_damage_changes_nothing_that_is_said(scene):
-    for seed in range(repeats(120)):
+    for seed in range(120):
         chance = random.Random(seed)
         try:
             scene.check(damaged(scene.data, chance), order=chance)
