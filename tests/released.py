@@ -2,6 +2,7 @@
 
 import io
 import os
+import sqlite3
 import subprocess
 import sys
 import zipfile
@@ -17,6 +18,8 @@ class Release:
     def __init__(self, folder):
         if not HAS_GIT:
             pytest.skip("needs git")
+        if sqlite3.sqlite_version_info < (3, 35):
+            pytest.skip("release 0.1.0 needs SQLite 3.35")
         command = ["git", "archive", "--format=zip", COMMIT, "board", "templates"]
         done = subprocess.run(command, cwd=ROOT, capture_output=True)
         if done.returncode:

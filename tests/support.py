@@ -26,6 +26,11 @@ needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="needs a POSIX shell, signal
 needs_windows = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
 
 
+def git_is_before(major, minor):
+    said = subprocess.check_output(["git", "--version"], text=True)
+    return tuple(map(int, said.split()[2].split(".")[:2])) < (major, minor)
+
+
 class Clock:
     def __init__(self):
         self.time = datetime(2026, 3, 2, 10, 0, tzinfo=UTC)

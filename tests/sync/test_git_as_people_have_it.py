@@ -64,6 +64,8 @@ def test_without_credentials_no_dialog_opens_and_gits_cause_is_shown(behind_pass
 def test_a_repository_that_git_does_not_trust_is_said_to_be_so(network, monkeypatch):
     clone = network.clone("clone")
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    if clone.git("rev-parse", "--git-dir", check=False):
+        pytest.skip("this git trusts every repository")
     with pytest.raises(Unavailable, match=r"safe\.directory"):
         clone.board().sync()
 

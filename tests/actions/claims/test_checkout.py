@@ -9,7 +9,7 @@ import pytest
 
 from board import Board
 from tests.agents.simulated import Agent
-from tests.support import Project, eventually
+from tests.support import Project, eventually, git_is_before
 
 LINES = "".join(f"line {number}\n" for number in range(1, 71))
 
@@ -106,6 +106,10 @@ def test_a_change_within_my_lines_may_be_committed(project):
     "way", [["merge", "main"], ["cherry-pick", "main"], ["merge", "--squash", "main"], ["rebase", "main"]]
 )
 def test_what_merely_arrives_may_be_committed(project, other, way):
+    # An older git keeps no record of what it has merged by itself. The guard then goes by the arriving commit's files.
+    has_record = not git_is_before(2, 34)
+    if "--squash" in way and not has_record:
+        pytest.skip("before git 2.34, nothing says what a squash brings")
     project.run("setup", "git")
     mine, theirs = (other, project) if way[0] != "rebase" else (project, other)
     theirs.write("a.py", LINES.replace("line 1\n", "Ana's\n")), theirs.write("src/b.py", "one\n"), theirs.commit()
@@ -113,8 +117,10 @@ def test_what_merely_arrives_may_be_committed(project, other, way):
     project.board("Ana").claim("a.py")
     other.git(*way, check=False)
     merged = (other.root / "a.py").read_text()
-    other.write("src/b.py", "resolved\n"), other.write("a.py", merged + "slipped in\n")
-    assert "Ana holds" in commit_as(other, "Ben", "-a").stderr
+    other.write("src/b.py", "resolved\n")
+    if has_record:
+        other.write("a.py", merged + "slipped in\n")
+        assert "Ana holds" in commit_as(other, "Ben", "-a").stderr
     other.write("a.py", merged)
     assert commit_as(other, "Ben", "-a").returncode == 0
 
@@ -147,8 +153,8 @@ def test_the_guard_outlasts_huskys_install(project):
     assert (project.root / ".husky/pre-commit").read_text() == "echo linted\n"
 
 
-def test_a_global_hooks_folder_is_warned_of(project, tmp_path, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(project.write("global", f"[core]\nhooksPath = {tmp_path}/hooks\n")))
+def test_a_global_hooks_folder_is_warned_of(project, tmp_path):
+    project.git("config", "--global", "core.hooksPath", str(tmp_path / "hooks"))
     done = project.run("setup", "git")
     assert "runs in every repository" in done.stdout + done.stderr
 
