@@ -1,12 +1,13 @@
 """Keeping one winner where the board's lock may not keep out an agent on another machine."""
 
+import math
 import os
 from binascii import crc32
 from contextlib import suppress
 
 from board.core.context import Context
 from board.errors import Unavailable
-from board.storage.locate import Place, without_link
+from board.storage.locate import Place
 from board.storage.mounts import doubtful_type, lock_domain, mount_name
 from board.storage.sidecar import meta, notices
 from board.storage.sidecar.connection import Db
@@ -31,28 +32,30 @@ def take_turn(place: Place, db: Db) -> None:
     folder = os.path.dirname(place.file)
     file_system = meta.get(db, _entry_for(folder))
     is_doubtful = doubtful_type(folder) if file_system is None else file_system
-    mine = place.beside(f"turn-{crc32(lock_domain(folder).encode()):08x}" if is_doubtful else "turn-local")
-    last_turn = _time_of(mine)
-    # A new file makes this machine list the folder afresh. It takes the old one's place with no gap.
-    with open(new := without_link(f"{mine}.tmp"), "wb"):
-        pass
-    os.replace(new, mine)
+    side = f"{crc32(lock_domain(folder).encode()):08x}" if is_doubtful else "local"
+    # Always a new file, so that no machine has an earlier time of it cached, and this one lists the folder afresh.
+    mine = place.beside(f"turn-{side}-{os.urandom(4).hex()}")
+    with open(mine, "xb") as file:
+        now = os.fstat(file.fileno()).st_mtime
 
-    start, now = f"{os.path.basename(place.file)}.turn-", _time_of(mine)
-    marks = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(start)]
-    for theirs in (mark for mark in marks if mark != mine and not mark.endswith(".tmp")):
-        if (left := _TURN_SECONDS - abs(now - _time_of(theirs))) > 0:
-            if now - last_turn > _TURN_SECONDS:
-                os.unlink(mine)
-            why = "Another machine or mount is making claims in this folder, and locks may not reach it"
-            raise Unavailable("other-machine", f"Not granted. {why}. Try again in {left + 1:.0f}s. {ADVICE}")
+    start = f"{os.path.basename(place.file)}.turn-"
+    marks = {entry.path: entry.name for entry in os.scandir(folder) if entry.name.startswith(start)}
+    theirs = [mark for mark, name in marks.items() if not name.startswith(f"{start}{side}-")]
+    left = max((_TURN_SECONDS - abs(now - _time_of(mark, now)) for mark in theirs), default=0)
+    for mark in [mine] if left > 0 else marks.keys() - {mine}:
+        with suppress(OSError):
+            os.unlink(mark)
+    if left > 0:
+        why = "Another machine or mount is making claims in this folder, and locks may not reach it"
+        raise Unavailable("other-machine", f"Not granted. {why}. Try again in {math.ceil(left)}s. {ADVICE}")
 
 
-def _time_of(mark: str) -> float:
-    """By the server's clock. Opening the file gets past what this machine has cached of it."""
-    with suppress(FileNotFoundError), open(without_link(mark), "rb") as file:
-        return os.fstat(file.fileno()).st_mtime
-    return 0.0
+def _time_of(mark: str, now: float) -> float:
+    """By the server's clock. One that has just gone was replaced by a newer one."""
+    try:
+        return os.lstat(mark).st_mtime
+    except FileNotFoundError:
+        return now
 
 
 def _entry_for(folder: str) -> str:

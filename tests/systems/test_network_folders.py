@@ -58,7 +58,7 @@ def test_one_side_claims_at_a_time(project, mounted, is_mounted_first):
     first.run("claim", "more.py", "--as", "Cy")
 
     (mark,) = project.file.parent.glob("*.turn-*")
-    os.utime(mark, (time.time() - 61,) * 2)
+    os.utime(mark.rename(f"{mark}-old"), (time.time() - 61,) * 2)
     second.run("claim", "cart.py", "--as", "Ben", code=3)
     second.run("claim", "fares.py", "--as", "Ben")
 
