@@ -15,7 +15,7 @@ from board.document.body import check_body
 from board.document.forms import Form, named_ids
 from board.document.merge import wording
 from board.document.model import MAX_BODY_FILE_BYTES, Post
-from board.document.names import check_name, name_key
+from board.document.names import check_name, name_key, passes_for_person
 from board.document.seal import short_hash
 from board.document.text import NotText, decode
 from board.document.verdicts import read_verdict, verdict_of
@@ -25,6 +25,7 @@ from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
 from board.storage.git.run import Git
 from board.storage.links import check_links
+from board.wording import quoted
 
 # A word in a file's name or title, and the kind of post that it makes the file.
 _KIND_BY_WORD = {"response": "result", "question": "question", "status": "status"}
@@ -45,6 +46,10 @@ def import_file(
             return earlier
         writer = writer or _likely_writer(context, change, file, request)
 
+        if author is None and not context.is_person and passes_for_person(writer, context.settings.humans):
+            # Such files are written by agents, whoever imports them.
+            advice = f"If they wrote it, they can import it with --from {quoted(writer)}"
+            raise Refused("persons-name", f"{source} would be posted as {writer}, who is a person. {advice}")
         fields = {"key": file.key}
         if context.caller.name and context.caller.name != writer:
             fields["via"] = context.caller.name

@@ -69,11 +69,11 @@ def test_under_a_persons_name_an_agent_can_only_look(project, asked):
     assert "Dana" not in shell.read(asked.id).posts[0].shown_to and project.text == before
 
 
-def test_an_agent_imports_no_file_in_a_persons_name(project, asked):
+def test_a_file_is_imported_in_a_persons_name_only_at_their_word(project, asked):
     project.write("STATUS-human.md", "Go ahead.")
-    assert (
-        project.json("import", "STATUS-human.md", "--as", "Ben", env=SESSION, code=3)["error"]["code"] == "persons-name"
-    )
+    assert "is a person" in project.run("import", "STATUS-human.md", code=3).stderr
+    assert "person's name" in project.run("import", "STATUS-human.md", "--from", "human", env=SESSION, code=3).stderr
+    assert project.json("import", "STATUS-human.md", "--from", "human")["post"]["author"] == "human"
 
 
 def test_a_session_does_not_inherit_the_name_of_the_person_who_started_it(project, asked, monkeypatch):
