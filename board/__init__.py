@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from board.lint.model import Finding, LintReport
     from board.state.claims import Claim
     from board.state.tasks import Task
-    from board.storage.sidecar.dead_letters import DeadLetter
+    from board.storage.sidecar.inbox import DeadLetter
     from board.sync.report import SyncReport
     from board.task_api import Tasks
 
@@ -43,7 +43,7 @@ _MODULES = {
     "Board": "api",
     "Briefing": "actions.team.briefing",
     "Claim": "state.claims",
-    "DeadLetter": "storage.sidecar.dead_letters",
+    "DeadLetter": "storage.sidecar.inbox",
     "Finding": "lint.model",
     "LintReport": "lint.model",
     "Page": "core.page",

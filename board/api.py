@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from board.document.model import Post
     from board.lint.model import LintReport
     from board.state.claims import Claim
-    from board.storage.sidecar.dead_letters import DeadLetter
+    from board.storage.sidecar.inbox import DeadLetter
     from board.sync.report import SyncReport
     from board.task_api import Tasks
 

@@ -2,6 +2,15 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
+_TRIES = 3
+
 
 class BoardError(Exception):
     """Base of all expected failures. `code` is stable and meant for programs; the message is for people."""
@@ -47,3 +56,21 @@ class Unavailable(BoardError):
     """The board or its remote cannot be read, written or locked."""
 
     exit_code = 5
+
+
+class Interrupted(Unavailable):
+    """The sidecar failed in the middle of a step, and has been mended or set aside. The step can be taken again."""
+
+    def __init__(self, sidecar: str) -> None:
+        super().__init__("interrupted", f"{sidecar} failed, and has been seen to. What was posted stands. Try again.")
+
+
+def retrying(work: Callable[[], T], may_repeat: Callable[[], bool] = lambda: True) -> T:
+    """Do the work, and do it again if the sidecar failed under it, unless that is no longer safe."""
+    for _ in range(_TRIES - 1):
+        try:
+            return work()
+        except Interrupted:
+            if not may_repeat():
+                raise
+    return work()

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.released import Release
 from tests.support import HAS_GIT, SCRIPTS, Clock, Project
 
 settings.register_profile(
@@ -47,6 +46,13 @@ def project(tmp_path):
     return project
 
 
+@pytest.fixture(params=["alone", "with a remote"])
+def both_ways(project, request, tmp_path):
+    """Runs a test twice, since a remote must not change what a command does."""
+    if request.param == "with a remote":
+        project.share(tmp_path / "remote.git")
+
+
 @pytest.fixture
 def clock():
     return Clock()
@@ -66,8 +72,3 @@ def ben(project, clock):
 def visitor(project, clock):
     """Has no name, so its commands renew and repair nothing on the side."""
     return project.board(clock=clock)
-
-
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    return Release(tmp_path_factory.mktemp("release"))

@@ -48,6 +48,7 @@ class Project:
         self.root.mkdir(parents=True, exist_ok=True)
         self.file = self.root / ".agent" / "temp" / "board.md"
         self.notices = []
+        self._shared_settings = ""
 
     def board(self, agent=None, clock=None):
         return Board(cwd=self.root, agent=agent, clock=clock, notify=self.notices.append)
@@ -91,7 +92,14 @@ class Project:
         return path
 
     def settings(self, text):
-        self.write(".agent/board.toml", text)
+        self.write(".agent/board.toml", self._shared_settings + text if self._shared_settings else text)
+
+    def share(self, remote):
+        """Sync the board with a new bare repository at this path, whatever else the settings come to say."""
+        self.git("init", "-q", "--bare", str(remote))
+        self.git("remote", "add", "origin", str(remote))
+        self._shared_settings = 'remote = "origin"\nremote_timeout = 60\n'
+        self.settings("")
 
     def handwrite(self, text):
         """Append to the board without the tool."""

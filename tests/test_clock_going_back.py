@@ -5,8 +5,7 @@ import time
 import pytest
 
 from board import Refused
-from board.storage.sidecar import exchanges, waiters
-from board.storage.sidecar.exchanges import Tries
+from board.storage.sidecar.sync import Tries
 from tests.agents.simulated import Agent
 from tests.sync.network import Network, bodies
 
@@ -19,8 +18,8 @@ def test_a_remote_that_hung_is_tried_again(tmp_path):
     here.board("Ana").post("status", "first")
 
     def hang(ahead):
-        tries = Tries(tried=time.time() + ahead, rest_until=time.time() + ahead + 30)
-        here.context().store.sidecar.write(lambda db: exchanges.save_tries(db, tries))
+        tries = Tries(tried=time.time() + ahead, paused_until=time.time() + ahead + 30)
+        here.context().store.sidecar.shim_update(lambda records: records.exchanges.save_tries(tries))
 
     hang(ahead=0), here.board("Ana").post("status", "held back")
     assert "held back" not in network.shared()
@@ -57,6 +56,6 @@ def test_a_waiter_that_hangs_loses_its_place(project, ana, monkeypatch):
     sidecar, before = project.context().store.sidecar, time.time() + HOUR
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: before)
-        sidecar.write(lambda db: waiters.enter(db, "Ben", paths=["a.py"], post=None, lock=None))
+        sidecar.shim_update(lambda records: records.leases.add_waiter("Ben", paths=["a.py"], post=None, lock=None))
         assert ana.status().waiting
     ana.claim("a.py")

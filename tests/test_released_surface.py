@@ -1,49 +1,50 @@
-"""Whatever a program could use of release 0.1.0 is still there, with the same arguments."""
+"""Whatever a program could call in the last release is still there, with the same arguments.
 
-import json
+To freeze a new release: python -m tests.test_released_surface > tests/fixtures/released-surface.txt
+"""
+
+import contextlib
+import inspect
+import io
 import re
+from pathlib import Path
 
-from board.cli.main import _run
-
-DESCRIBE_LIBRARY = """
-import inspect, json, board
-surface = []
-for name in board.__all__:
-    public = getattr(board, name)
-    surface += [f"{name}.{member}" for member in dir(public) if not member.startswith("_")]
-for name, method in inspect.getmembers(board.Board, inspect.isfunction):
-    if name == "__init__" or not name.startswith("_"):
-        for place, argument in enumerate(inspect.signature(method).parameters.values()):
-            where = "by name" if argument.kind is argument.KEYWORD_ONLY else f"at {place}"
-            surface.append(f"Board.{name}({argument.name} {where} = {argument.default!r})")
-print(json.dumps(surface))
-"""
-DESCRIBE_COMMANDS = """
-import contextlib, io, json
+import board
 from board.cli.main import COMMANDS, _run
-helps = {}
-for name in COMMANDS:
-    with contextlib.redirect_stdout(io.StringIO()) as shown:
-        _run([name, "--help"])
-    helps[name] = shown.getvalue()
-print(json.dumps(helps))
-"""
+
+RELEASED = Path(__file__).parent / "fixtures/released-surface.txt"
 
 
-def options_in(help_text):
-    return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", help_text.partition("Options:")[2]))
+def surface():
+    yield from board.__all__
+    for public in (board.Board, board.Tasks):
+        for name, method in inspect.getmembers(public, inspect.isfunction):
+            if not name.startswith("_") or (public, name) == (board.Board, "__init__"):
+                arguments = list(inspect.signature(method).parameters.values())[1:]
+                positional = [each for each in arguments if each.kind is not each.KEYWORD_ONLY]
+                for each in arguments:
+                    where = f"at {positional.index(each)}" if each in positional else "by name"
+                    default = "" if each.default is each.empty else f" = {each.default!r}"
+                    yield f"{public.__name__}.{name}({each.name} {where}{default})"
+                yield f"{public.__name__}.{name}"
+    task_commands = [["task", name] for name in ("add", "next", "take", "done", "fail", "drop", "cancel", "list")]
+    for words in (*([name] for name in COMMANDS), *task_commands):
+        with contextlib.redirect_stdout(io.StringIO()) as shown:
+            _run([*words, "--help"])
+        options = re.findall(r"(?m)^  (?:(-\w), )?(--[\w-]+)", shown.getvalue().partition("Options:")[2])
+        yield f"board {' '.join(words)} {' '.join(sorted(filter(None, sum(options, ()))))}"
 
 
-def test_the_library(project, release, capsys):
-    released = json.loads(release.python(project, "-c", DESCRIBE_LIBRARY).stdout)
-    exec(DESCRIBE_LIBRARY, {})
-    assert "Board.claim(why at 2 = '')" in released
-    assert set(released) - set(json.loads(capsys.readouterr().out)) == set()
+def test_all_of_it_is_still_there():
+    def pieces(lines):
+        for line in lines:
+            command, *options = line.split(" -") if line.startswith("board ") else [line]
+            yield from ((command, option) for option in (None, *options))
+
+    released = set(pieces(RELEASED.read_text(encoding="utf-8").splitlines()))
+    assert {("Board.claim(why at 1 = '')", None), ("board claim", "-take")} <= released
+    assert released - set(pieces(surface())) == set()
 
 
-def test_the_commands_and_their_options(project, release, capsys):
-    helps = json.loads(release.python(project, "-c", DESCRIBE_COMMANDS).stdout)
-    assert "--take" in options_in(helps["claim"])
-    for name, released in helps.items():
-        assert _run([name, "--help"]) == 0
-        assert options_in(released) - options_in(capsys.readouterr().out) == set(), name
+if __name__ == "__main__":
+    print(*surface(), sep="\n")

@@ -16,8 +16,8 @@ from board.errors import Refused, Unavailable
 from board.state.waits import Wait, closed_by
 from board.storage.boardfile.view import View
 from board.storage.boardfile.write import repair_if_needed
-from board.storage.sidecar import waiters
-from board.storage.sidecar.waiters import Waiter
+from board.storage.locks import sign_of_life
+from board.storage.sidecar.leases import Waiter
 
 T = TypeVar("T")
 _LOOK_EVERY = 0.05
@@ -55,17 +55,17 @@ def block_until(
     `needs` says on whom the caller would wait, so that a deadlock is refused. Others see the `paths` or the `post`.
     """
     seconds = read_duration(timeout)
-    with waiters.sign_of_life(context.place) as lock:
+    with sign_of_life(context.place) as lock:
 
         def enter(view: View) -> Waiter:
             _refuse_deadlock(context, view, needs(view))
-            return waiters.enter(view.db, context.me, paths=paths, post=post, lock=lock)
+            return view.leases.add_waiter(context.me, paths=paths, post=post, lock=lock)
 
-        waiter = context.store.read_and_note(enter)
+        waiter = context.store.shim_update(enter)
         try:
             return _keep_trying(context, waiter, attempt, seconds)
         finally:
-            context.store.sidecar.write(lambda db: waiters.leave(db, waiter), create=False)
+            context.store.sidecar.shim_update(lambda records: records.leases.remove_waiter(waiter), create=False)
 
 
 def _keep_trying(
@@ -95,7 +95,7 @@ def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
 
 
 def _beat(context: WritingContext, waiter: Waiter, may_repair: bool) -> None:
-    context.store.sidecar.write(lambda db: waiters.beat(db, waiter))
+    context.store.sidecar.shim_update(lambda records: records.leases.keep_waiter(waiter))
     upkeep.keep_alive(context)
     if may_repair:
         with suppress(Unavailable):

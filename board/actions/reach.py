@@ -13,7 +13,6 @@ from board.document.times import write_duration
 from board.state.audience import audience
 from board.state.waits import closed_by
 from board.storage.boardfile.view import View
-from board.storage.sidecar import sessions
 from board.wording import listed, suggestion
 
 # These are for the author of the post that they name, with no `--to`.
@@ -28,7 +27,7 @@ def warn_about(context: Context, posted: Post) -> None:
     def look(view: View) -> list[str]:
         return [*_out_of_reach(context, view, posted), *_deadlock(context, view, posted)]
 
-    for warning in context.store.read(look):
+    for warning in context.store.shim_read(look):
         context.warn(warning)
 
 
@@ -62,10 +61,11 @@ def _named(context: Context, view: View, posted: Post) -> list[str]:
 
 
 def _present_name(view: View, name: str) -> str:
-    bindings = [bound for session in sessions.with_name(view.db, name) if (bound := sessions.binding(view.db, session))]
-    if any(name_key(bound.name) == name_key(name) for bound in bindings):
+    sessions = view.sessions.with_name(name)
+    if any(name_key(session.name or "") == name_key(name) for session in sessions):
         return name
-    return next((bound.name for bound in bindings if name_key(name) in map(name_key, bound.former_names)), name)
+    renamed = (session.name for session in sessions if name_key(name) in map(name_key, session.former_names))
+    return next(renamed, None) or name
 
 
 def _about_agent(context: Context, view: View, agent: Agent) -> Iterator[str]:
@@ -82,11 +82,11 @@ def _about_agent(context: Context, view: View, agent: Agent) -> Iterator[str]:
 
 def _about_stranger(context: Context, view: View, name: str, known: list[str]) -> Iterator[str]:
     """A session that has never posted is on no list."""
-    its_sessions = sessions.with_name(view.db, name)
+    its_sessions = view.sessions.with_name(name)
     if not its_sessions:
         hint = suggestion(name, [*known, HUMAN])
         yield f"Nobody named {name} has been here yet; it is delivered if they come.{hint}"
-    elif not any(naming.is_live(view.db, session, context.now()) for session in its_sessions):
+    elif not any(naming.is_live(view, session, context.now()) for session in its_sessions):
         yield _has_left(name)
 
 

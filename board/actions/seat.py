@@ -9,8 +9,7 @@ from board.core.identity import Caller
 from board.document.names import check_name
 from board.storage.boardfile.store import Clock, Notify, Store
 from board.storage.locate import Place
-from board.storage.sidecar import sessions
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
 from board.sync.schedule import syncer_for
 
 
@@ -44,7 +43,7 @@ class Seat:
     def forget_ended_session(self) -> None:
         """For a server, which keeps the id that it was started with even after its host has begun another session."""
         session = self._caller().session
-        if session and self.store.sidecar.read(lambda db: sessions.has_ended(db, session)):
+        if session and self.store.sidecar.shim_read(lambda records: records.sessions.get(session).has_ended):
             self._session_ids = []
 
     def context(self) -> WritingContext:
@@ -57,10 +56,10 @@ class Seat:
         if not self._session_ids:
             return identity.without_session(self._given_name or self._inherited_name)
 
-        def identify(db: Db) -> Caller:
+        def identify(records: Records) -> Caller:
             now = self.store.clock().timestamp()
             return identity.identify(
-                db, given=self._given_name, inherited=self._inherited_name, session_ids=self._session_ids, now=now
+                records, given=self._given_name, inherited=self._inherited_name, session_ids=self._session_ids, now=now
             )
 
-        return self.store.sidecar.read(identify)
+        return self.store.sidecar.shim_read(identify)

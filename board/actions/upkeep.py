@@ -15,7 +15,6 @@ from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
 from board.storage.boardfile.write import stamp_typed_text
 from board.storage.git.head import branch_in
-from board.storage.sidecar import copies, heartbeats, notices, workers
 from board.wording import as_option, counted, listed, path_arguments
 
 _MOST_NOTICES = 5
@@ -54,7 +53,7 @@ def heartbeat(context: WritingContext) -> None:
     context.require_name()
     with around_command(context):
         # This fails if there is no board to be alive on.
-        context.store.read(lambda view: None)
+        context.store.shim_read(lambda view: None)
 
 
 def keep_alive(context: WritingContext) -> None:
@@ -77,7 +76,7 @@ def tend_claims(context: WritingContext) -> None:
             _renew(context, change)
 
     try:
-        if context.store.read(lambda view: _lost_in_merge(context, view) or _is_renewal_due(context, view)):
+        if context.store.shim_read(lambda view: _lost_in_merge(context, view) or _is_renewal_due(context, view)):
             context.write(decide)
     except BoardError as error:
         if error.code != "no-board":
@@ -91,15 +90,15 @@ def _check_in(context: Context) -> bool:
         caller = context.caller
         if caller.session and context.me not in caller.session_names:
             # Or the heartbeat would make a session that once had this name look alive again.
-            naming.take_from_dead_sessions(view.db, context.me, caller.session, context.now())
-        heartbeats.beat(view.db, context.me, context.now())
-        workers.note_checkout(view.db, context.me, context.place.worktree, branch_in(context.place.worktree))
+            naming.take_from_dead_sessions(view, context.me, caller.session, context.now())
+        worktree = context.place.worktree
+        view.sessions.update_agent(context.me, seen=context.now(), worktree=worktree, branch=branch_in(worktree))
         lost = _lost_in_merge(context, view)
         for about, text in (*_news_of_claims(context, view, lost), *_news_of_posts(context, view)):
-            notices.leave(view.db, context.me, about, text)
-        return notices.take(view.db, context.me), bool(lost or _is_renewal_due(context, view))
+            view.inbox.leave_notice(context.me, about, text)
+        return view.inbox.take_notices(context.me), bool(lost or _is_renewal_due(context, view))
 
-    news, claims_need_tending = context.store.read_and_note(work)
+    news, claims_need_tending = context.store.shim_update(work)
     for notice in news[:_MOST_NOTICES]:
         context.notify(notice)
     if len(news) > _MOST_NOTICES:
@@ -124,7 +123,7 @@ def _nudge(context: Context) -> None:
         are_farewells = 0 < count < _COUNTED_UP_TO and not mailbox.unread_except(["leave"])
         return count, are_farewells, _offers(context, view)
 
-    count, are_farewells, offers = context.store.read(look)
+    count, are_farewells, offers = context.store.shim_read(look)
     if offers:
         context.notify(f"Ready for you: {listed(offers)}. To start: board task next{as_option(context.me)}")
     if count:
@@ -195,7 +194,7 @@ def _news_of_claims(context: Context, view: View, lost: Sequence[Overlap]) -> It
 
 
 def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
-    if edited := copies.edited_ids(view.db):
+    if edited := view.copies.edited_ids():
         yield f"edited {edited[-1]}", f"Posts were edited in the file ({listed(edited)}). Run: board lint --fix"
     now = context.now()
     for task_id, work in view.state.takings.work.items():

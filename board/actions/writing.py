@@ -19,9 +19,8 @@ from board.errors import Refused
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
-from board.storage.boardfile.write import write
+from board.storage.boardfile.write import Decision, write
 from board.storage.clone import clone_id
-from board.storage.sidecar import heartbeats
 from board.sync.schedule import Syncer
 
 T = TypeVar("T")
@@ -38,9 +37,11 @@ class WritingContext(Context):
         wait_for_commit(self)
         decide = partial(self._decide_if_safe, decide, exclusive)
         if self.syncer is None:
-            result, _ = write(self.store, decide, create=create)
+            result = write(self.store, decide, create=create)
         elif exclusive:
-            result = self.syncer.write_if_remote_accepts(decide, create)
+            decision = Decision(decide)
+            self.syncer.write_if_remote_accepts([decision], create)
+            result = decision.result()
         else:
             result = self.syncer.write_then_push(decide, create)
         warn_of_file_system(self)
@@ -77,7 +78,7 @@ class WritingContext(Context):
 
     def _decide_if_safe(self, decide: Callable[[Change], T], exclusive: bool, change: Change) -> T:
         if exclusive and self.syncer is None:
-            take_turn(self.place, change.db)
+            take_turn(self.place, change)
         if self.caller.name and is_in_other_clone(self.store, change.state, self.me):
             raise name_in_other_clone(self.me)
         return decide(change)
@@ -99,9 +100,10 @@ class WritingContext(Context):
 
     def _count_against_limit(self, change: Change, author: str) -> None:
         now, limit = self.now(), self.settings.rate_limit
-        count, first = heartbeats.recent_posts(change.db, author, since=now - _MINUTE)
-        if count >= limit:
-            seconds = int(min(first, now) + _MINUTE - now) + 1
+        # Posts far in the future were counted before the clock went back.
+        recent = [time for time in change.sessions.agent(author).posted_at if now - _MINUTE < time <= now + _MINUTE]
+        if len(recent) >= limit:
+            seconds = int(min(*recent, now) + _MINUTE - now) + 1
             retry = f"Retry in {seconds}s, or raise rate_limit in .agent/board.toml."
             raise Refused("rate-limit", f"{author} has reached the limit of {limit} posts a minute. {retry}")
-        heartbeats.count_post(change.db, author, now)
+        change.sessions.update_agent(author, posted_at=[*recent, now])

@@ -30,7 +30,6 @@ from board.storage.boardfile.store import Store
 from board.storage.locate import Place
 from board.storage.mounts import doubtful_type
 from board.storage.settings import load_settings
-from board.storage.sidecar.connection import is_shared
 from board.wording import quoted
 
 OK = "ok"
@@ -89,7 +88,7 @@ def _own_files(place: Place) -> Iterator[Check]:
 
 def _board(store: Store) -> Check:
     try:
-        store.read(lambda view: None)
+        store.shim_read(lambda view: None)
     except BoardError as error:
         return Check("board", FAULT, "The board cannot be read.", error.message)
     return Check("board", OK, store.place.shown(store.place.board))
@@ -115,7 +114,7 @@ def _lock(store: Store) -> Check:
 
 def _sidecar(store: Store) -> Check:
     path = store.sidecar.path
-    if store.sidecar.write(is_shared):
+    if store.sidecar.shim_update(lambda records: records.is_shared):
         return Check("sidecar", OK, store.place.shown(path))
     lost = "It cannot be used, so there are no automatic holds, session names or read marks."
     return Check("sidecar", FAULT, lost, f"Make {path} writable, or delete it: no post is lost.")

@@ -8,14 +8,14 @@ import sys
 import time
 from contextlib import suppress
 
+from board.errors import retrying
 from board.hosts.alarm import WAKER_OPTION
 from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, PERMISSION, PROMPT, Event
 from board.hosts.registry import NAMES, host_named
 from board.hosts.shell_words import may_sweep, may_write
 from board.storage.links import check_place
 from board.storage.locate import Place
-from board.storage.sidecar import passes, steps
-from board.storage.sidecar.connection import Db, Sidecar
+from board.storage.sidecar.hook_cache import hook_cache
 from board.storage.stamp import stamp_of
 
 TYPE_CHECKING = False
@@ -70,8 +70,8 @@ def run(
     replier = _Replier(host, event, reply)
     try:
         replier.place = _find_board(host, event)
-        if replier.place:
-            _answer(host, event, replier.place, replier.send, clock)
+        if place := replier.place:
+            retrying(lambda: _answer(host, event, place, replier.send, clock), lambda: not replier.has_replied)
     except (Exception, KeyboardInterrupt) as error:
         from board.agents import failures
 
@@ -87,10 +87,10 @@ class _Replier:
         self._host = host
         self._event = event
         self._reply = reply
-        self._has_replied = False
+        self.has_replied = False
 
     def send(self, answer: Json | None) -> None:
-        self._has_replied = True
+        self.has_replied = True
         if self._event.faults:
             from board.agents import failures
 
@@ -100,7 +100,7 @@ class _Replier:
             self._reply(answer)
 
     def finish(self) -> None:
-        if self._event.faults and self._has_replied:
+        if self._event.faults and self.has_replied:
             from board.agents import failures
 
             failures.record(self.place, f"{self._host.name} {self._event.name}", self._event.faults)
@@ -127,22 +127,21 @@ def _answer(host: Host, event: Event, place: Place, reply: Reply, clock: Clock |
     """By a pass if there is one, else by the guard, else by the whole library. Each loads more than the one before."""
     has_file = os.path.exists(place.file)
     if has_file:
-        sidecar = Sidecar(place)
         now = clock().timestamp() if clock else time.time()
-        if event.edits and not _may_edit_again(event, sidecar, now):
+        if event.edits and not _may_edit_again(event, place, now):
             from board.agents.on_edit import on_edit
 
-            if on_edit(host, event, sidecar, reply, clock):
+            if on_edit(host, event, place, reply, clock):
                 return
         if event.edits and not _needs_more_than_guard(host, event):
             return
         if event.moment == AFTER_TOOL:
-            _end_step(host, event, sidecar)
+            _end_step(host, event, place)
         elif event.command and event.moment == BEFORE_TOOL:
-            event.is_command_in_doubt = not _may_run(event, sidecar, now)
+            event.is_command_in_doubt = not _may_run(event, place, now)
             if not (event.is_command_in_doubt or _needs_more_than_guard(host, event)):
                 return
-        if not (event.is_command_in_doubt or event.changed_files) and _is_still_quiet(host, event, sidecar, now):
+        if not (event.is_command_in_doubt or event.changed_files) and _is_still_quiet(host, event, place, now):
             return
     elif event.command and event.moment == BEFORE_TOOL:
         event.is_command_in_doubt = True
@@ -176,19 +175,14 @@ def _is_set_up(host: Host, place: Place) -> bool:
     return False
 
 
-def _may_edit_again(event: Event, sidecar: Sidecar, now: float) -> bool:
-    stamp = stamp_of(os.stat(sidecar.place.file))
-
-    def work(db: Db) -> bool:
-        steps.begin_edits(db, event.actor, [edit.path for edit in event.edits])
-        return passes.may_edit_again(db, event.actor, stamp, event.edits, now)
-
-    return sidecar.write(work, create=False)
+def _may_edit_again(event: Event, place: Place, now: float) -> bool:
+    with hook_cache(place) as cache:
+        cache.begin_edits(event.actor, [edit.path for edit in event.edits])
+        return cache.may_edit_again(event.actor, stamp_of(os.stat(place.file)), event.edits, now)
 
 
-def _may_run(event: Event, sidecar: Sidecar, now: float) -> bool:
+def _may_run(event: Event, place: Place, now: float) -> bool:
     """Whether the command plainly leaves the board and others' files alone. If so, those are watched while it runs."""
-    place, stamp = sidecar.place, stamp_of(os.stat(sidecar.place.file))
     folder = event.command_folder.removeprefix(place.worktree)
     line = event.command or ""
     if not event.has_posix_shell and os.path.basename(place.board).casefold() in line.casefold():
@@ -196,31 +190,28 @@ def _may_run(event: Event, sidecar: Sidecar, now: float) -> bool:
     if may_write(line, folder, [path.removeprefix(place.root) for path in (place.board, place.file)]):
         return False
 
-    def work(db: Db) -> bool:
-        grounds = passes.grounds_for_commands(db, event.actor, stamp, place.worktree, now)
+    with hook_cache(place) as cache:
+        grounds = cache.grounds_for_commands(event.actor, stamp_of(os.stat(place.file)), place.worktree, now)
         if grounds is None:
             return False
         if grounds["has_company"] and (may_sweep(line) or may_write(line, folder, grounds["held"])):
             return False
-        steps.begin_command(db, event.actor, grounds["watched"])
+        cache.begin_command(event.actor, grounds["watched"])
         return True
 
-    return sidecar.write(work, create=False)
+
+def _end_step(host: Host, event: Event, place: Place) -> None:
+    with hook_cache(place) as cache:
+        event.changed_files, event.command_began = cache.end_step(event.actor, event.tool == host.shell_tool)
 
 
-def _end_step(host: Host, event: Event, sidecar: Sidecar) -> None:
-    was_command = event.tool == host.shell_tool
-    ended = sidecar.write(lambda db: steps.end(db, event.actor, was_command), create=False)
-    event.changed_files, event.command_began = ended
-
-
-def _is_still_quiet(host: Host, event: Event, sidecar: Sidecar, now: float) -> bool:
+def _is_still_quiet(host: Host, event: Event, place: Place, now: float) -> bool:
     """For an event that would only bring news: whether there is still none."""
     brings_news = event.moment in (PROMPT, AFTER_TOOL) or (event.moment == BEFORE_TOOL and host.tells_news_before_tool)
     if not brings_news or event.may_tell_name or event.tool == host.subagent_tool:
         return False
-    stamp = stamp_of(os.stat(sidecar.place.file))
-    return sidecar.write(lambda db: passes.is_still_quiet(db, event.actor, stamp, now), create=False)
+    with hook_cache(place) as cache:
+        return cache.is_still_quiet(event.actor, stamp_of(os.stat(place.file)), now)
 
 
 def _print(reply: Json) -> None:

@@ -10,16 +10,15 @@ from board.core.context import Context
 from board.hosts.event import Event
 from board.hosts.host import Host
 from board.storage.boardfile.store import Clock, Store
-from board.storage.sidecar.connection import Sidecar
+from board.storage.locate import Place
 from board.wording import quoted
 
 Reply = Callable[[dict[str, Any]], None]
 
 
-def on_edit(host: Host, event: Event, sidecar: Sidecar, reply: Reply, clock: Clock | None) -> bool:
+def on_edit(host: Host, event: Event, place: Place, reply: Reply, clock: Clock | None) -> bool:
     """Returns whether there was a reply, or another installed hook has dealt with the edit."""
-    store = Store(sidecar.place, clock, on_fault=event.faults.append)
-    store.take_over(sidecar)
+    store = Store(place, clock, on_fault=event.faults.append)
     arrival = arrive(store, host, event)
     if arrival.is_repeat:
         return True
@@ -34,7 +33,7 @@ def on_edit(host: Host, event: Event, sidecar: Sidecar, reply: Reply, clock: Clo
 
 def reason_for_refusal(host: Host, arrival: Arrival, what: str, why: str) -> str:
     reason = f"The shared board stopped this {what}. {_for_model(host, why)}"
-    if not arrival.shell_knows_name:
+    if not host.shell_knows_session:
         reason += f"\nYour board commands need: --as {quoted(arrival.caller.name or '')}"
     return reason
 

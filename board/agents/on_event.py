@@ -63,7 +63,7 @@ def on_event(
             return
         create_board(store)
     if event.edits and not is_guarded:
-        on_edit(host, event, store.sidecar, reply, clock)
+        on_edit(host, event, place, reply, clock)
     elif event.moment == END:
         end_session(store, syncer, event.actor, is_cleared=event.cause == CLEAR)
     elif event.moment == SUBAGENT_END and event.subagent:
@@ -116,9 +116,6 @@ class _Step:
 
         if event.moment == BEFORE_TOOL:
             self._before_tool()
-        elif arrival.is_hidden_subagent:
-            # What a subagent is shown, its parent never sees.
-            session.keep_alive_quietly(self._context)
         elif event.moment == COMPACTION:
             session.brief_again_later(self._context)
         elif event.moment == STOP:
@@ -133,12 +130,7 @@ class _Step:
             return
         if event.may_call_board and host.needs_signing(event):
             sign_call(host, event, arrival.caller.session or event.session, self._reply)
-        elif (
-            host.tells_news_before_tool
-            and arrival.is_briefed
-            and arrival.has_sidecar
-            and not arrival.is_hidden_subagent
-        ):
+        elif host.tells_news_before_tool and arrival.is_briefed and arrival.has_sidecar:
             session.tell_news(self._context, self._show_news, may_rest=False)
 
     def _refuse_command(self) -> bool:
@@ -163,7 +155,7 @@ class _Step:
 
     def _show_briefing(self, briefing: Briefing) -> Sequence[Post]:
         caller = self._context.caller
-        lead = welcome(caller, briefing, self._arrival.shell_knows_name)
+        lead = welcome(caller, briefing, self._host.shell_knows_session)
         if caller.parent_names:
             # A subagent has its task from its parent, and needs no picture of the whole.
             return self._show_news(briefing.own.news, lead)
@@ -202,5 +194,7 @@ class _Step:
         with suppress(Refused):
             is_joining = self._event.board_tool == "join"
             under_own_name(WritingContext(context.store, caller, context.syncer), is_joining=is_joining)
-        now_called = context.store.sidecar.read(lambda db: identity.identify_session(db, caller.session or ""))
+        now_called = context.store.sidecar.shim_read(
+            lambda records: identity.identify_session(records, caller.session or "")
+        )
         self._context = WritingContext(context.store, now_called, context.syncer)

@@ -12,8 +12,7 @@ from board.document.names import name_key
 from board.state.claims import Claim
 from board.state.path_index import PathIndex
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, touches, workers
-from board.storage.sidecar.touches import Touch
+from board.storage.sidecar.leases import LastEdit
 
 if TYPE_CHECKING:
     from board.storage.git.worktree import Worktree
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 def held_by_others(context: Context, view: View, top: str) -> list[Claim]:
     """All claims, and the automatic holds in the worktree at `top`."""
     claims = [claim for claim in context.claims(view) if not is_own(context, claim.holder)]
-    live = [hold for hold in holds.live(view.db, context.now()) if hold.worktree == top]
+    live = [hold for hold in view.leases.holds(context.now()) if hold.worktree == top]
     return claims + [hold.as_claim() for hold in live if not is_own(context, hold.holder)]
 
 
@@ -30,7 +29,7 @@ def holders_here(context: Context, view: View, top: str, files: Collection[str])
     """By file, another agent who holds it and works in this worktree."""
 
     def works_here(name: str) -> bool:
-        worktree = workers.worktree_of(view.db, name)
+        worktree = view.sessions.agent(name).worktree
         return worktree == top if worktree else not context.settings.remote
 
     theirs = [claim for claim in held_by_others(context, view, top) if not claim.id or works_here(claim.holder)]
@@ -40,16 +39,16 @@ def holders_here(context: Context, view: View, top: str, files: Collection[str])
 def authors_here(context: Context, worktree: Worktree, top: str, changed: Collection[str]) -> dict[str, str]:
     """By changed file, the other agent whose work it is. A released file counts while its author is still here."""
 
-    def look(view: View) -> tuple[dict[str, str], list[Touch]]:
+    def look(view: View) -> tuple[dict[str, str], list[LastEdit]]:
         own = [claim for claim in context.claims(view) if context.caller.owns_claim_of(claim.holder)]
         mine = _holders(context, own, changed)
         here = {name_key(agent.name) for agent in agents(context, view) if agent.activity != GONE}
-        last = {touch.path: touch for touch in touches.oldest_first(view.db) if touch.worktree == top}
+        last = {touch.path: touch for touch in view.leases.last_edits() if touch.worktree == top}
         left = [last[path] for path in changed if path in last and path not in mine]
         theirs = [touch for touch in left if name_key(touch.name) in here and not is_own(context, touch.name)]
         return holders_here(context, view, top, changed), theirs
 
-    holders, released = context.store.read(look)
+    holders, released = context.store.shim_read(look)
     return {touch.path: touch.name for touch in still_uncommitted(worktree, released)} | holders
 
 

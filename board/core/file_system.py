@@ -9,8 +9,7 @@ from board.core.context import Context
 from board.errors import Unavailable
 from board.storage.locate import Place
 from board.storage.mounts import doubtful_type, lock_domain, mount_name
-from board.storage.sidecar import meta, notices
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
 
 ADVICE = 'Give each machine a clone of its own, and sync through git: remote = "origin" in .agent/board.toml.'
 # How long a turn lasts. NFS shows what another machine has changed after this many seconds at the latest.
@@ -24,13 +23,13 @@ def risk_on(file_system: str) -> str:
     )
 
 
-def take_turn(place: Place, db: Db) -> None:
+def take_turn(place: Place, records: Records) -> None:
     """Raises `Unavailable` if a side of the folder that this side's locks may not reach has just made a claim.
 
     Each side leaves its mark before it looks for the others', so of two at once at least one sees the other.
     """
     folder = os.path.dirname(place.file)
-    file_system = meta.get(db, _entry_for(folder))
+    file_system = records.last_seen.file_system(mount_name(folder))
     is_doubtful = doubtful_type(folder) if file_system is None else file_system
     side = f"{crc32(lock_domain(folder).encode()):08x}" if is_doubtful else "local"
     # Always a new file, so that no machine has an earlier time of it cached, and this one lists the folder afresh.
@@ -58,21 +57,19 @@ def _time_of(mark: str, now: float) -> float:
         return now
 
 
-def _entry_for(folder: str) -> str:
-    return f"mount {mount_name(folder)}"
-
-
 def warn_of_file_system(context: Context) -> None:
     """Once for each agent and mount."""
     sidecar, folder = context.store.sidecar, os.path.dirname(context.place.file)
     if not os.path.isdir(folder):
         return
-    entry = _entry_for(folder)
-    file_system = sidecar.read(lambda db: meta.get(db, entry))
+    entry = mount_name(folder)
+    file_system = sidecar.shim_read(lambda records: records.last_seen.file_system(entry))
     if file_system is None:
         found = file_system = doubtful_type(folder) or ""
         # The sidecar may have been made on the other side, where the folder is an ordinary one.
         if not found or sidecar.leave_write_ahead_log():
-            sidecar.write(lambda db: meta.put(db, entry, found), create=False)
-    if file_system and sidecar.write(lambda db: notices.is_first_time(db, context.caller.name or "", entry)):
+            sidecar.shim_update(lambda records: records.last_seen.save_file_system(entry, found), create=False)
+    if file_system and sidecar.shim_update(
+        lambda records: records.inbox.is_first_time(context.caller.name or "", entry)
+    ):
         context.warn(f"{risk_on(file_system)} {ADVICE}")

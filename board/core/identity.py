@@ -8,8 +8,8 @@ from board.core import naming
 from board.document.names import HUMAN, check_name, is_person, name_key, passes_for_person
 from board.hosts.host import SESSION_VARIABLE, Host
 from board.hosts.registry import all_hosts
-from board.storage.sidecar import sessions
-from board.storage.sidecar.connection import Db, is_shared
+from board.storage.sidecar.records import Records
+from board.storage.sidecar.sessions import Session
 
 
 class Caller(NamedTuple):
@@ -82,41 +82,41 @@ def is_in_agents_shell() -> bool:
     return bool(sessions_from_environment() or hosts_from_environment()) or any(map(os.environ.get, variables))
 
 
-def identify(db: Db, *, given: str | None, inherited: str | None, session_ids: Sequence[str], now: float) -> Caller:
+def identify(
+    records: Records, *, given: str | None, inherited: str | None, session_ids: Sequence[str], now: float
+) -> Caller:
     """Whoever gives a name is that one agent. Whoever gives none speaks for the session, with all of its names.
 
     The name that is `inherited` from the environment counts as given, unless the whole session began with it.
     """
-    session = _innermost(db, session_ids)
-    bound, details = sessions.binding(db, session), sessions.details(db, session)
-    if given is None and not (bound and details and details.inherited_name == inherited):
+    session = _innermost(records, session_ids)
+    if given is None and not (session.name and session.host and session.inherited_name == inherited):
         given = inherited
-    if bound is None:
-        is_taken = given is not None and naming.is_taken(db, given, session, now)
-        return Caller(given, session=session, is_name_taken=is_taken, is_cut_off=not is_shared(db))
-    whole = identify_session(db, session)
+    if session.name is None:
+        is_taken = given is not None and naming.is_taken(records, given, session.id, now)
+        return Caller(given, session=session.id, is_name_taken=is_taken, is_cut_off=not records.is_shared)
+
+    whole = identify_session(records, session.id)
     if given is None:
         return whole
-    if whole.is_named(given) or _is_among(given, bound.former_names):
-        return whole._replace(other_names=bound.former_names)
-    return giving_name(whole, given)._replace(is_name_taken=naming.is_taken(db, given, session, now))
+    if whole.is_named(given) or _is_among(given, session.former_names):
+        return whole._replace(other_names=session.former_names)
+    return giving_name(whole, given)._replace(is_name_taken=naming.is_taken(records, given, session.id, now))
 
 
-def identify_session(db: Db, session: str) -> Caller:
-    """For a hook, which sees the session but not which of its names is acting."""
-    bound = sessions.binding(db, session)
-    if bound is None:
-        return Caller(session=session)
-    details = sessions.details(db, session)
-    parent = sessions.binding(db, details.parent) if details and details.parent else None
+def identify_session(records: Records, session_id: str) -> Caller:
+    """The caller of a hook, which sees the session but not which of its names is acting."""
+    session = records.sessions.get(session_id)
+    if session.name is None:
+        return Caller(session=session_id)
     return Caller(
-        bound.name,
-        former_names=bound.former_names,
-        other_names=bound.aliases,
-        session=session,
+        session.name,
+        former_names=session.former_names,
+        other_names=session.aliases,
+        session=session_id,
         is_agent=True,
-        session_names=bound.names,
-        parent_names=parent.names if parent else (),
+        session_names=session.names,
+        parent_names=records.sessions.get(session.parent).names if session.parent else (),
     )
 
 
@@ -148,34 +148,32 @@ def giving_name(caller: Caller, name: str) -> Caller:
     return caller if caller.is_named(name) else caller._replace(name=check_name(name), former_names=(), other_names=())
 
 
-def renamed(db: Db, caller: Caller) -> Caller:
-    """The same caller, once `chosen_names.use_name` may have made its name the session's."""
-    whole = identify_session(db, caller.session or "")
+def renamed(records: Records, caller: Caller) -> Caller:
+    """The same caller, once `naming.use_name` may have made its name the session's."""
+    whole = identify_session(records, caller.session or "")
     if not whole.is_named(caller.name or "") or whole.former_names == caller.former_names:
         return caller
     return whole._replace(other_names=whole.former_names)
 
 
-def with_whole_family(db: Db, caller: Caller) -> Caller:
+def with_whole_family(records: Records, caller: Caller) -> Caller:
     """For git, which cannot tell which of a session's agents is committing."""
     names = [*caller.session_names, *caller.parent_names]
-    for subagent in sessions.subagents_of(db, caller.session or ""):
-        names += identify_session(db, subagent.session).session_names
+    for subagent in records.sessions.subagents_of(caller.session or ""):
+        names += subagent.names
     return caller._replace(other_names=tuple(names), session_names=tuple(names))
 
 
-def _innermost(db: Db, session_ids: Sequence[str]) -> str:
+def _innermost(records: Records, session_ids: Sequence[str]) -> Session:
     """Of the sessions that hooks have seen, the one that began last, or else the first one given."""
-    known = [details for details in (sessions.details(db, session) for session in session_ids) if details]
-    if not known:
-        return session_ids[0]
-    newest = max(known, key=lambda details: details.began)
+    given = [records.sessions.get(session_id) for session_id in session_ids]
+    newest = max((session for session in given if session.host), key=lambda session: session.began, default=given[0])
     # A server keeps the id that it was started with, even after `/clear`.
-    passed = {newest.session}
+    passed = {newest.id}
     while newest.successor and newest.successor not in passed:
         passed.add(newest.successor)
-        newest = sessions.details(db, newest.successor) or newest
-    return newest.session
+        newest = records.sessions.get(newest.successor)
+    return newest
 
 
 def _is_among(name: str, names: Iterable[str]) -> bool:

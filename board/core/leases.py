@@ -9,7 +9,6 @@ from board.errors import Unavailable
 from board.state.claims import Claim
 from board.state.holdings import Holdings
 from board.storage.boardfile.view import View
-from board.storage.sidecar import exchanges, notices
 from board.wording import as_option, listed, path_arguments
 
 
@@ -21,12 +20,12 @@ def warn(context: Context, *, once: bool = False) -> None:
             view.state.claims[claim_id]
             for claim_id, end in _confirmed_ends(context, view).items()
             if end <= context.now()
-            if not once or notices.is_first_time(view.db, context.me, about=f"unconfirmed {claim_id} {end}")
+            if not once or view.inbox.is_first_time(context.me, about=f"unconfirmed {claim_id} {end}")
         ]
 
     if not context.settings.remote:
         return
-    look = context.store.read_and_note if once else context.store.read
+    look = context.store.shim_update if once else context.store.shim_read
     with suppress(Unavailable):
         if claims := look(to_tell):
             context.notify(_warning(context, claims))
@@ -53,7 +52,7 @@ def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
     """By id, when those of the caller's live claims end on the remote that last longer here."""
     now, owns = context.now(), context.caller.owns_claim_of
     mine = [claim for claim in view.state.claims.values() if claim.is_live(now) and owns(claim.holder)]
-    unsent = set(exchanges.unsent(view.db)) if mine else set()
+    unsent = set(view.exchanges.unsent()) if mine else set()
     if not unsent:
         return {}
     confirmed = _as_the_remote_has_them(view, mine, unsent)

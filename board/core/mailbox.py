@@ -5,7 +5,7 @@ from board.document.kinds import ASKING
 from board.document.model import Post
 from board.document.names import HUMAN, name_key
 from board.storage.boardfile.view import View
-from board.storage.sidecar.mail import Mailbox
+from board.storage.sidecar.inbox import Mailbox
 
 
 def mailbox_of(context: Context, view: View) -> Mailbox:
@@ -13,8 +13,8 @@ def mailbox_of(context: Context, view: View) -> Mailbox:
     caller, topics = context.caller, member.topics if member else ()
     if caller.also_read_as:
         # People share their read marks.
-        return Mailbox(view.db, HUMAN, (context.me, *caller.also_read_as), topics, context.now())
-    return Mailbox(view.db, context.me, caller.former_names, topics, context.now())
+        return view.inbox.mailbox(HUMAN, (context.me, *caller.also_read_as), topics, context.now())
+    return view.inbox.mailbox(context.me, caller.former_names, topics, context.now())
 
 
 def owed_ids(context: Context, view: View) -> list[str]:

@@ -6,9 +6,8 @@ from itertools import count
 from board.core.processes import is_running
 from board.document.names import MAX_NAME, name_key
 from board.errors import Refused
-from board.storage.sidecar import heartbeats, notices, sessions
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.sessions import Binding, Details
+from board.storage.sidecar.records import Records
+from board.storage.sidecar.sessions import Session
 from board.wording import quoted
 
 # Where the host's process cannot be seen, a session counts as live for this long after its last sign of life.
@@ -17,22 +16,19 @@ _LIVE_WITH_HOOKS = 60 * 60
 _LIVE_WITHOUT_HOOKS = 10 * 60
 
 
-def is_live(db: Db, session: str, now: float) -> bool:
-    visit, details = sessions.visit(db, session), sessions.details(db, session)
-    if visit and visit.has_ended:
+def is_live(records: Records, session: Session, now: float) -> bool:
+    if session.has_ended:
         return False
-    runs = is_running(details.process) if details and details.process else None
+    runs = is_running(session.process) if session.process else None
     if runs is not None:
         return runs
-    bound, beats = sessions.binding(db, session), heartbeats.latest(db)
-    times = [beat.time for key, beat in beats.items() if bound and key in map(name_key, bound.names)]
-    last_seen = max([details.began if details else 0.0, *times])
-    return now - last_seen <= (_LIVE_WITH_HOOKS if visit else _LIVE_WITHOUT_HOOKS)
+    last_seen = max([session.began, *(records.sessions.agent(name).seen for name in session.names)])
+    return now - last_seen <= (_LIVE_WITH_HOOKS if session.host else _LIVE_WITHOUT_HOOKS)
 
 
-def is_taken(db: Db, name: str, session: str, now: float) -> bool:
+def is_taken(records: Records, name: str, session_id: str, now: float) -> bool:
     """Whether a live session other than this one has the name."""
-    return any(other != session and is_live(db, other, now) for other in sessions.with_name(db, name))
+    return any(other.id != session_id and is_live(records, other, now) for other in records.sessions.with_name(name))
 
 
 def name_taken(name: str, own_name: str | None) -> Refused:
@@ -44,42 +40,80 @@ def name_taken(name: str, own_name: str | None) -> Refused:
 
 
 def name_session(
-    db: Db, details: Details, now: float, wanted: str | None = None, is_barred: Callable[[str], bool] = lambda _: False
-) -> None:
-    """Give a session the name that is `wanted` or one like it, or else one that is made up."""
+    records: Records,
+    session: Session,
+    now: float,
+    wanted: str | None = None,
+    is_barred: Callable[[str], bool] = lambda _: False,
+) -> str:
+    """Give a session the name that is `wanted` or one like it, or else one that is made up. Returns that name."""
     if wanted:
-        free = (name for name in _numbered(wanted) if not is_taken(db, name, details.session, now))
-        name = next(name for name in free if not is_barred(name))
-        take_from_dead_sessions(db, name, details.session, now)
-        sessions.bind(db, details.session, Binding(name))
-        if name != wanted:
-            told = f"Another session is called {wanted}, so you are {name}. What {wanted} holds is not yours."
-            notices.leave(db, name, f"instead of {wanted} in {details.session}", told)
+        free = (name for name in _numbered(wanted) if not is_taken(records, name, session.id, now))
+    else:
+        candidates = _made_up(records, session)
+        free = (name for name in candidates if {other.id for other in records.sessions.with_name(name)} <= {session.id})
+    name = next(name for name in free if not is_barred(name))
+    take_from_dead_sessions(records, name, session.id, now)
+    records.sessions.update(session.id, name=name, is_name_made_up=not wanted, aliases=(), former_names=())
+    if wanted and name != wanted:
+        told = f"Another session is called {wanted}, so you are {name}. What {wanted} holds is not yours."
+        records.inbox.leave_notice(name, f"instead of {wanted} in {session.id}", told)
+    return name
+
+
+def use_name(records: Records, session_id: str, name: str, now: float, *, is_joining: bool) -> None:
+    """Note that a session acts under this name. Raises `Refused` if the name is another's.
+
+    The first chosen name replaces one that was made up, and joining under a new name is a rename too. Any other
+    name is an alias, such as a script in the session's shell may use.
+    """
+    session = records.sessions.get(session_id)
+    if session.name and name_key(name) == name_key(session.name):
         return
-    unused = (name for name in _made_up(db, details) if sessions.with_name(db, name) in ([], [details.session]))
-    name = next(name for name in unused if not is_barred(name))
-    sessions.bind(db, details.session, Binding(name, is_generated=True))
+    if is_taken(records, name, session_id, now):
+        raise name_taken(name, session.name)
+    take_from_dead_sessions(records, name, session_id, now)
+
+    # Without hooks, it may be a subagent that joins.
+    is_surely_itself = session.host is not None
+    if session.name is None:
+        records.sessions.update(session_id, name=name)
+    elif (is_joining and is_surely_itself) or (session.is_name_made_up and not session.has_name(name)):
+        _rename(records, session_id, session.name, name, now)
+    elif not session.has_name(name):
+        records.sessions.update(session_id, aliases=(*session.aliases, name))
 
 
-def take_from_dead_sessions(db: Db, name: str, session: str, now: float) -> None:
-    """One that comes back after all then finds its name in use, and gets another."""
-    for other in sessions.with_name(db, name):
-        bound = sessions.binding(db, other)
-        if other == session or bound is None or is_live(db, other, now):
+def take_from_dead_sessions(records: Records, name: str, session_id: str, now: float) -> None:
+    """Take the name from each dead session that has it. One that comes back after all then gets another."""
+    for other in records.sessions.with_name(name):
+        if other.id == session_id or is_live(records, other, now):
             continue
-        if name_key(bound.name) != name_key(name):
-            sessions.bind(db, other, without_alias(bound, name))
-        elif sessions.visit(db, other):
-            sessions.update_visit(db, other, has_ended=True)
+        if name_key(other.name or "") != name_key(name):
+            drop_alias(records, other.id, name)
+        elif other.host or other.has_ended:
+            records.sessions.update(other.id, has_ended=True)
         else:
-            sessions.unbind(db, other)
+            records.sessions.update(other.id, name=None, aliases=(), former_names=())
 
 
-def without_alias(bound: Binding, name: str) -> Binding:
-    def others(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(each for each in names if name_key(each) != name_key(name))
+def drop_alias(records: Records, session_id: str, name: str) -> Session:
+    """Take this name off the session's other names. Returns the session as it is then."""
+    session, key = records.sessions.get(session_id), name_key(name)
+    aliases = [each for each in session.aliases if name_key(each) != key]
+    former_names = [each for each in session.former_names if name_key(each) != key]
+    return records.sessions.update(session_id, aliases=aliases, former_names=former_names)
 
-    return bound._replace(aliases=others(bound.aliases), former_names=others(bound.former_names))
+
+def _rename(records: Records, session_id: str, old: str, new: str, now: float) -> None:
+    """The session keeps its holds, notices and read marks, and is no longer listed under the old name."""
+    records.leases.rename(old, new)
+    records.sessions.update_agent(new, seen=now)
+    records.inbox.rename(old, new)
+    records.sessions.update_agent(old, seen=0.0, worktree=None)
+    kept = drop_alias(records, session_id, new)
+    other_names = {"aliases": (*kept.aliases, old), "former_names": (*kept.former_names, old)}
+    records.sessions.update(session_id, name=new, is_name_made_up=False, **other_names)
 
 
 def _numbered(name: str) -> Iterator[str]:
@@ -88,12 +122,11 @@ def _numbered(name: str) -> Iterator[str]:
         yield f"{name[: MAX_NAME - 5]}-{number}"
 
 
-def _made_up(db: Db, details: Details) -> Iterator[str]:
-    parent = sessions.binding(db, details.parent) if details.parent else None
-    if parent:
-        return (f"{parent.name[: MAX_NAME - 10]}-sub{number}" for number in count(1))
+def _made_up(records: Records, session: Session) -> Iterator[str]:
+    if parent := records.sessions.get(session.parent).name:
+        return (f"{parent[: MAX_NAME - 10]}-sub{number}" for number in count(1))
     from hashlib import sha256
 
     # From a hash, because some hosts' ids start with the time. The same id gets the same name again.
-    digest = sha256(details.session.encode(errors="replace")).hexdigest()
-    return (f"{details.host}-{digest[:length]}" for length in range(4, 40))
+    digest = sha256(session.id.encode(errors="replace")).hexdigest()
+    return (f"{session.host}-{digest[:length]}" for length in range(4, 40))

@@ -12,7 +12,6 @@ from board.errors import Refused
 from board.state.model import mentions_human
 from board.state.stand_ins import StandIn
 from board.storage.boardfile.view import View
-from board.storage.sidecar import receipts
 from board.wording import as_option
 
 
@@ -70,5 +69,5 @@ def unseen_stand_ins(view: View, humans: list[str]) -> dict[str, StandIn]:
     return {
         question: stand_in
         for question, stand_in in view.state.stand_ins.items()
-        if not any(is_person(name, humans) for name in (stand_in.author, *receipts.of(view.db, stand_in.answer)))
+        if not any(is_person(name, humans) for name in (stand_in.author, *view.inbox.shown_to(stand_in.answer)))
     }

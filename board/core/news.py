@@ -6,7 +6,6 @@ from board.core.work import offered_ids
 from board.document.model import Post
 from board.state.audience import EVERYONE, audience
 from board.storage.boardfile.view import View
-from board.storage.sidecar import copies, printed, sessions, workers
 
 # Of one session's news, so many of the latest are looked at for what is pressing.
 _LOOKED_AT = 500
@@ -14,10 +13,9 @@ _LOOKED_AT = 500
 
 def news_ids(context: Context, view: View) -> list[str]:
     """What names the agent, and what was broadcast since its session began. Older broadcasts stay in its inbox."""
-    session = context.caller.session or ""
-    mailbox, visit = mailbox_of(context, view), sessions.visit(view.db, session)
-    recent = set(copies.ids_since(view.db, visit.since if visit else 0))
-    only_printed = [post_id for post_id in printed.of(view.db, session) if view.posts.get(post_id)]
+    mailbox, session = mailbox_of(context, view), view.sessions.get(context.caller.session)
+    recent = set(view.copies.ids_since(session.news_since))
+    only_printed = [post_id for post_id in session.printed if view.posts.get(post_id)]
     news = dict.fromkeys([*only_printed, *mailbox.unread_by_name(), *filter(recent.__contains__, mailbox.unread())])
     news |= dict.fromkeys(offered_ids(context, view))
     return sorted(news, key=lambda post_id: post_id not in view.state.items)
@@ -28,7 +26,7 @@ def pressing_ids(context: Context, view: View) -> list[str]:
     news = news_ids(context, view)
     if len(news) > _LOOKED_AT:
         news = list(dict.fromkeys([*mailbox_of(context, view).unread_by_name(_LOOKED_AT), *news[-_LOOKED_AT:]]))
-    wanted = offered_ids(context, view) if workers.wants_work(view.db, context.me) else []
+    wanted = offered_ids(context, view) if view.sessions.agent(context.me).wants_work else []
     return [post.id for post in view.posts.with_ids(news) if post.id in wanted or _is_pressing(context, view, post)]
 
 

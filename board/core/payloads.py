@@ -17,8 +17,7 @@ from board.errors import InvalidInput
 from board.storage.boardfile.view import View
 from board.storage.group import make_folders
 from board.storage.locate import Place
-from board.storage.sidecar import dead_letters
-from board.storage.sidecar.dead_letters import DeadLetter
+from board.storage.sidecar.inbox import DeadLetter
 
 if TYPE_CHECKING:
     from board.storage.schemas import Schemas
@@ -63,7 +62,7 @@ def kept_if_rejected(context: Context, sender: str, message: dict[str, Any]) -> 
         with suppress(OSError):
             make_folders(os.path.dirname(context.place.file))
         letter = DeadLetter(context.store.time(), sender, message.get("type"), error.message, message, post=None)
-        context.store.sidecar.write(lambda db: dead_letters.add(db, letter))
+        context.store.sidecar.shim_update(lambda records: records.inbox.add_dead_letter(letter))
         raise InvalidInput(error.code, f"{error.message} It is kept in `board dead-letters`.") from None
 
 
@@ -75,10 +74,10 @@ def set_aside_invalid(context: Context, view: View, posts: Sequence[Post]) -> li
             continue
         fault = None if _is_redacted(view, post) else fault_in(context, post)
         if fault is None:
-            dead_letters.remove_post(view.db, post.id)
+            view.inbox.remove_dead_letters(post.id)
             continue
         letter = DeadLetter(context.store.time(), post.author, post.fields["type"], fault, post.to_json(), post.id)
-        dead_letters.add(view.db, letter)
+        view.inbox.add_dead_letter(letter)
         invalid.append(post.id)
     return invalid
 

@@ -11,9 +11,8 @@ from board.document.names import TOOL, name_key
 from board.state.model import Member
 from board.storage.boardfile.view import View
 from board.storage.git.head import branch_in
-from board.storage.sidecar import heartbeats, rests, sessions, waiters, workers
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.heartbeats import Heartbeat
+from board.storage.sidecar.records import Records
+from board.storage.sidecar.sessions import AgentRecord, Session
 
 ACTIVE = "active"
 IDLE = "idle"
@@ -50,28 +49,27 @@ class Agent(NamedTuple):
 
 def agents(context: Context, view: View) -> list[Agent]:
     """Everyone who has posted or been heard from, the most present first."""
-    now, members, beats = context.now(), view.state.members, heartbeats.latest(view.db)
+    now, members, known = context.now(), view.state.members, view.sessions.agents()
+    beats = [key for key, record in known.items() if record.seen]
     # Merely asking who is here does not put the caller on the list.
     heard_from = [key for key in beats if not context.caller.is_named(key)]
     # A name that a session has given up is nobody, unless someone has used it since.
-    nobody = {TOOL, *map(name_key, sessions.all_former_names(view.db))}.difference(key for key in beats if key != TOOL)
+    nobody = {TOOL, *map(name_key, view.sessions.all_former_names())}.difference(key for key in beats if key != TOOL)
     keys = [key for key in dict.fromkeys([*members, *heard_from]) if key not in nobody]
-    blocked = {name_key(waiter.name) for waiter in waiters.alive(view.db)}
-    sessions_by_name = sessions.by_own_name(view.db)
-    checkouts = {name_key(name): checkout for name, checkout in workers.checkouts(view.db).items()}
+    blocked = {name_key(waiter.name) for waiter in view.leases.waiters()}
+    sessions_by_name = view.sessions.by_own_name()
     found = []
     for key in keys:
-        member = members.get(key)
-        agent = _agent(member, beats.get(key, Heartbeat("", 0.0)), now)
+        member, record = members.get(key), known.get(key, AgentRecord(""))
+        agent = _agent(member, record, now)
         if key in blocked:
             agent = agent._replace(activity=WAITING)
         if key in sessions_by_name and not (member and member.left):
-            agent = _as_its_session_shows(context, view.db, agent, sessions_by_name[key])
+            agent = _as_its_session_shows(context, view, agent, sessions_by_name[key])
         elif agent.activity == IDLE:
             agent = agent._replace(why_not_woken=_NO_SESSION)
-        if key in checkouts and context.place.git_dir:
-            worktree, last_branch = checkouts[key]
-            branch = last_branch if agent.activity == GONE else branch_in(worktree)
+        if (worktree := record.worktree) and context.place.git_dir:
+            branch = record.branch if agent.activity == GONE else branch_in(worktree)
             agent = agent._replace(branch=branch or None, worktree=shown_worktree(context.place, worktree))
         found.append(agent)
     return sorted(found, key=lambda agent: (agent.activity == GONE, (ACTIVE, IDLE, GONE).index(agent.state)))
@@ -81,8 +79,8 @@ def is_active(context: Context, view: View, name: str) -> bool:
     return any(agent.state == ACTIVE and name_key(agent.name) == name_key(name) for agent in agents(context, view))
 
 
-def _agent(member: Member | None, beat: Heartbeat, now: float) -> Agent:
-    seen = beat.time
+def _agent(member: Member | None, record: AgentRecord, now: float) -> Agent:
+    seen = record.seen
     # A time from the future was invented, or comes from a wrong clock.
     if member and member.posted <= now + _CLOCK_DRIFT:
         seen = max(seen, member.posted)
@@ -93,7 +91,7 @@ def _agent(member: Member | None, beat: Heartbeat, now: float) -> Agent:
     else:
         state = ACTIVE
     return Agent(
-        name=member.name if member else beat.name,
+        name=member.name if member else record.name,
         state=state,
         task=member.task if member else "",
         seen=datetime.fromtimestamp(seen, UTC) if seen else None,
@@ -101,20 +99,19 @@ def _agent(member: Member | None, beat: Heartbeat, now: float) -> Agent:
     )
 
 
-def _as_its_session_shows(context: Context, db: Db, agent: Agent, oldest_first: list[str]) -> Agent:
+def _as_its_session_shows(context: Context, records: Records, agent: Agent, oldest_first: list[Session]) -> Agent:
     """The hooks know more than the clock: that a turn has ended a moment ago, or that a session runs after hours."""
-    session = next((each for each in reversed(oldest_first) if not sessions.has_ended(db, each)), None)
+    session = next((each for each in reversed(oldest_first) if not each.has_ended), None)
     if session is None:
-        return _after_its_session(agent, rests.since(db, oldest_first[-1]))
-    details = sessions.details(db, session)
-    runs = is_running(details.process) if details and details.process else None
+        return _after_its_session(agent, oldest_first[-1].idle_since)
+    runs = is_running(session.process) if session.process else None
     if runs is False:
         return agent._replace(activity=GONE)
-    if agent.activity == GONE and not runs and not has_waker(db, session):
+    if agent.activity == GONE and not runs and not has_waker(session):
         return agent
-    if agent.activity in (WORKING, WAITING) and rests.since(db, session) is None:
+    if agent.activity in (WORKING, WAITING) and session.idle_since is None:
         return agent
-    return agent._replace(activity=IDLE, why_not_woken=why_not_woken(db, context.settings, session, context.now()))
+    return agent._replace(activity=IDLE, why_not_woken=why_not_woken(records, context.settings, session, context.now()))
 
 
 def _after_its_session(agent: Agent, last_turn_ended: float | None) -> Agent:

@@ -16,15 +16,15 @@ from board.errors import Unavailable
 from board.storage import files
 from board.storage.boardfile import spare
 from board.storage.boardfile.archives import archive_paths
-from board.storage.locate import Place
-from board.storage.sidecar import copies, dead_letters
-from board.storage.sidecar.connection import Db
+from board.storage.locate import SIDECAR, Place
+from board.storage.sidecar.posts import LIVE
+from board.storage.sidecar.records import Records
 
 # Shorter text than this could stand in another file by chance.
 DISTINCTIVE_LENGTH = 8
 _MOST_TELLTALES = 100
 # Private files that other processes have open, by what follows the board's name.
-_IN_USE = ("db", "lock", "sync", "tmp", "wait-")
+_IN_USE = (SIDECAR, "lock", "sync", "tmp", "wait-")
 
 
 def scrub(context: Context, post_id: str, secrets: Sequence[str]) -> None:
@@ -32,14 +32,13 @@ def scrub(context: Context, post_id: str, secrets: Sequence[str]) -> None:
     place, sidecar = context.place, context.store.sidecar
     spellings = _spellings(secrets)
 
-    def forget(db: Db) -> None:
-        copy = copies.get(db, post_id)
-        if copy and copy.presence != copies.LIVE:
-            copies.forget(db, [post_id])
-        dead_letters.remove_post(db, post_id)
-        dead_letters.remove_containing(db, spellings)
+    def forget(records: Records) -> None:
+        copy = records.copies.get(post_id)
+        if copy and copy.presence != LIVE:
+            records.copies.forget([post_id])
+        records.inbox.remove_dead_letters(post_id, containing=spellings)
 
-    sidecar.write(forget, create=False)
+    sidecar.shim_update(forget, create=False)
     with suppress(OSError):
         # The report holds the text in yet other spellings, and is easily made again.
         os.unlink(place.beside("html"))

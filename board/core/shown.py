@@ -7,7 +7,9 @@ from board.core.mailbox import mailbox_of
 from board.core.work import mark_offered
 from board.document.model import Post
 from board.storage.boardfile.view import View
-from board.storage.sidecar import heartbeats, printed, receipts, sessions
+
+# A script that waits in a loop while its session is idle must not fill the sidecar.
+_MOST_PRINTED = 200
 
 
 def mark_shown(context: Context, posts: Sequence[Post], *, is_only_printed: bool = False) -> None:
@@ -16,22 +18,23 @@ def mark_shown(context: Context, posts: Sequence[Post], *, is_only_printed: bool
     others = [post.id for post in posts if not caller.addressed_as([post.author])]
 
     def mark(view: View) -> None:
-        heartbeats.beat(view.db, context.me, context.now())
+        view.sessions.update_agent(context.me, seen=context.now())
         mailbox_of(context, view).mark_shown(ids)
-        receipts.add(view.db, context.me, others)
+        view.inbox.add_receipts(context.me, others)
         if any(post.item and post.item.can_be_taken for post in posts):
             mark_offered(context, view)
         if caller.session is None or not caller.addressed_as(caller.session_names[:1]):
             return
-        if is_only_printed and sessions.visit(view.db, caller.session):
-            printed.add(view.db, caller.session, others)
-        else:
-            printed.forget(view.db, caller.session, ids)
+        session = view.sessions.get(caller.session)
+        if is_only_printed and session.host:
+            view.sessions.update(session.id, printed=[*dict.fromkeys([*session.printed, *others])][-_MOST_PRINTED:])
+        elif not set(ids).isdisjoint(session.printed):
+            view.sessions.update(session.id, printed=[each for each in session.printed if each not in ids])
 
     if posts:
-        context.store.read_and_note(mark)
+        context.store.shim_update(mark)
 
 
 def shown_to(context: Context, post_id: str) -> list[str]:
     """The names of those who have been shown the post on this machine, in the order in which they saw it."""
-    return context.store.sidecar.read(lambda db: receipts.of(db, post_id))
+    return context.store.sidecar.shim_read(lambda records: records.inbox.shown_to(post_id))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from board.core.checkout import changes_within, shown_worktree, worktrees_for
@@ -16,9 +15,8 @@ from board.state.path_index import PathIndex
 from board.storage.boardfile.view import View
 from board.storage.git.head import branch_in, commit_in
 from board.storage.locate import repository_around
-from board.storage.sidecar import notices, touches, workers
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.touches import Touch
+from board.storage.sidecar.leases import LastEdit
+from board.storage.sidecar.records import Records
 from board.wording import listed
 
 if TYPE_CHECKING:
@@ -31,9 +29,9 @@ def is_own(context: Context, name: str) -> bool:
     return context.caller.owns_claim_of(name) or context.caller.owns_hold_of(name)
 
 
-def note_work(context: Context, db: Db, top: str, files: Iterable[str]) -> None:
+def note_work(context: Context, records: Records, top: str, files: Iterable[str]) -> None:
     if context.place.git_dir:
-        touches.note(db, _touches(top, files, context.me, time.time()), time.time())
+        records.leases.note_edits(_touches(top, files, context.me, time.time()), time.time())
 
 
 def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
@@ -41,15 +39,18 @@ def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
     files = changes_within(context.place, context.place.worktree, paths)
     top = context.place.worktree
 
-    def note(db: Db) -> None:
+    def note(records: Records) -> None:
         # A file that has not changed since another agent left it is still that agent's work.
-        left = {each.path: each.time for each in touches.oldest_first(db) if each.worktree == top}
+        left = {each.path: each.time for each in records.leases.last_edits() if each.worktree == top}
         note_work(
-            context, db, top, [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))]
+            context,
+            records,
+            top,
+            [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))],
         )
 
     if files:
-        context.store.sidecar.write(note)
+        context.store.sidecar.shim_update(note)
         context.warn(f"Still uncommitted: {gist(listed(files, 8), 400)}.")
 
 
@@ -57,13 +58,14 @@ def warn_of_traces(context: Context, traces: Traces | None) -> None:
     """What is said at a claim is not said again at the first edit."""
     for warning in traces.warnings() if traces else ():
         context.warn(warning)
-        context.store.sidecar.write(partial(notices.is_first_time, name=context.me, about=warning))
+        with context.store.sidecar.update() as records:
+            records.inbox.is_first_time(context.me, about=warning)
 
 
 def traces_in(context: Context, paths: Sequence[str]) -> Traces | None:
     if not (context.place.git_dir and context.store.has_board()):
         return None
-    return context.store.read(lambda view: Traces(context, view, context.place.worktree, paths))
+    return context.store.shim_read(lambda view: Traces(context, view, context.place.worktree, paths))
 
 
 class Traces:
@@ -71,10 +73,14 @@ class Traces:
 
     def __init__(self, context: Context, view: View, top: str, paths: Sequence[str]) -> None:
         self._context, self._top, self._paths = context, top, paths
-        theirs = [touch for touch in touches.oldest_first(view.db) if not is_own(context, touch.name)]
+        theirs = [touch for touch in view.leases.last_edits() if not is_own(context, touch.name)]
         index = PathIndex(paths, asked={touch.path for touch in theirs}, fold_case=context.place.folds_case)
         self._touches = [touch for touch in theirs if index.overlaps_any(touch.path)]
-        checkouts = {name: at for name, at in workers.checkouts(view.db).items() if not is_own(context, name)}
+        checkouts = {
+            agent.name: (agent.worktree, agent.branch)
+            for agent in view.sessions.agents().values()
+            if agent.worktree and not is_own(context, agent.name)
+        }
         # A claim that has lapsed or is being taken was never released, so nothing was noted.
         self._claims = [
             (claim.holder, checkouts[claim.holder][0], claim.paths)
@@ -123,7 +129,7 @@ class Traces:
                     yield gist(f"{whose} has commits to {_named(files)} that this checkout lacks.", 500)
 
 
-def still_uncommitted(worktree: Worktree, of_changed_files: Sequence[Touch]) -> list[Touch]:
+def still_uncommitted(worktree: Worktree, of_changed_files: Sequence[LastEdit]) -> list[LastEdit]:
     """If a file has been committed since, what is changed in it now is somebody else's doing."""
     committed = set()
     for head in {touch.head for touch in of_changed_files} - {"", commit_in(worktree.repository)}:
@@ -132,14 +138,14 @@ def still_uncommitted(worktree: Worktree, of_changed_files: Sequence[Touch]) -> 
     return [touch for touch in of_changed_files if (touch.head, touch.path) not in committed]
 
 
-def _touches(top: str, files: Iterable[str], name: str, now: float) -> Iterator[Touch]:
+def _touches(top: str, files: Iterable[str], name: str, now: float) -> Iterator[LastEdit]:
     heads: dict[str, str] = {}
     branch = branch_in(top)
     for path in files:
         repository = repository_around(os.path.dirname(os.path.join(top, path))) or top
         if repository not in heads:
             heads[repository] = commit_in(repository)
-        yield Touch(path, top, name, branch, heads[repository], now)
+        yield LastEdit(path, top, name, branch, heads[repository], now)
 
 
 def _changed_since(file: str, since: float) -> bool:

@@ -8,7 +8,6 @@ from board.state.claims import colliding
 from board.state.plan import Plan
 from board.state.waits import Wait, posted_waits, waiting_for, waiting_for_work
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, waiters
 
 # Stands for the post of a waiter who is in `task next --wait`.
 FOR_A_TASK = "a task"
@@ -30,10 +29,10 @@ def waiting_for_a_task(name: str, plan: Plan) -> Wait | None:
 
 def _blocked_commands(context: Context, view: View) -> list[Wait]:
     """Those in `wait --for`, and those in the queue for a claim or for a task."""
-    blocked = waiters.alive(view.db)
+    blocked = view.leases.waiters()
     if not blocked:
         return []
-    claims = context.claims(view) + [hold.as_claim() for hold in holds.live(view.db, context.now())]
+    claims = context.claims(view) + [hold.as_claim() for hold in view.leases.holds(context.now())]
     waits = []
     for waiter in blocked:
         if item := view.state.items.get(waiter.post or ""):

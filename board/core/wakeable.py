@@ -1,51 +1,55 @@
 """Whether a post would wake an idle session, and if not, why."""
 
 from board.hosts.registry import NAMES, host_named
+from board.storage.locks import is_held
 from board.storage.settings import Settings
-from board.storage.sidecar import rests, sessions, waiters
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
+from board.storage.sidecar.sessions import Session
 from board.wording import counted
 
-_NO_WAKER = "no waker is running for it"
+_HOUR = 3600.0
 # A waker starts beside the hook that reports the stop, and is given this many seconds to report in.
 _WAKER_STARTS_WITHIN = 3.0
 # A waker ends when it has woken its session. The slowest host begins the turn within this many seconds.
 _TURN_BEGINS_WITHIN = 20.0
 
 
-def why_not_woken(db: Db, settings: Settings, session: str, now: float) -> str | None:
+def why_not_woken(records: Records, settings: Settings, session: Session, now: float) -> str | None:
     """A short clause, or None if a post that needs the session's agent would wake it."""
-    details, rest_began = sessions.details(db, session), rests.since(db, session)
-    if details is None or details.host not in NAMES:
+    if session.host is None or session.host not in NAMES:
         return "its host cannot be woken"
-    host = host_named(details.host)
+    host = host_named(session.host)
     if not host.can_be_woken:
         return f"{host.title or host.name} cannot be woken"
-    if details.parent:
+    if session.parent:
         return "a subagent cannot be woken"
     if not settings.wake:
         return "waking is off"
-    if rest_began is None:
+    if session.idle_since is None:
         return "its turn was interrupted or is held up"
-    if is_waking_up(db, session, now):
+    if is_waking_up(records, session, now):
         return None
-    if len(_recent_wakes(db, session, now)) >= settings.wakes_per_hour:
+    if len(_recent_wakes(records, session.names, now)) >= settings.wakes_per_hour:
         return f"it has reached its cap of {counted(settings.wakes_per_hour, 'wake')} an hour"
-    return None if has_waker(db, session) or 0 <= now - rest_began < _WAKER_STARTS_WITHIN else _NO_WAKER
+    is_waker_starting = 0 <= now - session.idle_since < _WAKER_STARTS_WITHIN
+    return None if has_waker(session) or is_waker_starting else "no waker is running for it"
 
 
-def is_waking_up(db: Db, session: str, now: float) -> bool:
-    """Whether it has been woken in this rest, and its turn is about to begin."""
-    wakes, rest_began = _recent_wakes(db, session, now), rests.since(db, session)
-    return bool(wakes and rest_began is not None and wakes[-1] >= rest_began and now - wakes[-1] < _TURN_BEGINS_WITHIN)
+def is_waking_up(records: Records, session: Session, now: float) -> bool:
+    """Whether it has been woken since its last turn, and the next is about to begin."""
+    wakes, idle_since = _recent_wakes(records, session.names, now), session.idle_since
+    return bool(wakes and idle_since is not None and wakes[-1] >= idle_since and now - wakes[-1] < _TURN_BEGINS_WITHIN)
 
 
-def has_waker(db: Db, session: str) -> bool:
-    lock = rests.waker_lock(db, session)
-    return lock is not None and waiters.is_held(lock)
+def has_waker(session: Session) -> bool:
+    return session.waker is not None and is_held(session.waker)
 
 
-def _recent_wakes(db: Db, session: str, now: float) -> list[float]:
-    """Those under its former names count too, or a new name would lift the cap."""
-    bound = sessions.binding(db, session)
-    return rests.wakes_in_last_hour(db, bound.names if bound else (), now)
+def count_wake(records: Records, name: str, now: float) -> None:
+    records.sessions.update_agent(name, woken_at=[*_recent_wakes(records, (name,), now), now])
+
+
+def _recent_wakes(records: Records, names: tuple[str, ...], now: float) -> list[float]:
+    """The times of the last hour's wakes under any of these names, since a new name must not lift the cap."""
+    # One in the future was noted before the clock went back.
+    return sorted(time for name in names for time in records.sessions.agent(name).woken_at if abs(time - now) < _HOUR)

@@ -9,7 +9,6 @@ from board.state.claims import Claim
 from board.state.plan import Plan
 from board.state.tasks import Task, task_of
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, waiters, workers
 
 # Of the tasks that have become ready, an agent is shown so many.
 _MOST_OFFERS = 3
@@ -22,10 +21,10 @@ def plan_for(context: Context, view: View) -> Plan:
     """A task's files are not free if another has claimed them, is editing them here, or queues for them."""
     caller, now = context.caller, context.now()
     claims = [claim for claim in context.claims(view) if not caller.owns_claim_of(claim.holder)]
-    for hold in holds.live(view.db, now):
+    for hold in view.leases.holds(now):
         if hold.worktree == context.place.worktree and not caller.owns_hold_of(hold.holder):
             claims.append(hold.as_claim())
-    for waiter in waiters.alive(view.db):
+    for waiter in view.leases.waiters():
         if waiter.paths and not caller.is_named(waiter.name):
             claims.append(Claim("", waiter.name, waiter.paths, "", None, 0.0, 0.0, 0, False, 0))
     return Plan(view.state, now, claims, context.place.folds_case)
@@ -54,15 +53,16 @@ def tasks_of(view: View, plan: Plan, posts: Sequence[Post]) -> list[Task]:
 def offered_ids(context: Context, view: View) -> list[str]:
     """The best of the tasks that have become ready for the caller since it was last told."""
     ready = _ready_for_caller(context, view)
-    known = workers.offered(view.db, context.me) if ready else set()
+    known = set(view.sessions.agent(context.me).offered)
     return [item.id for item in ready if occasion_of(view, item.id) not in known][:_MOST_OFFERS]
 
 
 def mark_offered(context: Context, view: View) -> None:
     """All that is ready counts as told, or a large plan would arrive in pieces."""
     if ready := _ready_for_caller(context, view):
-        still_open = {each for each in workers.offered(view.db, context.me) if each.split()[0] in view.state.items}
-        workers.save_offered(view.db, context.me, still_open | {occasion_of(view, item.id) for item in ready})
+        still_open = {each for each in view.sessions.agent(context.me).offered if each.split()[0] in view.state.items}
+        offered = still_open | {occasion_of(view, item.id) for item in ready}
+        view.sessions.update_agent(context.me, offered=sorted(offered))
 
 
 def occasion_of(view: View, post_id: str) -> str:
@@ -80,7 +80,7 @@ def _ready_for_caller(context: Context, view: View) -> list[Item]:
     caller = context.caller
     if not view.state.has_work or caller.parent_names or my_tasks(context, view):
         return []
-    plan, has_asked = plan_for(context, view), workers.wants_work(view.db, context.me)
+    plan, has_asked = plan_for(context, view), view.sessions.agent(context.me).wants_work
 
     def is_of_interest(item: Item) -> bool:
         return (

@@ -22,7 +22,7 @@ UNSEEN = 1 << 60
 REDACTED = "(redacted)"
 
 NO_FIELDS: Mapping[str, str] = MappingProxyType({})
-# A post to everyone has this field, and not `all` among its addressees: earlier releases would take that for a name.
+# A post to everyone has this field, and not `all` among its addressees, which are all names.
 TO_ALL: Mapping[str, str] = MappingProxyType({"for": "all"})
 TYPED: Mapping[str, str] = MappingProxyType({"typed": ""})
 # These flags keep in the file what the setting `humans` says: that a post is by a person, or names one.

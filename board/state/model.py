@@ -139,9 +139,9 @@ class State:
         self.holdings.rank_claims_seen_by(post)
         return self.take_effect(post)
 
-    def reopen(self, post: Post, to: tuple[str, ...]) -> None:
+    def reopen(self, post: Post) -> None:
         """For a post whose closing has been retracted."""
-        self.items[post.id] = item_opened_by(post)._replace(to=to)
+        self.items[post.id] = item_opened_by(post)
         self.takings.reopen(self.items[post.id])
         self.stand_ins.pop(post.id, None)
 
@@ -175,7 +175,7 @@ class State:
         """Apply a post to the items and claims, and return the ids of those it changed. `position` is as in `Claim`."""
         changed = []
         if post.re and post.re in self.items:
-            changed += self._close_or_pass_on(self.items[post.re], post)
+            changed += self.close_or_pass_on(self.items[post.re], post)
         if post.kind in OPENING:
             self.items[post.id] = item_opened_by(post)
         elif post.kind == "renewal":
@@ -186,7 +186,7 @@ class State:
             changed += self.holdings.move_paths(post, position)
         return changed
 
-    def _close_or_pass_on(self, item: Item, post: Post) -> list[str]:
+    def close_or_pass_on(self, item: Item, post: Post) -> list[str]:
         """Apply a post to the item that it is `re`."""
         is_closing = closes(post, item, item.to)
         if post.id in self.corrections.retractions:

@@ -10,6 +10,9 @@ from contextlib import suppress
 from functools import cached_property
 
 DEFAULT_BOARD = os.path.join(".agent", "temp", "board.md")
+# How the sidecar's name ends, and how it did up to release 0.2.0. Such a release can do no harm to a file it lacks.
+SIDECAR = "sqlite"
+EARLIER_SIDECAR = "db"
 
 
 class Place:
@@ -72,7 +75,7 @@ class Place:
 
     def has_trace_of_board(self) -> bool:
         """Whether anything is left from which a missing board could be restored."""
-        return os.path.exists(self.beside("db")) or self.has_spare()
+        return _has_sidecar(self.file) or self.has_spare()
 
     def shown(self, path: str) -> str:
         """A path as the user would type it from here."""
@@ -145,6 +148,10 @@ def git_folders(worktree: str) -> tuple[str, str] | None:
     return own, os.path.realpath(os.path.join(own, read_start(os.path.join(own, "commondir")).strip()))
 
 
+def _has_sidecar(board: str) -> bool:
+    return any(os.path.exists(f"{board}.{ending}") for ending in (SIDECAR, EARLIER_SIDECAR))
+
+
 def _upwards(start: str) -> list[str]:
     folders = [start]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
@@ -154,7 +161,7 @@ def _upwards(start: str) -> list[str]:
 
 def _shares_board_of_superproject(folder: str) -> bool:
     board, parent = os.path.join(folder, DEFAULT_BOARD), os.path.dirname(folder)
-    if os.path.exists(board) or os.path.exists(f"{board}.db") or parent == folder:
+    if os.path.exists(board) or _has_sidecar(board) or parent == folder:
         return False
     outer = repository_around(parent)
     modules = read_start(os.path.join(outer, ".gitmodules")) if outer else ""

@@ -7,9 +7,8 @@ from board.storage import locks
 from board.storage.boardfile.store import Store
 from board.storage.git.packing import pack
 from board.storage.git.run import Git
-from board.storage.sidecar import exchanges
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.exchanges import Unpacked
+from board.storage.sidecar.records import Records
+from board.storage.sidecar.sync import Unpacked
 from board.sync.background import PACK, start_in_background
 
 # In bytes. A version of the board is stored whole, and ours are not even compressed.
@@ -26,15 +25,15 @@ def note_commit(store: Store, commit: str, *, after: str | None, board_size: int
     """Count a commit that was made or fetched, and that brought about so many versions of the board."""
     size = max(board_size, _LEAST_SIZE) * min(versions, _MOST_VERSIONS)
 
-    def note(db: Db) -> None:
-        old = exchanges.unpacked(db) or Unpacked(base=after, commits=[], size=0)
-        exchanges.save_unpacked(db, old._replace(commits=[*old.commits, commit], size=old.size + size))
+    def note(records: Records) -> None:
+        old = records.exchanges.unpacked() or Unpacked(base=after, commits=[], size=0)
+        records.exchanges.save_unpacked(old._replace(commits=[*old.commits, commit], size=old.size + size))
 
-    store.sidecar.write(note)
+    store.sidecar.shim_update(note)
 
 
 def pack_if_due(store: Store) -> None:
-    backlog = store.sidecar.read(exchanges.unpacked)
+    backlog = store.sidecar.shim_read(lambda records: records.exchanges.unpacked())
     if backlog is None or backlog.size < _DUE:
         return
     if backlog.size < _OVERDUE:
@@ -48,7 +47,9 @@ def pack_backlog(store: Store) -> None:
     """Unless another process is at it. A failure loses nothing, so it is passed over in silence."""
     place = store.place.project
     with suppress(Unavailable), locks.locked(place.beside("sync-pack"), timeout=0):
-        backlog, last = store.sidecar.read(lambda db: (exchanges.unpacked(db), exchanges.last(db)))
+        backlog, last = store.sidecar.shim_read(
+            lambda records: (records.exchanges.unpacked(), records.exchanges.last())
+        )
         if backlog is None or not backlog.commits or place.git_dir is None:
             return
         is_packed = False
@@ -56,10 +57,10 @@ def pack_backlog(store: Store) -> None:
             is_packed = pack(Git(place.worktree, _TIMEOUT), place.git_dir, backlog.commits, base=backlog.base)
         # After a failure the base stays, so that the next try, a whole backlog later, covers these commits too.
         base = last.commit if is_packed else backlog.base
-        store.sidecar.write(lambda db: _take_off(db, backlog, base))
+        store.sidecar.shim_update(lambda records: _take_off(records, backlog, base))
 
 
-def _take_off(db: Db, done: Unpacked, base: str | None) -> None:
+def _take_off(records: Records, done: Unpacked, base: str | None) -> None:
     """Exchanges may have added to the backlog in the meantime."""
-    now = exchanges.unpacked(db) or done
-    exchanges.save_unpacked(db, Unpacked(base, now.commits[len(done.commits) :], max(0, now.size - done.size)))
+    now = records.exchanges.unpacked() or done
+    records.exchanges.save_unpacked(Unpacked(base, now.commits[len(done.commits) :], max(0, now.size - done.size)))

@@ -15,7 +15,6 @@ from board.storage.boardfile.store import Store
 from board.storage.git.revisions import ARCHIVES, BOARD, blob_id, in_repository
 from board.storage.git.run import Git
 from board.storage.locate import Place
-from board.storage.sidecar import exchanges, meta
 from board.sync.merge import normalised
 
 
@@ -24,9 +23,9 @@ def has_unpublished_text(store: Store, remote: str) -> bool:
     place = store.place.project
     if store.exists():
         # Lost posts would be put back before a push.
-        if store.read(lambda view: view.snapshot.repairs):
+        if store.shim_read(lambda view: view.snapshot.repairs):
             return True
-    elif place.has_spare() or store.sidecar.read(meta.newest_seq):
+    elif place.has_spare() or store.sidecar.shim_read(lambda records: records.copies.newest_seq()):
         return True
 
     texts = [normalised(files.read(path)) for path in archives.archive_paths(place)]
@@ -38,7 +37,7 @@ def has_unpublished_text(store: Store, remote: str) -> bool:
 
 
 def _is_blank(store: Store) -> bool:
-    if store.sidecar.read(meta.newest_seq):
+    if store.sidecar.shim_read(lambda records: records.copies.newest_seq()):
         return False
     board = archives.parse(store.place.file, files.read(store.place.file))
     blank = blank_board(project_of(board), store.time(), FormatComment())
@@ -52,7 +51,7 @@ def _published_blobs(store: Store, remote: str) -> set[str]:
     folder = in_repository(place, place.archive_folder)
     tracked = [path for path in (in_repository(place, place.board), folder and f"{folder}/") if path]
     last_change = git.optional("rev-list", "-1", "HEAD", "--", *tracked) if tracked else None
-    last_exchange = git.commit_of(store.sidecar.read(exchanges.last).commit or "")
+    last_exchange = git.commit_of(store.sidecar.shim_read(lambda records: records.exchanges.last()).commit or "")
 
     blobs: set[str] = set()
     for commit, paths in ((last_change, tracked), (last_exchange, [BOARD, ARCHIVES])):

@@ -3,19 +3,17 @@
 import os
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
 from board.core.context import Context
 from board.core.payloads import check_arrivals
-from board.document.kinds import kind_named
-from board.document.model import Post
-from board.errors import Unavailable
+from board.errors import Unavailable, retrying
 from board.storage import files, locks
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.boardfile.write import write
+from board.storage.boardfile.write import Decision, Options, settle, write, write_all
 from board.storage.clone import make_clone_id
 from board.storage.git.commits import make_commit
 from board.storage.git.remote import Outrun, Remote, branch_for
@@ -23,8 +21,7 @@ from board.storage.git.revisions import ARCHIVES, BOARD, Stored, blob_id
 from board.storage.git.run import Git
 from board.storage.gitignore import ignore_private_files
 from board.storage.group import make_folders
-from board.storage.sidecar import exchanges, heartbeats, meta
-from board.storage.sidecar.exchanges import LastExchange
+from board.storage.sidecar.sync import LastExchange
 from board.sync import own_archives
 from board.sync.backlog import note_commit, pack_if_due
 from board.sync.consent import hold_back_secrets
@@ -65,23 +62,17 @@ class Exchange:
 
         return self._until_it_wins(attempt)
 
-    def decide_remotely(self, decide: Callable[[Change], T], create: bool) -> T:
-        """The decision reaches the board here only after the remote has taken it."""
+    def decide_remotely(self, decisions: Sequence[Decision[Any]], options: Options) -> None:
+        """Make the decisions, and send them in one push. They reach the board here only once the remote has them."""
 
-        def attempt() -> T:
+        def attempt() -> None:
             self._pull()
-            result, change = write(self._store, decide, create=create, preview=True)
-            if not change.appended:
-                # There is nothing for the remote, but the preview also undid any change to the sidecar.
-                result, _ = write(self._store, decide, create=create)
-                return result
-            self._push(normalised(change.data), posts=len(change.appended))
-            self._take_in()
-            if isinstance(result, Post):
-                return cast("T", self._as_it_stands(result))
-            return result
+            if proposal := write_all(self._store, decisions, options, needs_remote=True):
+                self._push(normalised(proposal.data), posts=len(proposal.posts))
+                self._take_in()
+                retrying(lambda: settle(self._store, decisions, proposal))
 
-        return self._until_it_wins(attempt)
+        self._until_it_wins(attempt)
 
     def _until_it_wins(self, attempt: Callable[[], T]) -> T:
         patience = _PATIENCE * self._context.settings.remote_timeout
@@ -113,7 +104,7 @@ class Exchange:
             pack_if_due(self._store)
 
     def _pull(self) -> None:
-        known = self._store.sidecar.read(exchanges.last).commit
+        known = self._store.sidecar.shim_read(lambda records: records.exchanges.last()).commit
         fresh, self._just_fetched = self._just_fetched, None
         if fresh and fresh.commit == known:
             self.head = fresh._replace(ancestor=fresh.board)
@@ -129,14 +120,14 @@ class Exchange:
 
     def _take_in(self) -> int:
         """Bring the head into the board here. Returns how many posts were new."""
-        last = self._store.sidecar.read(exchanges.last)
+        last = self._store.sidecar.shim_read(lambda records: records.exchanges.last())
         taken = self._splice() or self._merge()
 
         def record(view: View) -> None:
             check_arrivals(self._context, view, after_seq=last.seq)
-            exchanges.save(view.db, LastExchange(self.head.commit, taken.newest_seq, taken.lacking))
+            view.exchanges.save(LastExchange(self.head.commit, taken.newest_seq, taken.lacking))
 
-        self._store.read_and_note(record)
+        self._store.shim_update(record)
         return taken.received
 
     def _splice(self) -> Taken | None:
@@ -147,11 +138,10 @@ class Exchange:
 
         def decide(change: Change) -> Taken | None:
             if normalised(change.data) == board:
-                return Taken(received=0, lacking=[], newest_seq=meta.newest_seq(change.db))
+                return Taken(received=0, lacking=[], newest_seq=change.copies.newest_seq())
             return splice_in(change, board)
 
-        taken, _ = write(self._store, decide)
-        return taken
+        return write(self._store, decide)
 
     def _merge(self) -> Taken:
         context, head = self._context, self.head
@@ -162,19 +152,21 @@ class Exchange:
     def _push_unsent(self) -> int:
         """Returns how many posts went out."""
 
-        def outgoing(change: Change) -> tuple[list[str], int]:
+        def outgoing(change: Change) -> tuple[Change, list[str], int]:
             change.check_writable()
-            unsent = exchanges.unsent(change.db)
+            unsent = change.exchanges.unsent()
             # The summary lacks what is newly handwritten. Every other clone would push a commit to mend that.
             change.is_changed |= bool(unsent and change.snapshot.unrecorded)
-            return unsent, meta.newest_seq(change.db)
+            return change, unsent, change.copies.newest_seq()
 
         # As a write, so that the board is repaired first, and the bytes and the ids are of one moment.
-        (unsent, newest_seq), change = write(self._store, outgoing)
-        board = normalised(change.data)
+        written, unsent, newest_seq = write(self._store, outgoing)
+        board = normalised(written.data)
         sent = 0 if board == self.head.board else len(unsent)
         self._push(board, posts=sent)
-        self._store.sidecar.write(lambda db: exchanges.save(db, LastExchange(self.head.commit, newest_seq, lacking=[])))
+        self._store.sidecar.shim_update(
+            lambda records: records.exchanges.save(LastExchange(self.head.commit, newest_seq, lacking=[]))
+        )
         return sent
 
     def _push(self, board: bytes, posts: int) -> None:
@@ -210,13 +202,3 @@ class Exchange:
                 return
         advice = "Name a remote in .agent/board.toml that every clone both fetches from and pushes to."
         raise Unavailable("pushes-elsewhere", f"Pushes to {remote.name} go elsewhere than it is fetched from. {advice}")
-
-    def _as_it_stands(self, posted: Post) -> Post:
-        """A previewed post, now that it has come back from the remote."""
-
-        def look_up(view: View) -> Post:
-            if kind_named(posted.kind).is_rate_limited:
-                heartbeats.count_post(view.db, posted.author, self._context.now())
-            return view.posts.get(posted.id) or posted
-
-        return self._store.read_and_note(look_up)

@@ -21,7 +21,6 @@ from board.storage.boardfile.write import write
 from board.storage.git.revisions import Stored, overwritable_by_git
 from board.storage.group import make_folders
 from board.storage.privacy import mode_for_copies
-from board.storage.sidecar import meta
 
 _RECORDED = "Recorded what handwritten replies meant before a merge."
 
@@ -67,10 +66,10 @@ def take_in(context: Context, theirs: Side, ancestor: Document | None, theirs_le
         return Taken(
             received=sum(post_id not in we_had for post_id in merged.board.by_id),
             lacking=[post.id for post in (*merged.board.posts, *change.appended) if post.id not in they_have],
-            newest_seq=meta.newest_seq(change.db),
+            newest_seq=change.copies.newest_seq(),
         )
 
-    taken, _ = write(context.store, decide, create=True)
+    taken = write(context.store, decide, create=True)
     for post_id, texts in newly_redacted.items():
         scrub(context, post_id, texts)
     return taken

@@ -9,7 +9,6 @@ from board.storage.boardfile.archives import archive_paths
 from board.storage.boardfile.store import Store
 from board.storage.git.revisions import blob_id
 from board.storage.locate import Place
-from board.storage.sidecar import exchanges
 from board.storage.stamp import stamp_of
 from board.sync.merge import normalised
 
@@ -19,7 +18,7 @@ _TICK_SECONDS = 0.05
 
 def blobs(store: Store, like: str) -> dict[str, str]:
     """By name, the blob id of each archive here as it would travel. `like` is any id of the repository."""
-    known = store.sidecar.read(exchanges.archive_blobs)
+    known = store.sidecar.shim_read(lambda records: records.exchanges.archive_blobs())
     by_name, by_stamp = {}, {}
     for path in archive_paths(store.place):
         stat = os.stat(path)
@@ -29,7 +28,7 @@ def blobs(store: Store, like: str) -> dict[str, str]:
         if abs(time.time() - stat.st_ctime) > _TICK_SECONDS:
             by_stamp[stamp] = blob
     if by_stamp != known:
-        store.sidecar.write(lambda db: exchanges.save_archive_blobs(db, by_stamp), create=False)
+        store.sidecar.shim_update(lambda records: records.exchanges.save_archive_blobs(by_stamp), create=False)
     return by_name
 
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from board.core.context import Context
 from board.errors import InvalidInput, Unavailable
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.store import Store
-from board.storage.boardfile.write import write
+from board.storage.boardfile.write import Decision, Options, write
 from board.storage.clone import agreed_remote, note_agreed_remote
-from board.storage.sidecar import exchanges
-from board.storage.sidecar.exchanges import Tries
+from board.storage.sidecar.sync import Tries
 from board.sync.background import EXCHANGE, start_in_background
 
 if TYPE_CHECKING:
@@ -71,25 +70,26 @@ class Syncer:
             self._background = start_in_background(self._store.place, EXCHANGE)
 
     def write_then_push(self, decide: Callable[[Change], T], create: bool) -> T:
-        """The post stands here whether or not the remote can be reached."""
+        """Write here, and then push. The post stands whether or not the remote can be reached."""
         # Asked before the write, whose post would otherwise count as text from before `remote` was set.
         if self._is_agreed() and not self._store.exists():
             self.fetch_if_due()
+        before = self._store.stamp()
         try:
-            result, change = write(self._store, decide, create=create)
+            result = write(self._store, decide, create=create)
         except InvalidInput as error:
             # The post that it names may be newer than the last fetch.
             if error.code != "unknown-id" or not self.push_or_keep():
                 raise
-            result, change = write(self._store, decide, create=create)
-        if change.is_changed:
+            result = write(self._store, decide, create=create)
+        if self._store.stamp() != before:
             self.push_or_keep()
         return result
 
-    def write_if_remote_accepts(self, decide: Callable[[Change], T], create: bool) -> T:
-        """For what must have one winner among all clones."""
+    def write_if_remote_accepts(self, decisions: Sequence[Decision[Any]], create: bool) -> None:
+        """Write what must have one winner among all clones, in one push."""
         try:
-            return self._exchange(lambda exchange: exchange.decide_remotely(decide, create))
+            self._exchange(lambda exchange: exchange.decide_remotely(decisions, Options(create=create)))
         except Unavailable as error:
             raise Unavailable(error.code, f"Not granted, so do not rely on it. {error}") from None
 
@@ -123,7 +123,7 @@ class Syncer:
             if error.code == "remote-timeout":
                 self._hang = error
                 self._hung_at = time.monotonic()
-                self._note(Tries(tried=time.time(), rest_until=time.time() + _REST_AFTER_HANG))
+                self._note(Tries(tried=time.time(), paused_until=time.time() + _REST_AFTER_HANG))
             raise
         self._note(Tries(tried=time.time()))
         return result
@@ -154,15 +154,15 @@ class Syncer:
         return True
 
     def _tries(self) -> Tries:
-        return self._store.sidecar.read(exchanges.tries)
+        return self._store.sidecar.shim_read(lambda records: records.exchanges.tries())
 
     def _note(self, tries: Tries) -> None:
-        self._store.sidecar.write(lambda db: exchanges.save_tries(db, tries))
+        self._store.sidecar.shim_update(lambda records: records.exchanges.save_tries(tries))
 
 
 def _is_resting(tries: Tries, now: float) -> bool:
     """A rest that ends later than any could was noted before the clock went back, and is over."""
-    return now < tries.rest_until <= now + _REST_AFTER_HANG
+    return now < tries.paused_until <= now + _REST_AFTER_HANG
 
 
 def syncer_for(store: Store) -> Syncer | None:

@@ -13,7 +13,7 @@ from board.document.seal import link_names, links_of
 from board.storage.boardfile import index
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.copied_posts import copy_of, post_of
-from board.storage.sidecar import copies, exchanges, meta
+from board.storage.sidecar.posts import LIVE
 from board.sync.additions import Added, Additions, additions, as_appended
 from board.sync.merge import Taken
 
@@ -35,7 +35,7 @@ def splice_in(change: Change, theirs: bytes) -> Taken | None:
     arrivals = sorted((added.post for added in _without(found.posts, unsent)), key=board_order)
     lacking = _without(unsent, found.posts)
     if arrivals:
-        rivals = [post_of(copy) for copy in copies.from_depth(change.db, arrivals[0].depth)]
+        rivals = [post_of(copy) for copy in change.copies.from_depth(arrivals[0].depth)]
         if not _can_be_applied_last(change, arrivals, rivals):
             return None
         _apply(change, arrivals, rivals)
@@ -44,16 +44,16 @@ def splice_in(change: Change, theirs: bytes) -> Taken | None:
     elif not unsent:
         # Only the summaries differ. Unless ours is rewritten, each clone would push its own at every sync.
         change.is_changed = True
-    return Taken(len(arrivals), [added.post.id for added in lacking], meta.newest_seq(change.db))
+    return Taken(len(arrivals), [added.post.id for added in lacking], change.copies.newest_seq())
 
 
 def _unsent(change: Change) -> list[Added] | None:
     """In the order of the file, or None unless all are plain. `additions` checks them against the bytes."""
     unsent = []
-    found = copies.with_ids(change.db, exchanges.unsent(change.db))
+    found = change.copies.with_ids(change.exchanges.unsent())
     for copy in sorted(found, key=lambda copy: (copy.section, copy.line)):
         post = post_of(copy)
-        if copy.presence != copies.LIVE or not _is_plain(post):
+        if copy.presence != LIVE or not _is_plain(post):
             return None
         unsent.append(Added(post, copy.text.split("\n"), copy.section))
     return unsent
@@ -78,14 +78,14 @@ def _is_of_this_board(change: Change, found: Additions) -> bool:
     if not is_ours or len(added_ids) < len(found.posts):
         return False
     other_heads = [head for head in theirs.heads if head not in added_ids and head not in change.snapshot.heads]
-    return sum(copy.presence == copies.LIVE for copy in copies.with_ids(change.db, other_heads)) == len(other_heads)
+    return sum(copy.presence == LIVE for copy in change.copies.with_ids(other_heads)) == len(other_heads)
 
 
 def _can_be_applied_last(change: Change, arrivals: Sequence[Post], rivals: Sequence[Post]) -> bool:
     """`rivals` are the posts here at the first arrival's depth or beyond. They were applied without the arrivals."""
     if change.snapshot.unrecorded or len(arrivals) * len(rivals) > _MOST_PAIRS:
         return False
-    if not all(map(_is_plain, [*arrivals, *rivals])) or any(copies.get(change.db, post.id) for post in arrivals):
+    if not all(map(_is_plain, [*arrivals, *rivals])) or any(change.copies.get(post.id) for post in arrivals):
         return False
     return not any(
         board_order(arrival) < board_order(rival) and _order_matters(arrival, rival)
@@ -138,6 +138,6 @@ def _replace_tails(change: Change, *, old: Sequence[Added], new: Sequence[Added]
         section, line = layout.append(change.data, layout.names[added.section], added.lines)
         post = added.post._replace(line=line, section=section)
         placed[post.id] = (post, copy_of(post, "\n".join(added.lines), layout))
-    copies.move(change.db, [placed[added.post.id][1] for added in old])
-    index.add(change.db, [placed[post.id] for post in arrivals], change.state.members)
+    change.copies.move([placed[added.post.id][1] for added in old])
+    index.add(change, [placed[post.id] for post in arrivals], change.state.members)
     change.is_changed = True

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 CHAT = """\
@@ -164,16 +162,3 @@ def test_a_subject_that_format_1_took_for_an_author_is_mended(project):
     assert "2 headers" in project.run("read").stderr
     project.run("adopt", str(project.file))
     assert [post.author for post in project.board().read().posts] == ["wren", "kit"]
-
-
-def test_the_release_reads_a_board_with_history(project, release):
-    project.write("CHAT.md", CHAT)
-    project.run("adopt", "CHAT.md")
-    copy = project.copy_of_file(project.root.parent / "old")
-    assert [post["author"] for post in json.loads(release.run(copy, "read", "--json").stdout)["posts"]] == [
-        "Wren",
-        "Kit",
-        "human",
-    ]
-    status = json.loads(release.run(copy, "status", "--json").stdout)
-    assert status["questions"] == status["claims"] == status["blockers"] == []

@@ -70,9 +70,9 @@ def test_stuck_lock(project):
 
 
 def test_unusable_sidecar(project):
-    for path in project.file.parent.glob("board.md.db*"):
+    for path in project.file.parent.glob("board.md.sqlite*"):
         path.unlink()
-    project.file.with_name("board.md.db").mkdir()
+    project.file.with_name("board.md.sqlite").mkdir()
     assert [fault.name for fault in faults(project)] == ["sidecar"]
 
 

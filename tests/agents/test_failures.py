@@ -58,7 +58,7 @@ def test_the_commit_guard_holds(project, cause):
 
 def test_a_board_that_was_never_seen_whole_guards_by_what_can_be_read(project, held, clock):
     append_bytes(project, b"caf\xe9\n")
-    for path in project.file.parent.glob("board.md.db*"):
+    for path in project.file.parent.glob("board.md.sqlite*"):
         path.unlink()
     shutil.rmtree(project.root / ".git/board-spare")
     assert "Ana" in Agent("claude", project.root, "s1", clock).refusal("a.py")

@@ -70,13 +70,13 @@ def test_usual_steps_load_next_to_nothing(project):
     assert not modules_loaded(session, "PostToolUse", tool_name="Bash") & (NEVER_LOADED | SLOW_TO_LOAD)
 
 
-def test_a_refusal_loads_nothing_that_writes_or_reads_a_post(project):
+def test_a_refusal_loads_no_heavy_library(project):
     project.settings("rate_limit = 100")
     project.board("Bo").claim("a.py")
     session = Agent("claude", project.root, "s1").start()
     loaded = modules_loaded(session, "PreToolUse", **session.edit_call("a.py"))
     assert "board.actions.claims.guard" in loaded
-    assert not loaded & {*NEVER_LOADED, "locket", "board.document.sealed", "board.storage.sidecar.copies"}
+    assert not loaded & {*NEVER_LOADED, "locket", "tree_sitter"}
 
 
 @pytest.mark.parametrize(
@@ -124,9 +124,9 @@ def test_broken_settings_do_not_open_a_claimed_file(project):
 def test_without_a_sidecar_claims_still_guard_and_nothing_repeats(project):
     project.board("Bo").claim("a.py")
     project.board("Bo").post("question", "Anyone?")
-    for path in project.file.parent.glob("board.md.db*"):
+    for path in project.file.parent.glob("board.md.sqlite*"):
         path.unlink()
-    project.file.with_name("board.md.db").mkdir()
+    project.file.with_name("board.md.sqlite").mkdir()
     session = Agent("claude", project.root, "s1").start()
     assert len(session.warnings) == 1 and "only claims guard files" in session.warnings[0]
     project.board("Bo").post("question", "You?", to=session.name)

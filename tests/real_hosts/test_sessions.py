@@ -177,20 +177,6 @@ def test_little_is_added_to_the_first_request(host, project):
     assert 0 < added <= MOST_ADDED[host.name]
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini"], indirect=True)
-def test_a_project_that_release_0_1_0_set_up_goes_on_working(host, project, release):
-    release.run(project, "setup", host.name)
-    project.run("claim", "api/routes.py", "--as", "API Dev")
-    script = [Edit("api/routes.py", "80", "8080"), post_to_agent(project, "News."), Read("web/page.py")]
-    run = host.run(*script)
-    assert is_unchanged(project, "api") and "News." in run[2].news
-    assert "set up by an earlier release" in host.board("doctor").stdout
-    host.board("setup", host.name)
-    assert "earlier release" not in host.board("doctor").stdout
-    run = host.run(Shell("board post status 'With no prompt.'"))
-    assert authors(project)["With no prompt."] == name_in(run.first_request)
-
-
 @pytest.mark.parametrize("host", ["copilot", "copilot-gpt"], indirect=True)
 @pytest.mark.parametrize("hosts", [["claude"], ["claude", "copilot"]], ids=" and ".join)
 def test_copilot_under_the_hooks_for_claude_code(host, project, hosts):

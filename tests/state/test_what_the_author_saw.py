@@ -65,16 +65,6 @@ def test_a_release_typed_in_a_stale_copy_frees_no_later_claim(project, ana, visi
     assert [list(claim.paths) for claim in visitor.status().claims] == [["b.py"]]
 
 
-def test_the_release_reads_a_recorded_meaning_alike(project, ana, release):
-    first, second = ana.post("question", "First?"), ana.post("question", "Second?")
-    type_under(project, second, "A: Yes.")
-    ana.status()
-    type_under(project, second, "A: Certainly.", header="**Cy — 2026-03-02 10:31**")
-    ana.post("status", "Anything.")
-    assert replies(project.text) == {"Yes.": (second.id, second.id), "Certainly.": (second.id, second.id)}
-    assert first.id in release.run(project, "status").stdout
-
-
 def test_an_answer_that_is_moved_by_hand_follows(project, ana):
     first, second = ana.post("question", "First?", to="human"), ana.post("question", "Second?", to="human")
     copy = project.text

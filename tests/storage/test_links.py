@@ -51,7 +51,10 @@ def clone_with_link(network, name, target):
 
 
 FILES = [
-    *(f".agent/temp/board.md{ending}" for ending in ("", ".lock", ".db", ".db-wal", ".sync", ".tmp", ".html", ".told")),
+    *(
+        f".agent/temp/board.md{ending}"
+        for ending in ("", ".lock", ".db", ".sqlite", ".sqlite-wal", ".sync", ".tmp", ".html", ".told")
+    ),
     ".agent/temp/.gitignore",
     ".agent/archive/board-2026-01-01.md",
     ".agent/board.toml",
@@ -104,7 +107,7 @@ def test_a_link_that_the_user_made_is_followed(project, outside, name):
 
 def test_a_sidecar_that_names_a_file_as_a_waiters_lock_does_it_no_harm(project, outside):
     project.run("post", "Hello.", "--as", "Ana")
-    with sqlite3.connect(f"{project.file}.db") as db:
+    with sqlite3.connect(f"{project.file}.sqlite") as db:
         db.execute("INSERT INTO waiters VALUES (1, 'Ben', '[]', NULL, ?, 0)", (str(outside / "diary.md"),))
     db.close()
     project.run("status")

@@ -36,4 +36,4 @@ def test_a_board_keeps_its_group_and_no_other_group_gets_a_copy(project, ana):
     ana.post("status", "More.")
     archive = ana.archive()
     assert (project.file.stat().st_gid, stat.S_IMODE(project.file.stat().st_mode)) == (4242, 0o640)
-    assert [stat.S_IMODE(os.stat(path).st_mode) for path in (archive, f"{project.file}.db")] == [0o600, 0o600]
+    assert [stat.S_IMODE(os.stat(path).st_mode) for path in (archive, f"{project.file}.sqlite")] == [0o600, 0o600]

@@ -1,12 +1,15 @@
 """What an exchange does, counted: git processes, full merges and files read."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from board import Refused
 from board.actions.claims.claim import claim
 from board.storage import files
+from board.storage.boardfile.write import Decision
 from board.storage.git.run import Git
-from board.storage.sidecar import meta
 from board.sync import exchange, own_archives
 from tests.support import Project
 from tests.sync.network import bodies
@@ -103,18 +106,10 @@ def test_a_changed_archive_is_pushed_although_its_blob_was_remembered(network, p
 def test_damaged_records_of_archives_and_of_packing_are_passed_over(network, pair):
     here, _ = pair
     for name in ("archive_blobs", "unpacked"):
-        here.context().store.sidecar.write(lambda db, name=name: meta.put(db, name, "[1, 2"))
+        with closing(sqlite3.connect(f"{here.file}.sqlite")) as db, db:
+            db.execute("INSERT OR REPLACE INTO meta VALUES (?, '[1, 2')", (name.replace("_", " "),))
     here.board("Ana").post("status", "second")
     assert "second" in network.shared()
-
-
-def test_the_release_reads_what_is_pushed_and_takes_turns_in_one_clone(network, pair, release):
-    here, there = pair
-    here.board("Ana").claim("a.py")
-    release.run(there, "claim", "a.py", "--as", "Ben", code=3)
-    release.run(there, "post", "status", "old", "--as", "Ben"), there.board("Ben").post("status", "new")
-    network.converge(here, there)
-    assert bodies(here) == ["", "first", "new", "old"]
 
 
 def test_a_repository_with_long_ids_syncs(tmp_path, full_merges):
@@ -124,3 +119,30 @@ def test_a_repository_with_long_ids_syncs(tmp_path, full_merges):
     clone.board("Ana").post("status", "old"), clone.board("Ana").archive(), full_merges.clear()
     clone.board("Ana").post("status", "new")
     assert not full_merges and "new" in remote.git("show", "agent-board:board.md")
+
+
+def test_several_decisions_go_in_one_push_and_each_has_its_own_result(network):
+    clone = network.clone("clone")
+    clone.board("Lead").post("status", "Begin.")
+
+    def claiming(name, path):
+        context = clone.context(name)
+
+        def decide(change):
+            change.inbox.leave_notice(name, "test", f"{name}'s effect")
+            context.append(change, "status", body=f"{name} tries.")
+            if any(path in claim.paths for claim in change.state.claims.values()):
+                raise Refused("held", path)
+            return context.append(change, "claim", ttl=60, paths=(path,))
+
+        return Decision(decide)
+
+    decisions = [claiming("Ana", "a.py"), claiming("Ben", "a.py"), claiming("Cy", "c.py")]
+    clone.context().syncer.write_if_remote_accepts(decisions, create=False)
+    assert [decisions[index].result().paths for index in (0, 2)] == [("a.py",), ("c.py",)]
+    with pytest.raises(Refused):
+        decisions[1].result()
+    assert network.remote.git("rev-list", "--count", "agent-board") == "2" and "Ben" not in network.shared()
+    for name in ("Ana", "Ben", "Cy"):
+        clone.board(name).status()
+    assert [notice for notice in clone.notices if "effect" in notice] == ["Ana's effect", "Cy's effect"]

@@ -84,3 +84,14 @@ def test_a_claim_that_was_never_sent_is_not_confirmed(network, clock):
     clone.settings('remote = "origin"')
     with network.outage():
         assert NOT_CONFIRMED in notices_of(clone, clone.board("Ana", clock).status)
+
+
+@pytest.mark.parametrize("end", ["done", "fail", "drop", "cancel"])
+def test_a_task_ends_only_once_the_remote_has_accepted_that(network, end):
+    ana = network.clone("one").board("Ana")
+    task = ana.tasks.add("The form.")
+    ana.tasks.next()
+    with network.outage():
+        with pytest.raises(Unavailable, match="Not granted"):
+            getattr(ana.tasks, end)(task.id, "Why.")
+        assert [each.state for each in ana.tasks.list()] == ["taken"]

@@ -10,8 +10,7 @@ from board import Refused
 from board.document.generations import Side
 from board.document.parse import Document
 from board.storage.boardfile.write import write
-from board.storage.sidecar import copies, exchanges, meta
-from board.storage.sidecar.exchanges import LastExchange
+from board.storage.sidecar.sync import LastExchange
 from board.sync.merge import take_in
 from board.sync.splice import splice_in
 
@@ -29,12 +28,12 @@ def level_copy(base, root):
     """A clone that has just exchanged this board."""
     clone = base.copy_of_file(root)
     store = clone.context().store
-    store.read_and_note(lambda view: exchanges.save(view.db, LastExchange("", meta.newest_seq(view.db), [])))
+    store.shim_update(lambda view: view.exchanges.save(LastExchange("", view.copies.newest_seq(), [])))
     return clone
 
 
 def splice(clone, theirs):
-    taken, _ = write(clone.context().store, lambda change: splice_in(change, theirs))
+    taken = write(clone.context().store, lambda change: splice_in(change, theirs))
     return taken
 
 
@@ -42,10 +41,10 @@ def all_that_is_known(clone):
     def look(view):
         snapshot, state = view.snapshot, view.state
         # Through JSON, since a list and a tuple are the same there.
-        facts = [state.to_json(), snapshot.heads, snapshot.depth, snapshot.layout.to_json(), copies.everything(view.db)]
+        facts = [state.to_json(), snapshot.heads, snapshot.depth, snapshot.layout.to_json(), view.copies.everything()]
         return json.loads(json.dumps(facts))
 
-    return clone.text, clone.context().store.read(look)
+    return clone.text, clone.context().store.shim_read(look)
 
 
 def act(chance, board, text):

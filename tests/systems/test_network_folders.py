@@ -26,7 +26,7 @@ def mounted(project, tmp_path):
 
 
 def journal_mode(project):
-    with closing(sqlite3.connect(project.file.with_name("board.md.db"))) as db:
+    with closing(sqlite3.connect(project.file.with_name("board.md.sqlite"))) as db:
         return db.execute("PRAGMA journal_mode").fetchone()[0]
 
 

@@ -9,11 +9,9 @@ from board.core.leases import check_edits
 from board.core.traces import Traces, note_work
 from board.document.names import name_key
 from board.document.text import gist
-from board.storage.boardfile.snapshot import indexed_stamp
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, notices, passes, sessions, touches
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.holds import Hold
+from board.storage.sidecar.leases import Hold
+from board.storage.sidecar.records import Records
 
 # How long a changed setting can go unnoticed by an edit that has a pass.
 _PASS_SECONDS = 600.0
@@ -37,15 +35,15 @@ def admit(context: Context, view: View, files: Sequence[FileToEdit], warn_later:
 def _warn(context: Context, of_merges: list[str], traces: list[Traces], warn_later: bool) -> Verdict:
     found = [warning for each in traces for warning in each.warnings()]
 
-    def settle(db: Db) -> Verdict:
-        warnings = [*of_merges, *(each for each in found if notices.is_first_time(db, context.me, each))]
+    def settle(records: Records) -> Verdict:
+        warnings = [*of_merges, *(each for each in found if records.inbox.is_first_time(context.me, each))]
         if not warn_later:
             return Verdict(warnings=warnings)
         for warning in warnings:
-            notices.leave(db, context.me, about=f"later {warning}", text=warning)
+            records.inbox.leave_notice(context.me, about=f"later {warning}", text=warning)
         return Verdict()
 
-    return context.store.sidecar.write(settle) if found or of_merges else Verdict()
+    return context.store.sidecar.shim_update(settle) if found or of_merges else Verdict()
 
 
 def _note_first_edits(context: Context, view: View, files: Sequence[FileToEdit]) -> list[Traces]:
@@ -55,9 +53,9 @@ def _note_first_edits(context: Context, view: View, files: Sequence[FileToEdit])
     traces = []
     for top in {file.worktree for file in files}:
         paths = [file.path for file in files if file.worktree == top]
-        if new := [path for path in paths if not touches.is_last(view.db, context.me, path, top)]:
+        if new := [path for path in paths if not view.leases.is_last_editor(context.me, path, top)]:
             traces.append(Traces(context, view, top, new))
-        note_work(context, view.db, top, paths)
+        note_work(context, view, top, paths)
     return traces
 
 
@@ -65,29 +63,28 @@ def _hold(context: Context, view: View, file: FileToEdit, confirmed_until: float
     now, seconds = context.now(), context.settings.hold
     if file.is_claimed:
         # A hold is on all of the file, and would keep out those who claim other lines of it.
-        holds.drop(view.db, context.me, file.path)
+        view.leases.drop_hold(context.me, file.path)
         renewal = None
     elif context.settings.auto_claim:
-        holds.take(view.db, Hold(file.path, file.worktree, context.me, now + seconds), now)
+        view.leases.add_hold(Hold(file.path, file.worktree, context.me, now + seconds), now)
         renewal = (file.path, file.worktree, name_key(context.me), seconds)
         if context.caller.parent_names:
             _take_over_from_parent(context, view, file)
     else:
         return
-    session, stamp = context.caller.session, indexed_stamp(view.db)
+    session, stamp = context.caller.session, view.last_seen.version()
     if session and stamp:
         # When a claim runs out, the file may be another's without a change to the board.
         ends = [claim.expires for claim in view.state.claims.values() if claim.expires and claim.expires > now]
         until = min([now + _PASS_SECONDS, confirmed_until, *ends])
-        passes.grant_edit(view.db, session, stamp, file.edit, until=until, renewal=renewal)
+        view.hook_cache.allow_edit(session, stamp, file.edit, until=until, renewal=renewal)
 
 
 def _take_over_from_parent(context: Context, view: View, file: FileToEdit) -> None:
     """While the subagent is in the file, its parent is kept out like anyone else."""
-    holds.drop(view.db, context.caller.parent_names[0], file.path)
-    details = sessions.details(view.db, context.caller.session or "")
-    if details and details.parent:
-        passes.withdraw(view.db, details.parent)
+    view.leases.drop_hold(context.caller.parent_names[0], file.path)
+    if parent := view.sessions.get(context.caller.session).parent:
+        view.hook_cache.forget(parent)
 
 
 def _merge_warning(hold: Hold) -> str:

@@ -24,11 +24,11 @@ def check(context: Context, given: Paths, resources: Names, staged: bool) -> lis
         needed, _ = not_lent(context, view, paths)
         return obstacles(context, view, needed)
 
-    return context.store.read(look) + (_in_way_of_commit(context) if staged else [])
+    return context.store.shim_read(look) + (_in_way_of_commit(context) if staged else [])
 
 
 def _in_way_of_commit(context: Context) -> list[Claim]:
     announce_commit(context)
     worktree = worktree_at(context.place.worktree, context.place.cwd)
-    family = context.store.sidecar.read(lambda db: with_whole_family(db, context.caller))
+    family = context.store.sidecar.shim_read(lambda records: with_whole_family(records, context.caller))
     return obstacles_to_commit(Context(context.store, family), worktree, sorted(worktree.staged()), is_staged=True)

@@ -25,8 +25,7 @@ from board.state.paths import RESOURCE, split_range
 from board.state.waits import Wait
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, waiters
-from board.storage.sidecar.waiters import Waiter
+from board.storage.sidecar.leases import Waiter
 from board.wording import as_option, listed, path_arguments
 
 # The refusals that waiting can get past.
@@ -62,13 +61,13 @@ def claim(
     _refuse_ids(context, [word for word in several(given) if absent and _could_be_id(word)])
     context = under_own_name(context, is_joining=False)
     if context.caller.parent_names:
-        paths, lent = context.store.read(lambda view: not_lent(context, view, paths))
+        paths, lent = context.store.shim_read(lambda view: not_lent(context, view, paths))
         if lent:
             context.notify(
                 f"{lent[0].holder}, whose subagent you are, holds {listed(paths_of(lent))}. You may edit it."
             )
         if not paths:
-            return context.store.read(lambda view: view.posts.find(lent[0].id))
+            return context.store.shim_read(lambda view: view.posts.find(lent[0].id))
 
     wish = _Wish(context, paths, body=body, ttl=seconds, fields=fields, takes=bool(take), force=force)
     # Before the claim, which replaces the lapsed ones that say who was there.
@@ -84,7 +83,7 @@ def claim(
     warn_of_traces(context, traces)
     # Once more, in case this claim has made the board, and the sidecar with it.
     under_own_name(context, is_joining=False)
-    context.store.read_and_note(lambda view: _settle(context, view, posted))
+    context.store.shim_update(lambda view: _settle(context, view, posted))
     if absent:
         context.notify(_no_such_file(context, absent))
     return posted
@@ -135,7 +134,7 @@ def _post_starting_with(context: Context, word: str) -> Post | None:
         return view.posts.find(word) if view.posts.is_start_of_id(word) else None
 
     try:
-        return context.store.read(find)
+        return context.store.shim_read(find)
     except (InvalidInput, Unavailable):
         return None
 
@@ -170,7 +169,7 @@ class _Wish:
             return context.write(self.decide, create=True, exclusive=True)
         except Held as held:
             in_the_way = held.claims
-            context.store.read_and_note(lambda view: tell_holders(view, context.me, in_the_way))
+            context.store.shim_update(lambda view: tell_holders(view, context.me, in_the_way))
             raise
 
     def queue(self, timeout: Duration, last_refusal: Refused) -> Post:
@@ -179,7 +178,7 @@ class _Wish:
             self._ticket = waiter.ticket
             try:
                 # A look costs less than an attempt, which takes the lock and may ask the remote.
-                self._context.store.read(self._check_free)
+                self._context.store.shim_read(self._check_free)
                 return self.attempt()
             except Refused as refusal:
                 if refusal.code not in _PASSING:
@@ -242,7 +241,7 @@ class _Wish:
         context, fold_case = self._context, self._context.place.folds_case
         rivals = [
             waiter
-            for waiter in waiters.alive(view.db)
+            for waiter in view.leases.waiters()
             if self._ticket is None or waiter.ticket < self._ticket
             if not context.caller.is_named(waiter.name) and overlap(waiter.paths, self._paths, fold_case)
         ]
@@ -279,6 +278,6 @@ def _settle(context: WritingContext, view: View, posted: Post) -> None:
     paths = paths_of(claim for claim in context.claims(view) if claim.id == posted.id)
     if not paths and "key" in posted.fields:
         context.notify(f"That key belongs to {posted.id}, which holds nothing now. To claim again, use a new key.")
-    for hold in holds.live(view.db, context.now()):
+    for hold in view.leases.holds(context.now()):
         if hold.worktree == context.place.worktree and overlap([hold.path], paths, context.place.folds_case):
-            holds.drop(view.db, hold.holder, hold.path)
+            view.leases.drop_hold(hold.holder, hold.path)

@@ -11,8 +11,7 @@ from board.state.claims import Claim
 from board.state.paths import RESOURCE, split_range, target
 from board.storage.boardfile.view import View
 from board.storage.locate import Place
-from board.storage.sidecar import holds
-from board.storage.sidecar.holds import Hold
+from board.storage.sidecar.leases import Hold
 from board.wording import quoted
 
 # What would make a file's name read as a glob, or as a range of lines.
@@ -92,7 +91,7 @@ def refuse(context: Context, view: View, blocked: list[FileToEdit]) -> str:
     tell_holders(view, context.me, in_the_way)
     for file in blocked:
         # A claim that was handwritten or synced can arrive on top of a hold. The claim wins.
-        holds.drop(view.db, context.me, file.path)
+        view.leases.drop_hold(context.me, file.path)
     wanted = list(dict.fromkeys(file.path for file in blocked))
     text = refusal([_with_reason_in_quotes(claim) for claim in in_the_way], context.now(), wanted)
     if not _only_ranges(in_the_way):

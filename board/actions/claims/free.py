@@ -6,7 +6,6 @@ from board.core.presence import is_active
 from board.errors import Refused
 from board.state.claims import Claim
 from board.storage.boardfile.change import Change
-from board.storage.sidecar import holds
 from board.wording import as_option, path_arguments
 
 
@@ -18,7 +17,7 @@ def free(context: WritingContext, claim: Claim) -> None:
             command = f"board claim {path_arguments(claim.paths)} --take WHY --force{as_option(context.me)}"
             raise Refused("held", f"{claim.holder} is still active. Ask them, or take it anyway: {command}")
         if not claim.id:
-            holds.drop(change.db, claim.holder, claim.paths[0])
+            change.leases.drop_hold(claim.holder, claim.paths[0])
             return
         present = next((each for each in context.claims(change) if each.id == claim.id), None)
         if present is None:

@@ -9,7 +9,6 @@ from board.core.context import Context
 from board.hosts.event import Edit
 from board.storage.boardfile.view import View
 from board.storage.locate import DEFAULT_BOARD, Place
-from board.storage.sidecar import heartbeats, holds
 from board.wording import quoted
 
 
@@ -20,8 +19,8 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
         return Verdict(why_board_is_not_edited(context))
 
     def judge(view: View) -> Callable[[], Verdict]:
-        heartbeats.beat(view.db, context.me, context.now())
-        claims, live_holds = context.claims(view), holds.live(view.db, context.now())
+        view.sessions.update_agent(context.me, seen=context.now())
+        claims, live_holds = context.claims(view), view.leases.holds(context.now())
         files = [FileToEdit(context, edit, path, claims, live_holds) for edit, path in paths.items() if path]
         if blocked := [file for file in files if file.obstacles]:
             return partial(Verdict, refuse(context, view, blocked))
@@ -31,7 +30,7 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
         return admit(context, view, files, warn_later)
 
     # The last step may ask git, so it comes after the transaction, which keeps all other hooks waiting.
-    last_step = context.store.read_and_note(judge)
+    last_step = context.store.shim_update(judge)
     return last_step()
 
 

@@ -13,7 +13,6 @@ from board.errors import Refused
 from board.state.claims import Claim, colliding, covered
 from board.state.paths import split_range
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, notices
 from board.wording import as_option, listed, path_arguments, quoted
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def obstacles(context: Context, view: View, paths: Sequence[str]) -> list[Claim]
     """Others' claims and automatic holds on these paths, each cut down to the paths that collide."""
     caller = context.caller
     theirs = [claim for claim in context.claims(view) if not caller.owns_claim_of(claim.holder)]
-    for hold in holds.live(view.db, context.now()):
+    for hold in view.leases.holds(context.now()):
         # A hold in another worktree is on another copy of the file.
         if hold.worktree == context.place.worktree and not caller.owns_hold_of(hold.holder):
             theirs.append(hold.as_claim())
@@ -45,12 +44,12 @@ def obstacles_to_commit(context: Context, worktree: Worktree, files: Sequence[st
     """In a file of which the caller holds some lines, only the changed lines count."""
 
     def in_the_way(paths: Sequence[str]) -> list[Claim]:
-        return context.store.read(lambda view: obstacles(context, view, not_lent(context, view, paths)[0]))
+        return context.store.shim_read(lambda view: obstacles(context, view, not_lent(context, view, paths)[0]))
 
     held = [path for claim in in_the_way(files) for path in claim.paths]
     if not held:
         return []
-    mine = [claim for claim in context.store.read(context.claims) if context.caller.owns_claim_of(claim.holder)]
+    mine = [claim for claim in context.store.shim_read(context.claims) if context.caller.owns_claim_of(claim.holder)]
     by_lines = {split_range(path)[0] for claim in mine for path in claim.paths if split_range(path)[1]}
     changed = (worktree.changed_lines(file, is_staged) if file in by_lines else [file] for file in files)
     return in_the_way([path for paths in changed for path in paths])
@@ -87,4 +86,4 @@ def tell_holders(view: View, wanting: str, claims: Sequence[Claim]) -> None:
         path = claim.paths[0]
         release = f"board release {path_arguments([path])}{as_option(claim.holder)}"
         text = f"{wanting} wants {listed(claim.paths)}, which you hold. When you are done: {release}"
-        notices.leave(view.db, claim.holder, f"wanted {claim.id} {path} {name_key(wanting)}", text)
+        view.inbox.leave_notice(claim.holder, f"wanted {claim.id} {path} {name_key(wanting)}", text)

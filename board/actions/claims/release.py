@@ -9,7 +9,6 @@ from board.document.model import Post
 from board.errors import InvalidInput
 from board.state.claims import covered
 from board.storage.boardfile.change import Change
-from board.storage.sidecar import holds
 
 
 def release(context: WritingContext, given: Paths, *, resources: Names, to: str | None, why: str) -> Post | None:
@@ -43,9 +42,9 @@ def release(context: WritingContext, given: Paths, *, resources: Names, to: str 
 
 def _drop_holds(context: WritingContext, change: Change, paths: list[str]) -> list[str]:
     """The caller's automatic holds within these paths, or all of them. Returns their files."""
-    held = [hold.path for hold in holds.live(change.db, context.now()) if context.caller.is_named(hold.holder)]
+    held = [hold.path for hold in change.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
     if paths:
         held = covered(held, paths, context.place.folds_case)
     for path in held:
-        holds.drop(change.db, context.me, path)
+        change.leases.drop_hold(context.me, path)
     return held

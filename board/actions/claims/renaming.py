@@ -3,13 +3,13 @@
 from board.actions.claims.own import append_taking, gather_under_my_name, paths_of
 from board.actions.writing import WritingContext
 from board.core import identity
-from board.core.chosen_names import use_name
 from board.core.identity import Caller
+from board.core.naming import use_name
 from board.core.work import my_tasks
 from board.document.model import Item
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
 
 
 def under_own_name(context: WritingContext, *, is_joining: bool) -> WritingContext:
@@ -18,12 +18,12 @@ def under_own_name(context: WritingContext, *, is_joining: bool) -> WritingConte
     if session is None or not context.store.has_board():
         return context
 
-    def use(db: Db) -> Caller:
-        use_name(db, session, context.me, context.now(), is_joining=is_joining)
-        return identity.renamed(db, context.caller)
+    def use(records: Records) -> Caller:
+        use_name(records, session, context.me, context.now(), is_joining=is_joining)
+        return identity.renamed(records, context.caller)
 
-    context = WritingContext(context.store, context.store.sidecar.write(use), context.syncer)
-    if context.store.read(lambda view: _held_under_former_names(context, view) or _taken_formerly(context, view)):
+    context = WritingContext(context.store, context.store.sidecar.shim_update(use), context.syncer)
+    if context.store.shim_read(lambda view: _held_under_former_names(context, view) or _taken_formerly(context, view)):
 
         def decide(change: Change) -> None:
             gather_under_my_name(context, change, _held_under_former_names(context, change))

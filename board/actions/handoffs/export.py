@@ -24,7 +24,7 @@ def export(context: Context, post_id: str, folder: str) -> list[str]:
         post = view.posts.find(post_id)
         return post, view.posts.with_ids(post.listed("needs"))
 
-    request, needs = context.store.read(gather)
+    request, needs = context.store.shim_read(gather)
     addressees = request.item.to if request.item else request.to
     if request.kind != "request" or not addressees:
         advice = "Make one with: board send request TEXT --to NAME"

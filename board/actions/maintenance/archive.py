@@ -25,7 +25,6 @@ from board.storage.boardfile.change import Change
 from board.storage.boardfile.write import write
 from board.storage.group import make_folders
 from board.storage.privacy import mode_for_copies
-from board.storage.sidecar import copies
 from board.storage.stamp import is_same_content
 from board.wording import counted, listed
 
@@ -91,7 +90,7 @@ def start_next_generation(
 
     before = store.stamp()
     try:
-        path, _ = write(store, decide, create=is_fresh, project=project, any_size=True, is_last=is_fresh)
+        path = write(store, decide, create=is_fresh, project=project, any_size=True, is_last=is_fresh)
     except Exception:
         if is_same_content(store.stamp() or "", before or ""):
             _remove(written)
@@ -122,7 +121,7 @@ def _refuse_if_open(replay: Replay, now: float) -> None:
 
 def refuse_if_edited(change: Change) -> None:
     """The originals would be lost. A board over the limit cannot be fixed, though, and must still be archived."""
-    edited = copies.edited_ids(change.db)
+    edited = change.copies.edited_ids()
     if edited and len(change.data) <= MAX_BOARD_BYTES:
         ids = ", ".join(edited[:5])
         raise Unfinished("edited-posts", f"Posts were edited ({ids}). Before archiving, run: board lint --fix")

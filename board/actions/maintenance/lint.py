@@ -19,9 +19,8 @@ from board.lint.model import Finding, Known, LintReport, Subject, intact_texts, 
 from board.storage import files
 from board.storage.boardfile.repair import missing
 from board.storage.boardfile.write import repair_if_needed
-from board.storage.sidecar import copies, last_seen
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.copies import Copy
+from board.storage.sidecar.posts import ARCHIVED, Copy
+from board.storage.sidecar.records import Records
 from board.wording import path_arguments
 
 _INTO_CI = (
@@ -129,26 +128,24 @@ def _check(
         )
         # pre-commit has put the staged board in the file's place, and that rightly lacks the later posts.
         if source.is_live_board(context.place) and not is_run_by_pre_commit():
-            context.store.sidecar.read(partial(_add_what_sidecar_knows, context, subject))
+            context.store.sidecar.shim_read(partial(_add_what_sidecar_knows, context, subject))
         findings += runner.lint(subject, source.name, context.settings.rules)
     return findings
 
 
-def _add_what_sidecar_knows(context: Context, subject: Subject, db: Db) -> None:
-    document, known = subject.document, copies.everything(db)
-    absent = missing(context.place, document, known, last_seen.format_comment(db))
+def _add_what_sidecar_knows(context: Context, subject: Subject, records: Records) -> None:
+    document, known = subject.document, records.copies.everything()
+    absent = missing(context.place, document, known, records.last_seen.format_comment())
     lost = _still_lost(context, document, absent.lost)
     subject.lost = [as_known(copy) for copy in lost]
     subject.is_stale_generation = absent.is_stale_generation
     if not absent.is_stale_generation:
-        unarchived = [
-            copy for copy in known.values() if copy.presence != copies.ARCHIVED and copy.id not in absent.archived
-        ]
+        unarchived = [copy for copy in known.values() if copy.presence != ARCHIVED and copy.id not in absent.archived]
         subject.gone = handwritten_posts_gone(document, unarchived)
     # The overwrite that brought redacted text back may also have taken the redaction away.
     subject.redacted.update(copy.re for copy in lost if copy.kind == "redaction" and copy.re)
     as_last_seen = [as_known(known[post.id]) for post in subject.changed if post.id in known]
-    subject.originals = {**subject.originals, **intact_texts(as_last_seen), **copies.originals(db)}
+    subject.originals = {**subject.originals, **intact_texts(as_last_seen), **records.copies.originals()}
 
 
 def _still_lost(context: Context, document: Document, lost: list[Copy]) -> list[Copy]:

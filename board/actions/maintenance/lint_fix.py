@@ -21,7 +21,7 @@ from board.storage.boardfile.known_meanings import meant_by_copies
 from board.storage.boardfile.repair import repair
 from board.storage.boardfile.reparse import snapshot_of
 from board.storage.privacy import mode_for_copies
-from board.storage.sidecar import copies
+from board.storage.sidecar.posts import GONE
 
 _RECORDED = "Recorded what handwritten replies meant before `board lint --fix`."
 
@@ -61,12 +61,12 @@ def _fix_board(context: WritingContext, source: Source, earlier: Sequence[Known]
         is_backed_up = True
 
     def decide(change: Change) -> None:
-        known = copies.everything(change.db)
+        known = change.copies.everything()
         saved = Document(bytes(change.data))
-        repaired = repair(change.db, context.place, resolve_conflicts(saved), known)
-        set_aside = [copy for copy in known.values() if copy.presence == copies.GONE]
+        repaired = repair(change, context.place, resolve_conflicts(saved), known)
+        set_aside = [copy for copy in known.values() if copy.presence == GONE]
         gone = handwritten_posts_gone(repaired.document, set_aside)
-        mended = _mended(repaired.document, earlier, originals=copies.originals(change.db), gone=gone, redacted=set())
+        mended = _mended(repaired.document, earlier, originals=change.copies.originals(), gone=gone, redacted=set())
         meant = [*_meant_before(saved, earlier), *meant_by_copies(set_aside, mended)]
         fixed, assumed = keep_meanings(complete_layout(mended), meant)
         if _as_written(fixed) != change.data:
@@ -77,7 +77,7 @@ def _fix_board(context: WritingContext, source: Source, earlier: Sequence[Known]
             if assumed:
                 change.record_meanings(_RECORDED, context.store.time())
 
-    if context.store.read(lambda view: view.snapshot.repairs):
+    if context.store.shim_read(lambda view: view.snapshot.repairs):
         # The write restores lost posts before it decides anything.
         back_up_once(_redacted_on_board(context))
     context.write(decide)
@@ -93,7 +93,7 @@ def _meant_before(saved: Document, earlier: Sequence[Known]) -> list[Meant]:
 
 
 def _redacted_on_board(context: Context) -> set[str]:
-    return context.store.read(lambda view: named_by(view.posts.redactions()))
+    return context.store.shim_read(lambda view: named_by(view.posts.redactions()))
 
 
 def _mended(

@@ -13,7 +13,7 @@ from board.storage.boardfile.copied_posts import post_of
 from board.storage.git.revisions import in_repository, read_commit
 from board.storage.git.run import Git
 from board.storage.locate import Place
-from board.storage.sidecar.copies import Copy
+from board.storage.sidecar.posts import Copy
 
 
 class Source(NamedTuple):

@@ -11,7 +11,7 @@ from board.storage import files
 from board.storage.boardfile import archives
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.reparse import snapshot_of
-from board.storage.sidecar.connection import in_memory
+from board.storage.sidecar.records import scratch_records
 from board.sync.merge import adopt, normalised
 
 
@@ -22,7 +22,7 @@ def merge_files(context: Context, ancestor_file: str, our_file: str, their_file:
     assert merged is not None
     # These are git's temporary files and not the live board, so the real sidecar has no part in this.
     path = os.path.join(context.place.cwd, our_file)
-    change = Change(in_memory(), snapshot_of(Replay(Document(b""))), bytearray(files.read(path)))
+    change = Change(scratch_records(), snapshot_of(Replay(Document(b""))), bytearray(files.read(path)))
     adopt(context, change, merged, sources=[ours, theirs], archived=())
     change.finish()
     files.replace(path, change.data)

@@ -21,7 +21,7 @@ from board.storage.boardfile.change import Change
 from board.storage.boardfile.copied_posts import post_of
 from board.storage.boardfile.ids import clean_id, only_match
 from board.storage.locate import Place
-from board.storage.sidecar import copies
+from board.storage.sidecar.posts import ARCHIVED, GONE
 
 
 class _Found(NamedTuple):
@@ -70,8 +70,8 @@ def _starting_with(start: str, change: Change, documents: Iterable[Document]) ->
         for post in document.posts:
             if post.id.startswith(start):
                 found[post.id] = _Found(post, document.lines[post.line - 1])
-    for copy in copies.starting_with(change.db, start, [copies.GONE, copies.ARCHIVED]):
-        if copy.presence == copies.GONE or copy.id not in found:
+    for copy in change.copies.starting_with(start, [GONE, ARCHIVED]):
+        if copy.presence == GONE or copy.id not in found:
             found[copy.id] = _Found(post_of(copy), copy.text.partition("\n")[0])
     return found
 
@@ -79,7 +79,7 @@ def _starting_with(start: str, change: Change, documents: Iterable[Document]) ->
 def _texts_of(post: Post, change: Change) -> list[str]:
     """As it reads now, and as it was posted if it has been edited since."""
     versions = [post]
-    if original := copies.originals(change.db).get(post.id):
+    if original := change.copies.originals().get(post.id):
         versions += Document(original.encode()).posts
     return [text for version in versions for text in (version.body, version.payload_text) if text and text != REDACTED]
 

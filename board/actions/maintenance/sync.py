@@ -48,5 +48,5 @@ def _gather(context: Context, patterns: Sequence[str]) -> SyncReport:
         advice = "A spoke runs `board init --track`, and commits its board."
         context.notify(f"No branch that matches {', '.join(patterns)} has a board. {advice}")
     if received:
-        context.store.read_and_note(lambda view: check_arrivals(context, view))
+        context.store.shim_update(lambda view: check_arrivals(context, view))
     return SyncReport(received, sent=0, branches=read)

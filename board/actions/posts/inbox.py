@@ -10,7 +10,7 @@ from board.core.shown import mark_shown
 from board.core.work import offered_ids
 from board.document.model import Post
 from board.storage.boardfile.view import View
-from board.storage.sidecar.mail import Mailbox
+from board.storage.sidecar.inbox import Mailbox
 
 DEFAULT_POSTS = 10
 # A default page fits in this many characters, given that a longer body is cut to `SHOWN_BODY`.
@@ -27,7 +27,7 @@ def inbox(context: Context, limit: int | None, show: Show | None, peek: bool) ->
     size = page_size(limit, DEFAULT_POSTS)
     context.require_name()
     budget = BUDGET if limit is None else None
-    page = context.store.read_and_note(lambda view: inbox_page(context, view, size=size, budget=budget))
+    page = context.store.shim_update(lambda view: inbox_page(context, view, size=size, budget=budget))
     if show:
         show(page)
     if not peek:

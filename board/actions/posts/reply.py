@@ -39,9 +39,9 @@ def reply(context: WritingContext, post_id: str, text: str, to: Sequence[str], k
         )
 
     posted = context.write(decide)
-    mark_shown(context, context.store.read(lambda view: view.posts.with_ids([posted.re] if posted.re else [])))
+    mark_shown(context, context.store.shim_read(lambda view: view.posts.with_ids([posted.re] if posted.re else [])))
     warn_about(context, posted)
-    target = context.store.read(lambda view: view.posts.get(posted.re or ""))
+    target = context.store.shim_read(lambda view: view.posts.get(posted.re or ""))
     item = target.item if target else None
     if target and item and is_kept_for_people(context, target):
         kept = f"This is a note by {me}. The {item.kind} {item.id} is for a person, and stays open."

@@ -43,7 +43,7 @@ def is_another_id(context: Context, word: str, first_id: str) -> bool:
     parts = word.lower().strip("`").split(",")
     if not all(re.fullmatch("[0-9a-z]+", part) and len(part) >= min(_SHORTEST_ID, len(first_id)) for part in parts):
         return False
-    if context.store.read(lambda view: any(_names_an_opening_post(view, part) for part in parts)):
+    if context.store.shim_read(lambda view: any(_names_an_opening_post(view, part) for part in parts)):
         return True
     if re.fullmatch(ID, word) and not word.isalpha():
         context.notify(f"{word} is taken as the text: no question, blocker, request or error has that id.")

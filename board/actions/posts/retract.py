@@ -47,7 +47,7 @@ def retract(context: WritingContext, post_id: str, why: str) -> Post:
     posted = context.write(decide)
     if posted.kind == "question":
         context.warn(asked_instead(posted))
-    elif consequence := context.store.read(lambda view: _consequence(context, view, posted)):
+    elif consequence := context.store.shim_read(lambda view: _consequence(context, view, posted)):
         context.notify(consequence)
     warn_about(context, posted)
     return posted

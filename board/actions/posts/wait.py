@@ -31,14 +31,14 @@ def _until_news(context: WritingContext, timeout: Duration) -> Page:
         page = inbox_page(context, view, remind=False)
         return page if page.posts else None
 
-    page = block_until(context, lambda _: context.store.read_and_note(news), timeout, needs=lambda _: None)
+    page = block_until(context, lambda _: context.store.shim_update(news), timeout, needs=lambda _: None)
     if page is None:
         raise _timed_out("Nothing new", timeout, f"board wait{as_option(context.me)}")
     return page
 
 
 def _until_closed(context: WritingContext, post_id: str, timeout: Duration) -> Page:
-    target = context.store.read(lambda view: view.posts.find(post_id, archived_too=True))
+    target = context.store.shim_read(lambda view: view.posts.find(post_id, archived_too=True))
     if target.kind not in OPENING:
         raise InvalidInput("not-open", f"{target.id} is a {target.kind}, which never closes. Run `board wait` alone.")
 
@@ -47,7 +47,7 @@ def _until_closed(context: WritingContext, post_id: str, timeout: Duration) -> P
         return waiting_for(context.me, item, view.state) if item else None
 
     def look(_: object) -> Page | None:
-        return context.store.read_and_note(lambda view: _replies_once_closed(context, view, target))
+        return context.store.shim_update(lambda view: _replies_once_closed(context, view, target))
 
     page = block_until(context, look, timeout, needs=needs, post=target.id)
     if page is None:

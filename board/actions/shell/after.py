@@ -11,9 +11,7 @@ from board.document.names import name_key
 from board.document.text import gist
 from board.state.globs import is_glob
 from board.state.paths import RESOURCE, split_range
-from board.storage.boardfile.snapshot import indexed_stamp
 from board.storage.boardfile.view import View
-from board.storage.sidecar import notices, passes, sessions, steps
 from board.wording import listed, quoted
 
 # Each is looked at twice for every command.
@@ -31,14 +29,14 @@ def watch_held_files(context: Context, actor: str) -> None:
         paths = {split_range(path)[0] for claim in theirs for path in claim.paths if not path.startswith(RESOURCE)}
         return sorted(paths), [claim.id for claim in theirs]
 
-    held, claim_ids = context.store.read(look)
+    held, claim_ids = context.store.shim_read(look)
     wide = [path for path in held if is_glob(path) or os.path.isdir(os.path.join(top, path))]
     files = [*(path for path in held if path not in wide), *files_within(context.place, wide)]
     watched = [os.path.join(top, *path.split("/")) for path in files[:MOST_WATCHED]]
 
     def note(view: View) -> None:
-        steps.begin_command(view.db, actor, watched)
-        stamp = indexed_stamp(view.db)
+        view.hook_cache.begin_command(actor, watched)
+        stamp = view.last_seen.version()
         if not stamp or actor != context.caller.session or look(view) != (held, claim_ids):
             return
         own = [name_key(name) for name in (*context.caller.session_names, *context.caller.parent_names)]
@@ -47,9 +45,9 @@ def watch_held_files(context: Context, actor: str) -> None:
         ]
         ends = [claim.expires for claim in view.state.claims.values() if claim.expires and claim.expires > now]
         grounds = {"worktree": top, "own": own, "held": held, "watched": watched, "has_company": bool(others or held)}
-        passes.grant_commands(view.db, actor, stamp, grounds, now=now, until=min([now + _PASS_SECONDS, *ends]))
+        view.hook_cache.allow_commands(actor, stamp, grounds, now=now, until=min([now + _PASS_SECONDS, *ends]))
 
-    context.store.read_and_note(note)
+    context.store.shim_update(note)
 
 
 def tell_of_changes(context: Context, files: Sequence[str], since: float) -> None:
@@ -60,22 +58,21 @@ def tell_of_changes(context: Context, files: Sequence[str], since: float) -> Non
         changed: dict[str, list[str]] = {}
         for path, holder in holders_here(context, view, context.place.worktree, paths).items():
             if not any(
-                steps.may_have_changed(view.db, each, paths[path], since) for each in _sessions_of(view, holder)
+                view.hook_cache.may_have_changed(each, paths[path], since) for each in _sessions_of(view, holder)
             ):
                 changed.setdefault(holder, []).append(path)
         for holder, theirs in changed.items():
             what, about = gist(listed(theirs, 3), 120), f"changed {since} {name_key(holder)}"
             mine = f"{what}, which {holder} holds, changed while your command ran. If that was its doing, tell them"
-            notices.leave(view.db, context.me, about, f"{mine}: board post TEXT --to {quoted(holder)}")
+            view.inbox.leave_notice(context.me, about, f"{mine}: board post TEXT --to {quoted(holder)}")
             unseen = f"while a command of {context.me} ran, and no edit of yours was seen"
-            notices.leave(view.db, holder, about, f"{what}, which you hold, changed {unseen}. Read it again first.")
+            view.inbox.leave_notice(holder, about, f"{what}, which you hold, changed {unseen}. Read it again first.")
 
-    context.store.read_and_note(tell)
+    context.store.shim_update(tell)
 
 
 def _sessions_of(view: View, name: str) -> list[str]:
     """Its subagents may edit what it holds, and some hosts report a subagent's steps as its parent's."""
-    own = sessions.with_name(view.db, name)
-    subagents = [each.session for session in own for each in sessions.subagents_of(view.db, session)]
-    parents = [details.parent for session in own if (details := sessions.details(view.db, session)) and details.parent]
-    return [*own, *subagents, *parents]
+    own = view.sessions.with_name(name)
+    subagents = [each for session in own for each in view.sessions.subagents_of(session.id)]
+    return [*(session.id for session in (*own, *subagents)), *(session.parent for session in own if session.parent)]

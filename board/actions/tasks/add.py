@@ -69,7 +69,7 @@ def _written(context: WritingContext, append: Callable[[Change], list[Post]]) ->
     for post in {post.to: post for post in posts}.values():
         warn_about(context, post)
     ids = [post.id for post in posts]
-    return context.store.read(lambda view: tasks_of(view, plan_for(context, view), view.posts.with_ids(ids)))
+    return context.store.shim_read(lambda view: tasks_of(view, plan_for(context, view), view.posts.with_ids(ids)))
 
 
 def _is_in_project(context: Context, path: str) -> bool:

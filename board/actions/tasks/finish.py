@@ -20,7 +20,6 @@ from board.state.takings import CANCELLED, FAILED
 from board.state.tasks import Task
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds
 from board.wording import as_option, listed
 
 
@@ -102,7 +101,7 @@ def _end(context: WritingContext, prefix: str, outcome: str | None, act: Callabl
         was_mine = post.id in (item.id for item in my_tasks(context, change, lapsed_too=True))
         act(change, post, post.item)
         if was_mine:
-            live = holds.live(change.db, context.now())
+            live = change.leases.holds(context.now())
             given_up[:] = [*post.item.paths, *(hold.path for hold in live if context.caller.is_named(hold.holder))]
             _free_files(context, change, post.item)
         now_ready = [each for each in _ready_ids(context, change) if each not in was_ready and each != post.id]
@@ -121,7 +120,7 @@ def _end(context: WritingContext, prefix: str, outcome: str | None, act: Callabl
     task = context.write(decide, exclusive=True)
     say_what_is_uncommitted(context, given_up)
     if outcome in (FAILED, CANCELLED):
-        items = context.store.read(lambda view: list(view.state.items.values()))
+        items = context.store.shim_read(lambda view: list(view.state.items.values()))
         if stuck := [item.id for item in items if task.id in item.needs]:
             context.notify(f"These follow {task.id}, and keep waiting: {listed(stuck)}.")
     return task
@@ -154,7 +153,7 @@ def _free_files(context: WritingContext, change: Change, item: Item) -> None:
     still_needed = {path for other in others for path in other.paths}
     _release(context, change, [path for path in item.paths if path not in still_needed])
     if not others:
-        holds.drop_all(change.db, context.me)
+        change.leases.drop_holds(context.me)
 
 
 def _release(context: WritingContext, change: Change, paths: list[str]) -> None:

@@ -20,7 +20,7 @@ def list_tasks(context: Context) -> list[Task]:
         posts = [post for post in view.posts.of_kinds(("task", "request")) if _is_work(post)]
         return tasks_of(view, plan_for(context, view), posts)
 
-    return context.store.read(look)
+    return context.store.shim_read(look)
 
 
 def find_task(view: View, prefix: str) -> Post:

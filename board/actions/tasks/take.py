@@ -22,7 +22,6 @@ from board.state.tasks import Task
 from board.state.waits import Wait
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar import workers
 from board.wording import as_option, counted, listed
 
 # The codes of an empty queue: one that may fill, and one that cannot.
@@ -41,7 +40,9 @@ def next_task(context: WritingContext, wait: Duration | None) -> Task:
     except Refused as refusal:
         if refusal.code not in (_NOT_YET, _NONE_LEFT):
             raise
-        context.store.sidecar.write(lambda db: workers.ask_for_work(db, context.me))
+        context.store.sidecar.shim_update(
+            lambda records: records.sessions.update_agent(context.me, wants_work=True, offered=())
+        )
         if seconds is None or refusal.code == _NONE_LEFT:
             raise
         task_id = _wait_for_one(context, seconds, refusal)
@@ -97,7 +98,7 @@ def _wait_for_one(context: WritingContext, seconds: float, last_refusal: Refused
         nonlocal last_refusal
         try:
             # A look costs less than an attempt, which takes the lock and may ask the remote.
-            context.store.read(lambda view: my_tasks(context, view) or _best(context, view))
+            context.store.shim_read(lambda view: my_tasks(context, view) or _best(context, view))
             return _take_best(context)
         except Refused as refusal:
             if refusal.code != _NOT_YET:
@@ -179,11 +180,11 @@ def _branch_field(context: Context) -> dict[str, str]:
 
 def _as_taken(context: Context, task_id: str) -> Task:
     def look(view: View) -> Task:
-        workers.stop_asking(view.db, context.me)
+        view.sessions.update_agent(context.me, wants_work=False)
         task = task_now(context, view, task_id)
         return task._replace(background=background_of(context, view, task))
 
-    task = context.store.read_and_note(look)
-    mark_shown(context, [*context.store.read(lambda view: view.posts.with_ids([task_id])), *task.background])
+    task = context.store.shim_update(look)
+    mark_shown(context, [*context.store.shim_read(lambda view: view.posts.with_ids([task_id])), *task.background])
     warn_of_traces(context, traces_in(context, task.paths) if task.paths else None)
     return task

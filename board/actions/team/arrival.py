@@ -1,8 +1,8 @@
 """Recognising a host's session at each of its steps. The edit guard comes through here, so this writes no post."""
 
 import json
-import os
 from binascii import crc32
+from typing import NamedTuple
 
 from board.core import identity, naming
 from board.core.clones import is_in_other_clone
@@ -13,39 +13,31 @@ from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, CLEAR, COMPACT, COMPACTIO
 from board.hosts.host import Host
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, meta, passes, rests, sessions, touches
-from board.storage.sidecar.connection import Db, is_shared
-from board.storage.sidecar.sessions import Details, Visit
+from board.storage.sidecar.sessions import Session
 
 # Hooks that report one and the same step run within this many seconds of each other.
 _SAME_STEP_SECONDS = 10.0
 
 
-class Arrival:
+class Arrival(NamedTuple):
     """Who takes a step, and what they have been through."""
 
+    caller: Caller
+    is_briefed: bool
+    # Whether the session had ended, and has been resumed.
+    is_back: bool
     # Whether another installed hook has acted on this very event.
-    is_repeat = False
-    # Whether it is a subagent that the hooks cannot follow, and that therefore counts as its parent.
-    is_hidden_subagent = False
+    is_repeat: bool
     # Whether this step shows that the session's subagents are over.
-    has_ended_subagents = False
-    shell_knows_name = True
-
-    def __init__(self, caller: Caller, visit: Visit, has_sidecar: bool) -> None:
-        self.caller = caller
-        self.is_briefed = visit.is_briefed
-        # Whether the session had ended, and has been resumed.
-        self.is_back = visit.has_ended
-        # Without the sidecar, nothing is remembered from one step to the next.
-        self.has_sidecar = has_sidecar
+    has_ended_subagents: bool
+    # Without the sidecar, nothing is remembered from one step to the next.
+    has_sidecar: bool
 
 
 def arrive(store: Store, host: Host, event: Event) -> Arrival:
-    def work(view: View) -> Arrival:
-        return _Step(store, view, host, event).arrival()
-
-    arrival = store.read_and_note(work)
+    """Find or make the record of the session that takes this step, and see that it has a name."""
+    with store.update() as view:
+        arrival = _Step(store, view, host, event).arrival()
     if not arrival.has_sidecar:
         event.faults.append(f"{store.sidecar.path} cannot be used, so only claims guard files. See: board doctor")
     return arrival
@@ -54,221 +46,186 @@ def arrive(store: Store, host: Host, event: Event) -> Arrival:
 class _Step:
     def __init__(self, store: Store, view: View, host: Host, event: Event) -> None:
         self._store = store
-        self._state = view.state
-        self._place = store.place
         self._now = store.clock().timestamp()
-        self._db = view.db
+        self._view = view
+        self._sessions = view.sessions
         self._host = host
         self._event = event
 
     def arrival(self) -> Arrival:
-        db, event = self._db, self._event
+        event = self._event
         if event.moment == START:
-            _end_sessions_of_dead_hosts(db, self._now)
+            self._end_sessions_of_dead_hosts()
         is_repeat = self._is_repeat()
-        details, visit = self._recognise(event.session, parent=None, may_start=not is_repeat)
-        self._give_up_barred_names(details)
-        details = details._replace(last_step=None if is_repeat else self._step_to_note())
-        had_subagents = details.running_subagents > 0
-        if self._host.subagent_tool and not is_repeat:
-            details = self._count_subagents(details)
-        sessions.save_details(db, details)
+        session, is_back = self._recognise(event.session, parent=None, may_start=not is_repeat)
+        self._give_up_barred_names(session)
+
+        had_subagents = session.running_subagents > 0
+        session = self._sessions.update(
+            session.id,
+            last_step=None if is_repeat else json.dumps([self._digest(), event.installation, self._now]),
+            running_subagents=session.running_subagents if is_repeat else self._count_subagents(session),
+        )
+        has_ended_subagents = had_subagents and not session.running_subagents
         if event.subagent is None and not is_repeat:
             self._note_turn()
 
-        has_ended_subagents = had_subagents and not details.running_subagents
-        # A shell that has no session's id knows its name only if the hooks sign its commands.
-        lacks_id = self._host.shell_variable is not None and details.has_old_hooks
-        subagent = event.subagent or self._enclosed_subagent(details)
-        is_hidden = subagent is not None and details.has_old_hooks
-        if subagent and not is_hidden:
-            details, visit = self._recognise(subagent, parent=details, may_start=False)
-        arrival = Arrival(identity.identify_session(db, details.session), visit, is_shared(db))
-        arrival.is_repeat = is_repeat
-        arrival.is_hidden_subagent = is_hidden
-        arrival.has_ended_subagents = has_ended_subagents
-        arrival.shell_knows_name = self._host.shell_knows_session and not lacks_id
-        return arrival
+        if subagent := event.subagent or self._enclosed_subagent(session):
+            session, is_back = self._recognise(subagent, parent=session, may_start=False)
+        caller = identity.identify_session(self._view, session.id)
+        return Arrival(caller, session.is_briefed, is_back, is_repeat, has_ended_subagents, self._view.is_shared)
+
+    def _end_sessions_of_dead_hosts(self) -> None:
+        """End them, which frees their names also for a sandbox that cannot see processes. Their claims run out."""
+        for session in self._sessions.with_process():
+            if is_running(session.process or "") is False:
+                self._sessions.update(
+                    session.id,
+                    process=None,
+                    was_cleared=False,
+                    has_ended=True,
+                    idle_since=self._now,
+                    was_stop_held=False,
+                )
 
     def _note_turn(self) -> None:
-        """A compaction comes both in a turn and between two, and a stop may yet be held, so those say nothing."""
+        """Note whether the session is idle. A compaction comes at any time, and a stop may yet be held."""
         event = self._event
         if event.moment in (COMPACTION, STOP) or event.cause == COMPACT:
             return
         if event.moment == START and self._host.starts_idle:
-            rests.begin(self._db, event.session, self._now)
+            self._sessions.update(event.session, idle_since=self._now, was_stop_held=False)
         else:
-            rests.end(self._db, event.session)
+            self._sessions.update(event.session, idle_since=None)
 
-    def _recognise(self, session: str, parent: Details | None, may_start: bool) -> tuple[Details, Visit]:
-        """The session's details, and its visit as it stood until now. Afterwards it has a name, and has not ended."""
-        db = self._db
-        known, visit = sessions.details(db, session), sessions.visit(db, session)
-        is_starting = may_start and self._is_start(known, visit)
-        if known and visit and not visit.has_ended and not is_starting:
-            return known, visit
+    def _recognise(self, session_id: str, parent: Session | None, may_start: bool) -> tuple[Session, bool]:
+        """The session, which afterwards has a name and has not ended, and whether it had ended until now."""
+        known = self._sessions.get(session_id)
+        is_starting = may_start and self._is_start(known)
+        if known.host and not known.has_ended and not is_starting:
+            return known, False
 
-        details = self._fresh_details(session, parent)
-        sessions.save_details(db, details)
-        predecessor = self._predecessor(is_new=visit is None) if is_starting else None
-        if predecessor:
-            visit = self._succeed(predecessor, session)
-        else:
-            visit = visit or self._first_visit(session, parent)
+        session = self._sessions.update(
+            session_id,
+            host=parent.host if parent else self._host.name,
+            began=self._now,
+            process=parent.process if parent else process_name(self._event.process_id),
+            parent=parent.id if parent else None,
+            inherited_name=parent.inherited_name if parent else identity.name_from_environment(),
             # Live again, so that nobody else is given its name.
-            sessions.save_visit(db, session, visit._replace(has_ended=False))
-            self._see_to_name(details, known, was_ended=visit.has_ended)
-        # An agent that comes back may have forgotten everything, and may have lost its claims.
-        visit = visit._replace(is_briefed=visit.is_briefed and not visit.has_ended and not is_starting)
-        sessions.save_visit(db, session, visit._replace(has_ended=False))
-        return details, visit
+            has_ended=False,
+            was_cleared=False,
+            successor=None,
+            running_subagents=0,
+        )
+        predecessor = self._predecessor(is_new=known.host is None) if is_starting else None
+        if predecessor:
+            self._succeed(predecessor, session)
+            before = predecessor
+        else:
+            self._see_to_name(session, known)
+            before = known
 
-    def _is_start(self, known: Details | None, visit: Visit | None) -> bool:
+        if before.host or before.has_ended:
+            # An agent that comes back may have forgotten everything, and may have lost its claims.
+            news_since, is_briefed = before.news_since, before.is_briefed and not before.has_ended
+        elif before.name and parent is None:
+            # It had a name before any hook saw it, so it has joined, and was briefed then.
+            news_since, is_briefed = 0, True
+        else:
+            news_since, is_briefed = self._view.copies.newest_seq(), False
+        session = self._sessions.update(session_id, news_since=news_since, is_briefed=is_briefed and not is_starting)
+        return session, before.has_ended
+
+    def _is_start(self, known: Session) -> bool:
         moment = self._event.moment
         if not self._host.reports_start_after_prompt:
             return moment == START
         if moment == PROMPT:
-            return visit is None
-        return moment == START and not (known and self._now - known.began < _SAME_STEP_SECONDS)
+            return known.host is None
+        return moment == START and not (known.host and self._now - known.began < _SAME_STEP_SECONDS)
 
-    def _fresh_details(self, session: str, parent: Details | None) -> Details:
-        if parent:
-            return Details(session, parent.host, self._now, parent.process, parent.session, parent.inherited_name)
-        return Details(
-            session=session,
-            host=self._host.name,
-            began=self._now,
-            process=process_name(self._event.process_id),
-            inherited_name=identity.name_from_environment(),
-            has_old_hooks=self._has_old_hooks(),
-        )
-
-    def _has_old_hooks(self) -> bool:
-        """Today's commands give the process's id. One that the user has adjusted may not, so the file is asked too."""
-        if self._event.process_id is not None:
-            return False
-        try:
-            with open(
-                os.path.join(self._place.worktree, self._host.hooks_file), encoding="utf-8", errors="replace"
-            ) as file:
-                text = file.read()
-        except OSError:
-            # Such a host has come through the hooks of another.
-            return self._event.installation.partition(" ")[0] != self._host.name
-        return "board-hook" in text and self._host.are_old_hooks(text)
-
-    def _first_visit(self, session: str, parent: Details | None) -> Visit:
-        if parent is None and sessions.binding(self._db, session):
-            # It has a name before any hook saw it, so it has joined, and was briefed then.
-            return Visit(since=0, is_briefed=True, has_ended=False)
-        return Visit(since=meta.newest_seq(self._db), is_briefed=False, has_ended=False)
-
-    def _see_to_name(self, details: Details, known: Details | None, was_ended: bool) -> None:
-        db, session = self._db, details.session
-        bound = sessions.binding(db, session)
-        wanted = None if details.parent else details.inherited_name
-        if bound is None or (wanted and known and wanted != known.inherited_name):
-            naming.name_session(db, details, self._now, wanted)
-        elif known and known.successor and self._event.moment != START:
+    def _see_to_name(self, session: Session, known: Session) -> None:
+        """Name a session that begins or comes back. `known` is its record as it was before this step."""
+        view, now = self._view, self._now
+        wanted = None if session.parent else session.inherited_name
+        if session.name is None or (wanted and known.host and wanted != known.inherited_name):
+            naming.name_session(view, session, now, wanted)
+        elif known.successor and self._event.moment != START:
             # It was taken for cleared, and was only quiet. So the name is its own, and the other needs a new one.
-            if mistaken := sessions.details(db, known.successor):
-                naming.name_session(db, mistaken, self._now, bound.name)
-                sessions.update_visit(db, mistaken.session, is_briefed=False)
-        elif was_ended and naming.is_taken(db, bound.name, session, self._now):
-            naming.name_session(db, details, self._now, bound.name)
+            naming.name_session(view, self._sessions.get(known.successor), now, session.name)
+            self._sessions.update(known.successor, is_briefed=False)
+        elif known.has_ended and naming.is_taken(view, session.name, session.id, now):
+            naming.name_session(view, session, now, session.name)
 
-    def _give_up_barred_names(self, details: Details) -> None:
-        """A session may have inherited a person's name, or have one that an agent in another clone turns out to use."""
-        db, bound = self._db, sessions.binding(self._db, details.session)
-        if bound is None:
-            return
-        for alias in filter(self._is_barred, bound.aliases):
-            bound = naming.without_alias(bound, alias)
-            sessions.bind(db, details.session, bound)
-        if self._is_barred(bound.name):
-            is_persons = passes_for_person(bound.name, self._store.settings.humans)
-            naming.name_session(db, details, self._now, None if is_persons else bound.name, self._is_barred)
-            new_name = identity.identify_session(db, details.session).name or ""
-            holds.rename(db, bound.name, new_name)
-            touches.rename(db, bound.name, new_name)
+    def _give_up_barred_names(self, session: Session) -> None:
+        """Rename a session that has inherited a person's name, or has one that an agent in another clone uses."""
+        for alias in filter(self._is_barred, session.aliases):
+            naming.drop_alias(self._view, session.id, alias)
+        if session.name and self._is_barred(session.name):
+            wanted = None if passes_for_person(session.name, self._store.settings.humans) else session.name
+            new_name = naming.name_session(self._view, session, self._now, wanted, self._is_barred)
+            self._view.leases.rename(session.name, new_name)
 
     def _is_barred(self, name: str) -> bool:
-        return passes_for_person(name, self._store.settings.humans) or is_in_other_clone(self._store, self._state, name)
+        store = self._store
+        return passes_for_person(name, store.settings.humans) or is_in_other_clone(store, self._view.state, name)
 
-    def _predecessor(self, is_new: bool) -> Details | None:
+    def _predecessor(self, is_new: bool) -> Session | None:
         """The session that the user had in this terminal before `/clear`, if that can be told."""
-        db, event = self._db, self._event
+        event = self._event
         if event.follows:
-            return sessions.details(db, event.follows)
+            named = self._sessions.get(event.follows)
+            return named if named.host else None
         process = process_name(event.process_id)
         if not is_new or (event.cause != CLEAR and not (process and self._host.has_process_per_terminal)):
             return None
         earlier = [
-            each for each in sessions.without_successor(db, self._host.name, process) if each.session != event.session
+            each for each in self._sessions.without_successor(self._host.name, process) if each.id != event.session
         ]
-        cleared = [each for each in earlier if each.was_cleared]
-        if cleared:
+        if cleared := [each for each in earlier if each.was_cleared]:
             return cleared[-1]
         # Some hosts report the end late. Among several sessions of one process, nothing says which was cleared.
         is_only_one = len(earlier) == 1 and process is not None
-        return (
-            earlier[0] if is_only_one and (event.cause == CLEAR or sessions.has_ended(db, earlier[0].session)) else None
-        )
+        return earlier[0] if is_only_one and (event.cause == CLEAR or earlier[0].has_ended) else None
 
-    def _succeed(self, predecessor: Details, session: str) -> Visit:
-        """Take over its name, and with the name whatever it still holds."""
-        db = self._db
-        bound, visit = sessions.binding(db, predecessor.session), sessions.visit(db, predecessor.session)
-        sessions.update_visit(db, predecessor.session, has_ended=True)
-        sessions.save_details(db, predecessor._replace(successor=session))
-        if bound and not naming.is_taken(db, bound.name, session, self._now):
-            sessions.bind(db, session, bound)
+    def _succeed(self, predecessor: Session, session: Session) -> None:
+        """Give the session its predecessor's name, and with the name whatever that still holds."""
+        self._sessions.update(predecessor.id, has_ended=True, successor=session.id)
+        if predecessor.name and not naming.is_taken(self._view, predecessor.name, session.id, self._now):
+            names = ("name", "is_name_made_up", "aliases", "former_names")
+            self._sessions.update(session.id, **{field: getattr(predecessor, field) for field in names})
         else:
-            naming.name_session(db, sessions.details(db, session) or predecessor, self._now)
-        return visit or Visit(since=meta.newest_seq(db), is_briefed=False, has_ended=False)
+            naming.name_session(self._view, session, self._now)
 
     def _is_repeat(self) -> bool:
         """Whether another installed hook has just had the same event."""
-        known = sessions.details(self._db, self._event.session)
-        if known is None or known.last_step is None:
+        last_step = self._sessions.get(self._event.session).last_step
+        if last_step is None:
             return False
-        digest, installation, time = json.loads(known.last_step)
+        digest, installation, time = json.loads(last_step)
         is_same = digest == self._digest() and 0 <= self._now - time < _SAME_STEP_SECONDS
         return bool(is_same and installation != self._event.installation)
-
-    def _step_to_note(self) -> str:
-        return json.dumps([self._digest(), self._event.installation, self._now])
 
     def _digest(self) -> int:
         event = self._event
         return crc32(repr((event.name, event.actor, event.tool, event.tool_input)).encode(errors="replace"))
 
-    def _count_subagents(self, details: Details) -> Details:
-        event, running = self._event, details.running_subagents
+    def _count_subagents(self, session: Session) -> int:
+        """How many subagents run after this step, in a host whose hooks do not say who is acting."""
+        event, running = self._event, session.running_subagents
         if event.tool == self._host.subagent_tool and event.moment == BEFORE_TOOL:
-            running += 1
             # From now on, steps that look like the session's own are the subagent's.
-            passes.withdraw(self._db, details.session)
-        elif event.tool == self._host.subagent_tool and event.moment == AFTER_TOOL:
-            running = max(0, running - 1)
-        elif event.moment in (PROMPT, STOP):
-            # A call that the user cancelled never returns.
-            running = 0
-        return details._replace(running_subagents=running)
+            self._view.hook_cache.forget(session.id)
+            return running + 1
+        if event.tool == self._host.subagent_tool and event.moment == AFTER_TOOL:
+            return max(0, running - 1)
+        # A call that the user cancelled never returns.
+        return 0 if event.moment in (PROMPT, STOP) else running
 
-    def _enclosed_subagent(self, details: Details) -> str | None:
-        """Subagents that run at the same time cannot be told from each other, so they count as one."""
-        if not details.running_subagents or self._event.tool == self._host.subagent_tool:
+    def _enclosed_subagent(self, session: Session) -> str | None:
+        """The id of the subagent whose step this is. Those that run at the same time count as one."""
+        if not session.running_subagents or self._event.tool == self._host.subagent_tool:
             return None
-        earlier = sessions.subagents_of(self._db, details.session)
-        running = [each.session for each in earlier if not sessions.has_ended(self._db, each.session)]
-        return running[0] if running else f"{details.session}/{len(earlier) + 1}"
-
-
-def _end_sessions_of_dead_hosts(db: Db, now: float) -> None:
-    """This frees their names also for commands in a sandbox, which cannot see processes. Their claims run out."""
-    for details in sessions.with_process(db):
-        if is_running(details.process or "") is False:
-            sessions.save_details(db, details._replace(process=None, was_cleared=False))
-            sessions.update_visit(db, details.session, has_ended=True)
-            rests.begin(db, details.session, now)
+        earlier = self._sessions.subagents_of(session.id)
+        return next((each.id for each in earlier if not each.has_ended), f"{session.id}/{len(earlier) + 1}")

@@ -16,7 +16,6 @@ from board.document.model import Post
 from board.state.audience import is_note_to_self
 from board.state.claims import Claim
 from board.storage.boardfile.view import View
-from board.storage.sidecar import waiters
 
 _DECISIONS = 12
 _OPEN_POSTS = 6
@@ -112,7 +111,7 @@ def mark_briefed(context: Context, shown: Sequence[Post]) -> None:
         )
 
     mark_shown(context, shown)
-    context.store.read_and_note(pass_over)
+    context.store.shim_update(pass_over)
 
 
 def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | None) -> Own:
@@ -152,7 +151,7 @@ def _awaiting(context: Context, view: View, new_ids: Sequence[str] | None) -> li
 
 
 def _waiting_on_caller(context: Context, view: View) -> list[Held]:
-    queues = {waiter.name: waiter.paths for waiter in waiters.alive(view.db) if waiter.paths}
+    queues = {waiter.name: waiter.paths for waiter in view.leases.waiters() if waiter.paths}
     held = {
         wait.waiter: Held(wait.waiter, () if wait.post else queues.get(wait.waiter, ()))
         for wait in all_waits(context, view)

@@ -9,8 +9,7 @@ from board.core.identity import Caller
 from board.document.names import name_key
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
-from board.storage.sidecar import heartbeats, holds, notices, sessions
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
 from board.sync.schedule import Syncer
 from board.wording import listed, path_arguments
 
@@ -18,35 +17,31 @@ from board.wording import listed, path_arguments
 def end_session(store: Store, syncer: Syncer | None, session: str, *, is_cleared: bool = False) -> None:
     """Its subagents end with it. After `/clear` its claims stay, for the session that takes its place."""
     end_subagents(store, syncer, session)
-    caller = store.read_and_note(lambda view: _sign_off(store, view.db, session, is_cleared))
+    caller = store.shim_update(lambda view: _sign_off(store, view, session, is_cleared))
     if caller is None or is_cleared:
         return
     context = WritingContext(store, caller, syncer)
-    if store.read_and_note(lambda view: _has_to_leave(context, view)):
+    if store.shim_update(lambda view: _has_to_leave(context, view)):
         leave(context)
 
 
 def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
-    def running(db: Db) -> list[str]:
-        subagents = sessions.subagents_of(db, session)
-        return [each.session for each in subagents if not sessions.has_ended(db, each.session)]
+    with store.sidecar.read() as records:
+        subagents = records.sessions.subagents_of(session)
+    for subagent in subagents:
+        if not subagent.has_ended:
+            end_session(store, syncer, subagent.id)
 
-    for subagent in store.sidecar.read(running):
-        end_session(store, syncer, subagent)
 
-
-def _sign_off(store: Store, db: Db, session: str, is_cleared: bool) -> Caller | None:
+def _sign_off(store: Store, records: Records, session: str, is_cleared: bool) -> Caller | None:
     """None if there is nothing left to do: some hosts report an end several times, or after another has the name."""
-    caller = identity.identify_session(db, session)
-    if caller.name is None or sessions.has_ended(db, session):
+    caller = identity.identify_session(records, session)
+    if caller.name is None or records.sessions.get(session).has_ended:
         return None
-    visit = sessions.visit(db, session) or sessions.Visit(since=0, is_briefed=True, has_ended=False)
-    sessions.save_visit(db, session, visit._replace(has_ended=True))
-    if details := sessions.details(db, session):
-        sessions.save_details(db, details._replace(was_cleared=is_cleared))
-    if naming.is_taken(db, caller.name, session, store.clock().timestamp()):
+    records.sessions.update(session, has_ended=True, was_cleared=is_cleared)
+    if naming.is_taken(records, caller.name, session, store.clock().timestamp()):
         return None
-    holds.drop_all(db, caller.name)
+    records.leases.drop_holds(caller.name)
     return caller
 
 
@@ -56,11 +51,11 @@ def _has_to_leave(context: WritingContext, view: View) -> bool:
         return False
     member, claims = view.state.members.get(name_key(context.me)), view.state.claims_of(context.me)
     if member is None:
-        heartbeats.rest(view.db, context.me)
+        view.sessions.update_agent(context.me, seen=0.0)
     if claims:
         # For when the session is resumed.
         paths = paths_of(claims)
         again = f"If you still need that: board claim {path_arguments(paths)}"
         text = f"Your claim on {listed(paths)} was released when your session ended. {again}"
-        notices.leave(view.db, context.me, f"released {claims[0].id}", text)
+        view.inbox.leave_notice(context.me, f"released {claims[0].id}", text)
     return bool(claims) or (member is not None and not member.left)

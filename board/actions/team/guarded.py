@@ -9,8 +9,7 @@ from board.core.context import Context
 from board.core.identity import hosts_from_environment
 from board.errors import BoardError, Unavailable
 from board.hosts.host import Host
-from board.storage.sidecar import sessions
-from board.storage.sidecar.connection import Db, is_shared
+from board.storage.sidecar.records import Records
 
 
 class Unguarded(NamedTuple):
@@ -28,18 +27,15 @@ def why_unguarded(context: Context) -> Unguarded | None:
         return None
     host, session = hosts[0], context.caller.session
 
-    def look(db: Db) -> str | None:
-        if not is_shared(db) and os.path.exists(context.store.sidecar.path):
+    def look(records: Records) -> str | None:
+        if not records.is_shared and os.path.exists(context.store.sidecar.path):
             return None
         if session:
-            return None if sessions.visit(db, session) else "This session is not guarded: no hook has run in it."
-        live = [each for each in sessions.of_host(db, host.name) if naming.is_live(db, each.session, context.now())]
-        if any(each.has_old_hooks for each in live):
-            # Those hooks do not tell a command its session.
-            return None
+            return None if records.sessions.get(session).host else "This session is not guarded: no hook has run in it."
+        live = any(naming.is_live(records, each, context.now()) for each in records.sessions.of_host(host.name))
         return f"This session {'may not be' if live else 'is not'} guarded: no hook saw this command."
 
-    found = context.store.sidecar.read(look)
+    found = context.store.sidecar.shim_read(look)
     if found is None:
         return None
     return Unguarded(f"{found} Its edits are not checked, and posts reach it only by `board inbox`.", _remedy(host))

@@ -13,7 +13,6 @@ from board.document.model import Post
 from board.document.names import check_label, name_key
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar import heartbeats
 
 _INBOX_BUDGET = 1300
 
@@ -30,11 +29,11 @@ def join(
     context = under_own_name(context, is_joining=True)
 
     def gather(view: View) -> Briefing:
-        heartbeats.beat(view.db, context.me, context.now())
+        view.sessions.update_agent(context.me, seen=context.now())
         inbox = inbox_page(context, view, budget=_INBOX_BUDGET)
         return briefing_for(context, view)._replace(post=posted, inbox=inbox)
 
-    briefing = context.store.read_and_note(gather)
+    briefing = context.store.shim_update(gather)
     shown = show(briefing) if show else None
     if isinstance(shown, Page):
         mark_briefed(context, shown.posts)

@@ -12,7 +12,6 @@ from board.document.model import Post
 from board.state.audience import ONLY_CHANGED
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, workers
 from board.wording import listed
 
 
@@ -25,17 +24,17 @@ def leave(context: WritingContext, changed: Paths = (), note: str = "") -> Post:
     given_up: list[str] = []
 
     def decide(change: Change) -> Post:
-        held = [hold.path for hold in holds.live(change.db, context.now()) if context.caller.is_named(hold.holder)]
+        held = [hold.path for hold in change.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
         given_up[:] = [*paths, *held, *paths_of(change.state.claims_of(me))]
-        holds.drop_all(change.db, me)
-        workers.stop_asking(change.db, me)
+        change.leases.drop_holds(me)
+        change.sessions.update_agent(me, wants_work=False)
         if claims := change.state.claims_of(me):
             context.append(change, "release", paths=paths_of(claims), re=claims[0].id)
         return context.append(change, "leave", body=body, paths=tuple(paths))
 
     posted = context.write(decide)
     say_what_is_uncommitted(context, given_up)
-    for warning in context.store.read(lambda view: _loose_ends(context, view)):
+    for warning in context.store.shim_read(lambda view: _loose_ends(context, view)):
         context.notify(warning)
     return posted
 

@@ -21,7 +21,6 @@ from board.state.takings import FAILED
 from board.state.tasks import Task
 from board.state.waits import Deadlock, deadlocks
 from board.storage.boardfile.view import View
-from board.storage.sidecar import copies, dead_letters, exchanges, holds, waiters
 
 _TASKS_IN_SHORT = 20
 
@@ -86,7 +85,7 @@ def status(context: Context, limit: int | None) -> Status:
         found = status_of(context, view, context.caller.name, limit)
         return found, view.snapshot.has_lost_posts, unread_headers(context, view)
 
-    found, has_lost_posts, unread = context.store.read(look)
+    found, has_lost_posts, unread = context.store.shim_read(look)
     if unread:
         context.notify(unread)
     if has_lost_posts:
@@ -102,7 +101,7 @@ def status_of(context: Context, view: View, reader: str | None, limit: int | Non
         items = by_urgency(items, reader)
     questions = view.posts.of_items([item for item in items if item.kind in ASKING][:limit])
     blockers = view.posts.of_items([item for item in items if item.kind in BLOCKING][:limit])
-    blocked = [waiter for waiter in waiters.alive(view.db) if waiter.paths or waiter.post]
+    blocked = [waiter for waiter in view.leases.waiters() if waiter.paths or waiter.post]
     tasks, progress = _tasks(context, view, limit)
     return Status(
         questions=questions,
@@ -114,10 +113,10 @@ def status_of(context: Context, view: View, reader: str | None, limit: int | Non
             Waiting(waiter.name, list(waiter.paths), None if waiter.post == FOR_A_TASK else waiter.post)
             for waiter in blocked
         ],
-        holds=[hold.as_claim() for hold in holds.live(view.db, now)],
+        holds=[hold.as_claim() for hold in view.leases.holds(now)],
         requests=_requests(context, view, reader, limit),
-        dead_letters=dead_letters.count(view.db),
-        unsent=exchanges.unsent(view.db) if context.settings.remote else [],
+        dead_letters=view.inbox.count_dead_letters(),
+        unsent=view.exchanges.unsent() if context.settings.remote else [],
         omitted=len(items) - len(questions) - len(blockers),
         time=context.store.time(),
         tasks=tasks,
@@ -138,7 +137,7 @@ def _tasks(context: Context, view: View, limit: int | None) -> tuple[list[Task],
 
 def _requests(context: Context, view: View, reader: str | None, limit: int | None) -> list[Request]:
     """The reader's requests, or without one everyone's. A limit keeps the open ones, and then the latest."""
-    newest_first = copies.request_ids(view.db, name_key(reader) if reader else None)
+    newest_first = view.copies.request_ids(name_key(reader) if reader else None)
     open_first = sorted(newest_first, key=lambda post_id: post_id not in view.state.items)
     kept = set(open_first[:limit])
     posts = view.posts.with_ids([post_id for post_id in reversed(newest_first) if post_id in kept])

@@ -18,7 +18,6 @@ from board.state.claims import overlap
 from board.state.tasks import Task
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
-from board.storage.sidecar import holds, workers
 from board.wording import as_option, quoted, suggestion
 
 
@@ -73,7 +72,7 @@ def _move_work(context: WritingContext, change: Change, name: str, force: bool) 
         _pass_on(context, change, item, name)
     for task_id in taken:
         append_taking(context, change, change.state.items[task_id], {})
-    holds.drop_all(change.db, name)
+    change.leases.drop_holds(name)
     of_its_tasks = [path for task_id in taken for path in change.state.items[task_id].paths]
     paths = _not_held_by_others(context, change, name, [*claimed, *of_its_tasks])
     if paths:
@@ -87,7 +86,7 @@ def _move_work(context: WritingContext, change: Change, name: str, force: bool) 
         paths=paths,
         questions=[post for post in posts if post not in work],
         last_said=next(iter(last_said), None),
-        worktree=workers.worktree_of(change.db, name),
+        worktree=change.sessions.agent(name).worktree,
         branch=next(filter(None, reversed(branches)), None),
         commit=None,
         uncommitted=[],

@@ -8,16 +8,16 @@ from board.core import identity
 from board.core.context import Context
 from board.core.news import pressing_ids
 from board.core.processes import Ancestors, is_running
-from board.core.wakeable import has_waker, is_waking_up, why_not_woken
+from board.core.wakeable import count_wake, has_waker, is_waking_up, why_not_woken
 from board.core.work import occasion_of
 from board.errors import BoardError
 from board.hosts.alarm import Alarm
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
 from board.storage.boardfile.write import stamp_typed_text
+from board.storage.locks import sign_of_life
 from board.storage.settings import load_settings
-from board.storage.sidecar import notices, rests, sessions, waiters
-from board.storage.sidecar.connection import Db, is_shared
+from board.storage.sidecar.records import Records
 from board.sync.schedule import syncer_for
 
 # All in seconds.
@@ -32,7 +32,9 @@ _LOOK_AGAIN_AFTER = 5.0
 
 
 def lacks_waker(store: Store, session: str) -> bool:
-    return store.settings.wake and store.sidecar.read(lambda db: is_shared(db) and not has_waker(db, session))
+    return store.settings.wake and store.sidecar.shim_read(
+        lambda records: records.is_shared and not has_waker(records.sessions.get(session))
+    )
 
 
 def watch_over(store: Store, session: str, alarm: Alarm) -> None:
@@ -41,32 +43,39 @@ def watch_over(store: Store, session: str, alarm: Alarm) -> None:
     ancestors = Ancestors()
     if not store.settings.wake or not _has_appeared(store, session):
         return
-    with waiters.sign_of_life(store.place) as lock:
-        if lock is None or not store.sidecar.write(lambda db: _take_post(db, session, lock), create=False):
+    with sign_of_life(store.place) as lock:
+        if lock is None or not store.sidecar.shim_update(
+            lambda records: _take_post(records, session, lock), create=False
+        ):
             return
         try:
             is_due = _Waker(store, session, alarm, ancestors).watch()
         finally:
-            store.sidecar.write(lambda db: rests.remove_waker(db, lock), create=False)
+            store.sidecar.shim_update(lambda records: _leave_post(records, session, lock), create=False)
     # Only now, so that the waker of the turn that follows finds the post free.
     if is_due:
         alarm.ring()
 
 
 def _has_appeared(store: Store, session: str) -> bool:
-    def is_live(db: Db) -> bool:
-        visit = sessions.visit(db, session)
-        return visit is not None and not visit.has_ended
+    def is_live(records: Records) -> bool:
+        found = records.sessions.get(session)
+        return found.host is not None and not found.has_ended
 
     looks = ticks(store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=_SESSION_APPEARS_WITHIN)
-    return any(store.sidecar.read(is_live) for _ in looks)
+    return any(store.sidecar.shim_read(is_live) for _ in looks)
 
 
-def _take_post(db: Db, session: str, lock: str) -> bool:
-    if has_waker(db, session):
+def _take_post(records: Records, session: str, lock: str) -> bool:
+    if has_waker(records.sessions.get(session)):
         return False
-    rests.add_waker(db, session, lock)
+    records.sessions.update(session, waker=lock)
     return True
+
+
+def _leave_post(records: Records, session: str, lock: str) -> None:
+    if records.sessions.get(session).waker == lock:
+        records.sessions.update(session, waker=None)
 
 
 class _Waker:
@@ -88,7 +97,7 @@ class _Waker:
             # An editor may be half way through saving the board or the settings.
             with suppress(BoardError):
                 self._store.settings = load_settings(self._store.place.agent_folder)
-            is_live, rest_began = self._store.sidecar.read(self._session_now)
+            is_live, rest_began = self._store.sidecar.shim_read(self._session_now)
             if not (is_live and self._store.settings.wake and self._alarm.look(self._now(), rest_began)):
                 break
             if self._is_due(tick, rest_began):
@@ -100,11 +109,11 @@ class _Waker:
     def _now(self) -> float:
         return self._store.clock().timestamp()
 
-    def _session_now(self, db: Db) -> tuple[bool, float | None]:
-        details = sessions.details(db, self._session)
-        if details is None or sessions.has_ended(db, self._session) or not self._ancestors.are_running():
+    def _session_now(self, records: Records) -> tuple[bool, float | None]:
+        session = records.sessions.get(self._session)
+        if session.host is None or session.has_ended or not self._ancestors.are_running():
             return False, None
-        return not details.process or is_running(details.process) is not False, rests.since(db, self._session)
+        return not session.process or is_running(session.process) is not False, session.idle_since
 
     def _is_due(self, tick: Tick, rest_began: float | None) -> bool:
         if tick.has_changed or time.monotonic() - self._looked >= _LOOK_AGAIN_AFTER:
@@ -114,31 +123,31 @@ class _Waker:
         if self._syncer and time.monotonic() - self._fetched >= _FETCH_EVERY:
             self._fetched = time.monotonic()
             self._syncer.fetch_in_background()
-        if rest_began == self._quiet_rest or not self._store.sidecar.read(self._may_wake):
+        if rest_began == self._quiet_rest or not self._store.sidecar.shim_read(self._may_wake):
             return False
         with suppress(BoardError):
             if is_being_typed(self._store, tick):
                 return False
             stamp_typed_text(self._store)
-            if self._alarm.may_ring() and self._store.read_and_note(self._count_wake_if_needed):
+            if self._alarm.may_ring() and self._store.shim_update(self._count_wake_if_needed):
                 return True
         return False
 
-    def _may_wake(self, db: Db) -> bool:
-        now = self._now()
-        is_barred = why_not_woken(db, self._store.settings, self._session, now) is not None
-        return not is_barred and not is_waking_up(db, self._session, now)
+    def _may_wake(self, records: Records) -> bool:
+        now, session = self._now(), records.sessions.get(self._session)
+        is_barred = why_not_woken(records, self._store.settings, session, now) is not None
+        return not is_barred and not is_waking_up(records, session, now)
 
     def _count_wake_if_needed(self, view: View) -> bool:
         """Each post wakes once, even if the turn that follows fails to deliver it."""
-        db = view.db
-        self._quiet_rest = rests.since(db, self._session)
-        context = Context(self._store, identity.identify_session(db, self._session))
+        records = view
+        self._quiet_rest = records.sessions.get(self._session).idle_since
+        context = Context(self._store, identity.identify_session(records, self._session))
         if self._quiet_rest is None:
             return False
         pressing = [occasion_of(view, post_id) for post_id in pressing_ids(context, view)]
         self._looked = time.monotonic()
-        new = [occasion for occasion in pressing if notices.is_first_time(db, context.me, f"woken for {occasion}")]
+        new = [occasion for occasion in pressing if records.inbox.is_first_time(context.me, f"woken for {occasion}")]
         if new:
-            rests.count_wake(db, context.me, self._now())
+            count_wake(records, context.me, self._now())
         return bool(new)

@@ -77,7 +77,7 @@ def alerts_for(context: Context, project: str, reader: str, needs: list[Need], b
     def load(view: View) -> list[Alert]:
         return [Alert(need.event, project, reader, _post_for(view, need), need.deadlock) for need in new]
 
-    return context.store.read(load) if new else []
+    return context.store.shim_read(load) if new else []
 
 
 def _post_for(view: View, need: Need) -> Post | None:

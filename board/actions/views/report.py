@@ -33,10 +33,10 @@ from board.storage.boardfile.repair import repair_bytes
 from board.storage.boardfile.snapshot import STAMPED
 from board.storage.gitignore import ignore_private_files
 from board.storage.links import check_links
-from board.storage.locate import Place
+from board.storage.locate import SIDECAR, Place
 from board.storage.privacy import mode_for_copies
 
-_PRIVATE_FILES = ("db", "db-wal", "db-shm", "lock", "tmp")
+_PRIVATE_FILES = ("lock", "sync", "tmp", SIDECAR, f"{SIDECAR}-wal", f"{SIDECAR}-shm")
 
 
 class Report(NamedTuple):
@@ -81,7 +81,9 @@ def make_report(context: Context, file: str | None = None) -> Report:
     by_id = {post.id: post for post in posts}
     held = timeline.claim_stretches(replay, moments, now)
     humans = context.settings.humans
-    stand_ins = context.store.read(lambda view: unseen_stand_ins(view, humans)) if is_live else replay.state.stand_ins
+    stand_ins = (
+        context.store.shim_read(lambda view: unseen_stand_ins(view, humans)) if is_live else replay.state.stand_ins
+    )
     return Report(
         project=project_of(replay.document),
         source=source,
@@ -163,7 +165,7 @@ def _zone_of(posts: Sequence[Post]) -> tzinfo | None:
 def _replayed(context: Context, source: str, is_live: bool) -> Replay:
     """The live board is taken as it will be once repaired."""
     if is_live:
-        repaired = context.store.read(lambda view: repair_bytes(view.db, context.place, files.read_if_there(source)))
+        repaired = context.store.shim_read(lambda view: repair_bytes(view, context.place, files.read_if_there(source)))
         document, assumed = repaired.document, repaired.assumed
         if set(repaired.repairs) - {STAMPED}:
             context.notify("The file has lost posts or was overwritten; the report has them. Run: board lint --fix")
@@ -190,7 +192,7 @@ def _redacted_elsewhere(context: Context, source: str, is_live: bool) -> set[str
     found: set[str] = set()
     if not is_live:
         with suppress(Unavailable):
-            found |= context.store.read(lambda view: named_by(view.posts.redactions()))
+            found |= context.store.shim_read(lambda view: named_by(view.posts.redactions()))
     for path in archives.archive_paths(context.place):
         if path == source:
             continue

@@ -123,7 +123,7 @@ def thread_of(context: Context, post_id: str) -> list[Post]:
         return view.posts.thread(post) if post else []
 
     try:
-        return context.store.read(load)
+        return context.store.shim_read(load)
     except Unavailable:
         return []
 
@@ -161,7 +161,7 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
             needs=needs_of(reader, view, status),
         )
 
-    return context.store.read(gather)
+    return context.store.shim_read(gather)
 
 
 def _loaded(view: View, items: Sequence[Item], limit: int | None) -> Page:

@@ -18,14 +18,13 @@ from board.document.sealed import HEADER, read_sealed, write_sealed
 from board.document.sections import BLOCKERS, QUESTIONS, SECTIONS, STATUS, TASKS
 from board.errors import InvalidInput, Unavailable
 from board.state.open_now import summary_lines
-from board.state.standing import course_of, with_standing
+from board.state.standing import with_standing
 from board.storage.boardfile import index
 from board.storage.boardfile.copied_posts import copy_of
 from board.storage.boardfile.snapshot import Snapshot
-from board.storage.boardfile.store import parsing
 from board.storage.boardfile.view import View
-from board.storage.sidecar import copies
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.posts import LIVE
+from board.storage.sidecar.records import Records
 
 if TYPE_CHECKING:
     from board.document.parse import Document
@@ -35,8 +34,8 @@ _MEANING = ("kind", "author", "to", "re", "body", "paths", "done", "payload_text
 
 
 class Change(View):
-    def __init__(self, db: Db, snapshot: Snapshot, data: bytearray) -> None:
-        super().__init__(db, snapshot)
+    def __init__(self, records: Records, snapshot: Snapshot, data: bytearray) -> None:
+        super().__init__(records, snapshot)
         self.data = data
         self.is_changed = False
         self.has_mended_summary = False
@@ -50,15 +49,15 @@ class Change(View):
         snapshot = self.snapshot
         if not snapshot.depth and not snapshot.format_comment.continues:
             # Should a deleted board come back, its posts must come before these, or its releases would free new claims.
-            snapshot.depth = copies.greatest_archived_depth(self.db)
+            snapshot.depth = self.copies.greatest_archived_depth()
         lines = self._sealed(_next_in_chain(snapshot, draft))
         section, line = self._in_thread(draft, heading, lines) or snapshot.layout.append(self.data, heading, lines)
         post = _read_back(draft, lines, line, section)
 
         if snapshot.unrecorded:
-            copies.give_depth_to_unseen(self.db, post.depth)
+            self.copies.give_depth_to_unseen(post.depth)
         self.state.apply(post)
-        index.add(self.db, [(post, copy_of(post, "\n".join(lines), snapshot.layout))], self.state.members)
+        index.add(self, [(post, copy_of(post, "\n".join(lines), snapshot.layout))], self.state.members)
         if post.kind == "retraction":
             self._reopen_after(post)
         snapshot.heads = {post.id: post.depth}
@@ -75,8 +74,10 @@ class Change(View):
         archived: Collection[str] = (),
     ) -> None:
         """Take this document as the board. `assumed` says what handwritten posts meant before they were moved."""
+        from board.storage.boardfile.reparse import index_rewritten
+
         gone = self.snapshot.gone
-        self.snapshot = parsing().index_rewritten(self.db, document, assumed, archived)
+        self.snapshot = index_rewritten(self, document, assumed, archived)
         self.snapshot.gone = gone
         self.state = self.snapshot.state
         self.data = bytearray(document.data)
@@ -92,7 +93,7 @@ class Change(View):
 
     def placed(self, post: Post) -> Post:
         """A post of this change, with its line and its standing once the change is finished."""
-        copy = copies.get(self.db, post.id)
+        copy = self.copies.get(post.id)
         assert copy is not None
         return with_standing(post._replace(line=copy.line + self.snapshot.layout.top(copy.section)), self.state)
 
@@ -104,31 +105,33 @@ class Change(View):
             raise Unavailable("conflict", f"The board has conflict markers at line {line}. Run: board lint --fix")
 
     def _reopen_after(self, retraction: Post) -> None:
-        """Open again what only the retracted post had closed."""
+        """Work out afresh what has become of the item that the retracted post had closed."""
         thread = self.posts.thread(retraction)
         by_id = {post.id: post for post in thread}
         closed = by_id.get(by_id[retraction.re or ""].re or "")
         if closed is None or not closed.line or closed.kind not in OPENING or not closed.is_closed:
             return
-        course = course_of(closed, thread)
-        if course.closer is None:
-            self.state.reopen(closed, course.addressees)
-            in_order = sorted(self.posts.with_ids(list(self.state.items)), key=board_order)
-            self.state.items = {post.id: self.state.items[post.id] for post in in_order}
+        self.state.reopen(closed)
+        # As a replay would: another post may have closed it too.
+        for post in thread:
+            if post.re == closed.id and post.line and closed.id in self.state.items:
+                self.state.close_or_pass_on(self.state.items[closed.id], post)
+        in_order = sorted(self.posts.with_ids(list(self.state.items)), key=board_order)
+        self.state.items = {post.id: self.state.items[post.id] for post in in_order}
 
     def _in_thread(self, draft: Post, heading: str, lines: list[str]) -> tuple[int, int] | None:
         """Put a response under what it responds to, where a reader finds it. None if that is the section's end."""
         if draft.re is None or heading not in (QUESTIONS, BLOCKERS):
             return None
-        thread = copies.of_thread(self.db, copies.thread_of(self.db, draft.re) or draft.re)
-        here = [copy for copy in thread if copy.presence == copies.LIVE and copy.heading == heading]
+        thread = self.copies.of_thread(self.copies.thread_of(draft.re) or draft.re)
+        here = [copy for copy in thread if copy.presence == LIVE and copy.heading == heading]
         last = max(here, key=lambda copy: (copy.section, copy.line), default=None)
-        following = copies.below(self.db, last.section, last.line) if last else []
+        following = self.copies.below(last.section, last.line) if last else []
         if not following:
             return None
         layout, section = self.snapshot.layout, following[0].section
         line, added = layout.insert(self.data, section, layout.top(section) + following[0].line, lines)
-        copies.move(self.db, [copy._replace(line=copy.line + added) for copy in following])
+        self.copies.move([copy._replace(line=copy.line + added) for copy in following])
         return section, line
 
     def _has_room(self, heading: str | None) -> bool:
@@ -139,20 +142,22 @@ class Change(View):
         """See to it that this section is there, and that the format comment and the summary can be replaced."""
         if self._has_room(heading):
             return
+        from board.storage.boardfile.reparse import tidied
+
         self.has_mended_summary |= self.snapshot.is_summary_broken
-        self.rewrite(parsing().tidied(bytes(self.data), self.snapshot, heading), self.snapshot.unrecorded_meanings)
+        self.rewrite(tidied(bytes(self.data), self.snapshot, heading), self.snapshot.unrecorded_meanings)
         if not self._has_room(heading):
             raise Unavailable("damaged", "An open fence or comment hides part of the board. Run: board lint")
 
     def _sealed(self, draft: Post) -> list[str]:
         post_id, lines = write_sealed(draft)
-        if copies.get(self.db, post_id):
+        if self.copies.get(post_id):
             # Two short hashes collided, or an archived post was said again word for word. Filler changes the id.
             return self._sealed(draft._replace(fields={**draft.fields, "n": post_id[:4]}))
         return lines
 
     def _heading_for(self, draft: Post) -> str:
-        target = copies.get(self.db, draft.re) if draft.re else None
+        target = self.copies.get(draft.re) if draft.re else None
         if target and target.kind == "task" and draft.kind in ("handoff", "result"):
             return TASKS
         if draft.kind == "handoff" and draft.re:

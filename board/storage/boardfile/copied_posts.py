@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from board.document.layout import Layout
 from board.document.model import Post
 from board.document.sealed import HEADER, read_sealed
-from board.storage.sidecar.copies import LIVE, Copy
+from board.storage.sidecar.posts import LIVE, Copy
 
 
 def copy_of(post: Post, text: str, layout: Layout) -> Copy:
@@ -20,6 +20,8 @@ def copy_of(post: Post, text: str, layout: Layout) -> Copy:
         text=text,
         heading=layout.names[post.section],
         sealed=post.sealed,
+        expires=post.expires if post.kind == "decision" else None,
+        is_typed="type" in post.fields,
     )
 
 

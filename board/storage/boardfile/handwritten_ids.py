@@ -9,7 +9,7 @@ from board.document.edit import Editor, carried
 from board.document.model import Post
 from board.document.parse import Document
 from board.storage.boardfile.copied_posts import post_of
-from board.storage.sidecar.copies import LIVE, Copy
+from board.storage.sidecar.posts import LIVE, Copy
 
 
 def keep_ids(document: Document, known: Mapping[str, Copy]) -> tuple[Document, list[str]]:

@@ -7,7 +7,7 @@ from board.document.merge import wording
 from board.document.parse import Document
 from board.state.kept_meanings import Meant, Mention, meant_in
 from board.storage.boardfile.copied_posts import in_file_order
-from board.storage.sidecar.copies import LIVE, Copy
+from board.storage.sidecar.posts import LIVE, Copy
 
 
 def meant_as_saved(meant: list[Meant], document: Document, known: Mapping[str, Copy]) -> list[Meant]:

@@ -12,7 +12,7 @@ from board.storage.boardfile import spare
 from board.storage.boardfile.blank import blank_board, default_project
 from board.storage.boardfile.copied_posts import post_of
 from board.storage.locate import Place
-from board.storage.sidecar.copies import LIVE, Copy
+from board.storage.sidecar.posts import LIVE, Copy
 
 
 def last_version(place: Place, known: Mapping[str, Copy], last: FormatComment | None) -> Document:

@@ -12,14 +12,13 @@ from board.storage.boardfile.change import Change
 from board.storage.boardfile.reparse import snapshot_of
 from board.storage.boardfile.typed_text import remember_loose_text
 from board.storage.locate import Place
-from board.storage.sidecar import last_seen
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
 
 
-def new_board(db: Db, place: Place, project: str | None, now: datetime) -> Change:
+def new_board(records: Records, place: Place, project: str | None, now: datetime) -> Change:
     """The next generation, after the archives and after any board that was deleted."""
     earlier = [(archives.generation_of(path), os.path.basename(path)) for path in archives.archive_paths(place)]
-    deleted = last_seen.format_comment(db)
+    deleted = records.last_seen.format_comment()
     earlier.append((deleted.generation if deleted else 0, ""))
     generation, archive_name = max(earlier)
     comment = FormatComment(generation=generation + 1, continues=archive_name or None)
@@ -29,8 +28,8 @@ def new_board(db: Db, place: Place, project: str | None, now: datetime) -> Chang
         gitignore.ignore_board(place)
     else:
         gitignore.ignore_private_files(place)
-    index.retire_deleted_board(db)
-    remember_loose_text(db, document)
-    change = Change(db, snapshot_of(Replay(document)), bytearray(document.data))
+    index.retire_deleted_board(records)
+    remember_loose_text(records, document)
+    change = Change(records, snapshot_of(Replay(document)), bytearray(document.data))
     change.is_changed = True
     return change

@@ -21,9 +21,8 @@ from board.storage.boardfile.snapshot import STAMPED
 from board.storage.boardfile.stale_generation import in_generation
 from board.storage.boardfile.typed_text import with_typed_text_stamped
 from board.storage.locate import Place
-from board.storage.sidecar import copies, last_seen
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.copies import ARCHIVED, GONE, LIVE, Copy
+from board.storage.sidecar.posts import ARCHIVED, GONE, LIVE, Copy
+from board.storage.sidecar.records import Records
 from board.wording import counted_posts
 
 
@@ -73,19 +72,23 @@ def _of_deleted_board(document: Document, known: Mapping[str, Copy], archived: C
     return [copy for copy in retired if copy.id not in document.by_id and copy.id not in archived]
 
 
-def repair_bytes(db: Db, place: Place, data: bytes | None, known: Mapping[str, Copy] | None = None) -> Repaired:
+def repair_bytes(
+    records: Records, place: Place, data: bytes | None, known: Mapping[str, Copy] | None = None
+) -> Repaired:
     """`data` is None if the file has gone."""
-    known = copies.everything(db) if known is None else known
+    known = records.copies.everything() if known is None else known
     if data is not None:
-        return repair(db, place, parse(place.file, data), known)
-    left = last_version(place, known, last_seen.format_comment(db))
-    return repair(db, place, left, known, is_saved=False)._replace(repairs=["restored the file, which had gone"])
+        return repair(records, place, parse(place.file, data), known)
+    left = last_version(place, known, records.last_seen.format_comment())
+    return repair(records, place, left, known, is_saved=False)._replace(repairs=["restored the file, which had gone"])
 
 
-def repair(db: Db, place: Place, document: Document, known: Mapping[str, Copy], *, is_saved: bool = True) -> Repaired:
+def repair(
+    records: Records, place: Place, document: Document, known: Mapping[str, Copy], *, is_saved: bool = True
+) -> Repaired:
     """The document as it should be, given the copies that are `known`. Changes neither the file nor the sidecar."""
     repairs = []
-    as_saved, document = document, with_typed_text_stamped(db, place, document, known) if is_saved else document
+    as_saved, document = document, with_typed_text_stamped(records, place, document, known) if is_saved else document
     if document is not as_saved:
         repairs.append(STAMPED)
     document, kept_ids = keep_ids(document, known)
@@ -95,7 +98,7 @@ def repair(db: Db, place: Place, document: Document, known: Mapping[str, Copy], 
         document = with_new_ids(document, newcomers)
         repairs.append("told a handwritten reply from an earlier one with the same header")
 
-    last = last_seen.format_comment(db)
+    last = records.last_seen.format_comment()
     lost, archived, is_stale_generation = missing(place, document, known, last, is_saved=is_saved)
     saved, as_written = document, meant_in(document)
     meant = meant_as_saved(as_written, saved, known)
@@ -106,7 +109,7 @@ def repair(db: Db, place: Place, document: Document, known: Mapping[str, Copy], 
         repairs.append(f"undid an overwrite by a copy from before {before}")
     if lost:
         # If the board has been archived since, what is put back comes from an earlier generation.
-        lost = _as_put_back(db, lost, is_carried=bool(archived) and not is_stale_generation)
+        lost = _as_put_back(records, lost, is_carried=bool(archived) and not is_stale_generation)
         document = Document(_restore(document, lost, known))
         repairs.append(f"restored {counted_posts([copy.id for copy in lost])} that had gone from the file")
 
@@ -124,8 +127,8 @@ def repair(db: Db, place: Place, document: Document, known: Mapping[str, Copy], 
     return Repaired(kept.document, repairs, kept.assumed, archived)
 
 
-def _as_put_back(db: Db, lost: Sequence[Copy], is_carried: bool) -> list[Copy]:
-    originals = copies.originals(db)
+def _as_put_back(records: Records, lost: Sequence[Copy], is_carried: bool) -> list[Copy]:
+    originals = records.copies.originals()
     intact = [copy._replace(text=originals.get(copy.id, copy.text)) for copy in lost]
     return [_tagged_as_carried(copy) for copy in intact] if is_carried else intact
 

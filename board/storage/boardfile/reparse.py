@@ -16,23 +16,21 @@ from board.state.open_now import summary_lines
 from board.state.replay import Replay
 from board.storage import files
 from board.storage.boardfile import index, spare
-from board.storage.boardfile.appended import take_appended
 from board.storage.boardfile.archives import archive_paths, parse
 from board.storage.boardfile.last_version import is_same_board, spare_document
 from board.storage.boardfile.repair import repair_bytes
-from board.storage.boardfile.snapshot import Snapshot, checksum
+from board.storage.boardfile.snapshot import Snapshot
 from board.storage.boardfile.typed_text import remember_loose_text
 from board.storage.locate import Place
 from board.storage.privacy import restrict_copies
-from board.storage.sidecar import copies, last_seen, meta
-from board.storage.sidecar.connection import Db, is_shared
+from board.storage.sidecar.records import Records
 from board.storage.stamp import NO_FILE
 
 # The longest tick of the clock by which a local file system dates its files.
 _TICK_SECONDS = 0.01
 
 
-def reindex(db: Db, place: Place, stamp: str) -> Snapshot | None:
+def reindex(records: Records, place: Place, stamp: str) -> Snapshot | None:
     """Index the board as it will be once repaired, so that a lost claim is honoured in the meantime.
 
     None if there is no file, and nothing left of one.
@@ -40,43 +38,41 @@ def reindex(db: Db, place: Place, stamp: str) -> Snapshot | None:
     _outlast_tick(place.file)
     data = files.read_if_there(place.file)
     restrict_copies(place, archive_paths(place))
-    snapshot = Snapshot.load(db)
-    if last_seen.format_comment(db) is None and not meta.newest_seq(db):
-        _start_from_spare(db, place, data)
-        if data is None and last_seen.format_comment(db) is None:
+    snapshot = Snapshot.load(records)
+    if records.last_seen.format_comment() is None and not records.copies.newest_seq():
+        _start_from_spare(records, place, data)
+        if data is None and records.last_seen.format_comment() is None:
             return None
-    if snapshot is None or data is None or not take_appended(db, snapshot, data):
-        snapshot = _index_whole_file(db, place, data, gone_before=snapshot.gone if snapshot else [])
-    snapshot.checksum = checksum(data or b"")
-    snapshot.save(db)
+    snapshot = _index_whole_file(records, place, data, gone_before=snapshot.gone if snapshot else [])
+    snapshot.save(records)
 
     if data is None:
         stamp = NO_FILE
-    elif not snapshot.repairs and not snapshot.conflict and is_shared(db) and not spare.is_current(place):
+    elif not snapshot.repairs and not snapshot.conflict and records.is_shared and not spare.is_current(place):
         # What was written by hand is as much worth keeping.
         stamp = spare.keep(place, stamp)
-    snapshot.save_stamp(db, stamp)
+    snapshot.save_stamp(records, stamp)
     return snapshot
 
 
-def _start_from_spare(db: Db, place: Place, data: bytes | None) -> None:
+def _start_from_spare(records: Records, place: Place, data: bytes | None) -> None:
     """What took the sidecar, such as `git clean`, may also have taken the board or set it back."""
     if spare.is_current(place) or spare.read(place) == data:
         return
     document = spare_document(place)
     if document and (data is None or is_same_board(document, parse(place.file, data))):
-        snapshot = index_rewritten(db, document, assumed=None, archived=())
-        last_seen.save_format_comment(db, snapshot.format_comment, NO_FILE)
+        snapshot = index_rewritten(records, document, assumed=None, archived=())
+        records.last_seen.save_format_comment(snapshot.format_comment)
 
 
 def index_rewritten(
-    db: Db, document: Document, assumed: Mapping[str, tuple[str, ...]] | None, archived: Collection[str]
+    records: Records, document: Document, assumed: Mapping[str, tuple[str, ...]] | None, archived: Collection[str]
 ) -> Snapshot:
     """Index a document that is about to become the board. Sealed posts that it lacks are forgotten, not restored."""
     replay = Replay(document, assumed)
     snapshot = snapshot_of(replay)
-    index.update(db, replay, snapshot.layout, copies.everything(db), archived)
-    remember_loose_text(db, document)
+    index.update(records, replay, snapshot.layout, records.copies.everything(), archived)
+    remember_loose_text(records, document)
     return snapshot
 
 
@@ -108,15 +104,15 @@ def snapshot_of_readable_part(place: Place) -> Snapshot:
     return snapshot_of(Replay(Document(text.encode())))
 
 
-def _index_whole_file(db: Db, place: Place, data: bytes | None, gone_before: list[str]) -> Snapshot:
-    known = copies.everything(db)
-    repaired = repair_bytes(db, place, data, known)
+def _index_whole_file(records: Records, place: Place, data: bytes | None, gone_before: list[str]) -> Snapshot:
+    known = records.copies.everything()
+    repaired = repair_bytes(records, place, data, known)
     replay = Replay(repaired.document, repaired.assumed)
     snapshot = snapshot_of(replay)
     snapshot.repairs = repaired.repairs
     snapshot.is_file_missing = data is None
-    newly_gone = index.update(db, replay, snapshot.layout, known, repaired.archived)
-    remember_loose_text(db, repaired.document)
+    newly_gone = index.update(records, replay, snapshot.layout, known, repaired.archived)
+    remember_loose_text(records, repaired.document)
     snapshot.gone = [post_id for post_id in (*gone_before, *newly_gone) if post_id not in repaired.document.by_id]
     return snapshot
 

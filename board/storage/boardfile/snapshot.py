@@ -14,8 +14,7 @@ from board.state.holdings import Loss
 from board.state.model import Decided, Member, State
 from board.state.stand_ins import StandIn
 from board.state.takings import Work
-from board.storage.sidecar import last_seen, snapshots
-from board.storage.sidecar.connection import Db
+from board.storage.sidecar.records import Records
 
 # Raise this when the same posts come to give another state. A change to a record's fields or to a kind shows by itself.
 _MEANING = 2
@@ -26,7 +25,6 @@ _FACTS = (
     "conflict",
     "repairs",
     "gone",
-    "checksum",
     "is_file_missing",
     "is_summary_broken",
     "unread_headers",
@@ -55,8 +53,6 @@ class Snapshot:
         self.repairs: list[str] = []
         # The ids of handwritten posts that have left the file, which the next write will only mention.
         self.gone: list[str] = []
-        # The length and CRC of the file that this describes.
-        self.checksum = [0, 0]
         # Whether this is the board as it would be restored.
         self.is_file_missing = False
         # Whether the summary lacks its heading or its closing comment, which the next write will put back.
@@ -66,10 +62,12 @@ class Snapshot:
         self._saved: dict[str, Any] = {}
 
     @classmethod
-    def load(cls, db: Db) -> Snapshot | None:
+    def load(cls, records: Records) -> Snapshot | None:
         """None if there is none, or it cannot be read. The file is then parsed again."""
         try:
-            parts = {name: json.loads(value) for name, value in snapshots.parts(db, SHAPE).items()}
+            parts = {name: json.loads(value) for name, value in records.last_seen.parts().items()}
+            if parts["shape"] != SHAPE:
+                return None
             snapshot = cls(State.from_json(parts), Layout(*parts["layout"]), FormatComment(*parts["format_comment"]))
             for name in _FACTS:
                 setattr(snapshot, name, parts["facts"][name])
@@ -78,20 +76,21 @@ class Snapshot:
         snapshot._saved = snapshot.state.to_json()
         return snapshot
 
-    def save(self, db: Db) -> None:
+    def save(self, records: Records) -> None:
         """It counts only once `save_stamp` has said which file it describes."""
         parts = self.state.to_json() | {
+            "shape": SHAPE,
             "layout": self.layout.to_json(),
             "format_comment": self.format_comment,
             "facts": {name: getattr(self, name) for name in _FACTS},
         }
         unchanged = [name for name in _LARGE_PARTS if parts[name] == self._saved.get(name)]
-        snapshots.save_parts(db, SHAPE, {name: json.dumps(parts[name]) for name in parts if name not in unchanged})
+        records.last_seen.save_parts({name: json.dumps(parts[name]) for name in parts if name not in unchanged})
         self._saved = parts
 
-    def save_stamp(self, db: Db, stamp: str) -> None:
-        snapshots.save_stamp(db, SHAPE, stamp)
-        last_seen.save_format_comment(db, self.format_comment, stamp)
+    def save_stamp(self, records: Records, stamp: str) -> None:
+        records.last_seen.save_version(stamp)
+        records.last_seen.save_format_comment(self.format_comment)
 
     @property
     def has_typed_text(self) -> bool:
@@ -111,12 +110,3 @@ class Snapshot:
             if has_meaning:
                 meanings[post_id] = tuple(target for target in targets.split("+") if target)
         return meanings
-
-
-def indexed_stamp(db: Db) -> str | None:
-    """The stamp of the file that the saved snapshot describes."""
-    return snapshots.stamp(db, SHAPE)
-
-
-def checksum(data: bytes | bytearray) -> list[int]:
-    return [len(data), crc32(data)]

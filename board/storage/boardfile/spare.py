@@ -6,7 +6,7 @@ from contextlib import suppress
 from board.errors import Unavailable
 from board.storage import files
 from board.storage.group import make_folders
-from board.storage.locate import Place
+from board.storage.locate import SIDECAR, Place
 from board.storage.stamp import is_same_content, stamp_of
 
 
@@ -37,7 +37,7 @@ def read(place: Place) -> bytes | None:
 
 def mode(place: Place) -> int | None:
     """That of the board as it last was. Without a spare the sidecar tells, which is no easier to read."""
-    for path in filter(None, (place.spare, place.beside("db"))):
+    for path in filter(None, (place.spare, place.beside(SIDECAR))):
         with suppress(OSError):
             return os.stat(path).st_mode
     return None

@@ -7,7 +7,7 @@ from board.document.merge import wording
 from board.document.model import REDACTED, FormatComment, Post
 from board.document.parse import Document
 from board.storage.boardfile.copied_posts import post_of
-from board.storage.sidecar.copies import LIVE, Copy
+from board.storage.sidecar.posts import LIVE, Copy
 
 
 def in_generation(

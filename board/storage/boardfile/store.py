@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
+import threading
 import time
-
-# This is `threading.local`, without the millisecond that loading `threading` would add to the edit hook.
-from _thread import _local
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
-from types import ModuleType
 from typing import TypeVar
 
 from board.document.model import MAX_BOARD_BYTES
-from board.errors import Unavailable
-from board.storage.boardfile.snapshot import Snapshot, indexed_stamp
+from board.errors import Unavailable, retrying
+from board.storage.boardfile.snapshot import Snapshot
 from board.storage.boardfile.view import View
 from board.storage.clone import agreed_remote
 from board.storage.files import past_a_rename
@@ -24,7 +21,7 @@ from board.storage.gitignore import make_folder
 from board.storage.links import check_place
 from board.storage.locate import Place
 from board.storage.settings import Settings, usable_settings
-from board.storage.sidecar.connection import Db, Sidecar
+from board.storage.sidecar.records import Records, Sidecar
 from board.storage.stamp import NO_FILE, stamp_of
 
 T = TypeVar("T")
@@ -37,15 +34,11 @@ _PAUSE_SECONDS = 0.01
 UNREADABLE = ("not-text", "unreadable", "board-too-large")
 
 
-class _OutdatedIndex(Exception):
-    """The index is older than the file, and a transaction that only reads cannot rebuild it."""
-
-
-class _PerThread(_local):
+class _PerThread(threading.local):
     def __init__(self, place: Place, notify: Notify) -> None:
         self.sidecar = Sidecar(place, notify)
-        # The snapshot that was last loaded or saved, by its connection and stamp.
-        self.remembered: dict[tuple[Db, str], Snapshot] = {}
+        # The snapshot that was last loaded or saved, with where it came from and the version that it describes.
+        self.remembered: tuple[Records, str, Snapshot] | None = None
 
 
 class Store:
@@ -85,10 +78,6 @@ class Store:
     def sidecar(self) -> Sidecar:
         return self._per_thread.sidecar
 
-    def take_over(self, sidecar: Sidecar) -> None:
-        """Go on with a connection that this thread has opened already, which saves a hook a twentieth of its time."""
-        self._per_thread.sidecar = sidecar
-
     def time(self) -> datetime:
         """The time for a new post: whole seconds, with an offset."""
         now = self.clock().replace(microsecond=0)
@@ -101,11 +90,14 @@ class Store:
     def has_board(self) -> bool:
         """Whether there is a board to read. One whose file has gone still counts, as long as work on it is open."""
         try:
-            return self.exists() or self.read(lambda view: True)
+            if not self.exists():
+                with self.read():
+                    pass
         except Unavailable as error:
             if error.code != "no-board":
                 raise
             return False
+        return True
 
     def has_open_work(self, snapshot: Snapshot) -> bool:
         now, state = self.clock().timestamp(), snapshot.state
@@ -125,64 +117,84 @@ class Store:
             raise too_large()
         return stamp_of(stat)
 
-    def read(self, use: Callable[[View], T]) -> T:
-        """Call `use` with the board as it is now."""
-        with suppress(_OutdatedIndex):
-            return self.sidecar.read(lambda db: use(self._view(db, self._indexed_snapshot(db))))
+    @contextmanager
+    def read(self) -> Iterator[View]:
+        """The board as it is now, in a transaction that changes nothing."""
+        with self.sidecar.read() as records:
+            if snapshot := self._indexed_snapshot(records):
+                yield self._view(records, snapshot)
+                return
         # Only looking at a board that lies outside `.agent/` leaves no files beside it.
-        return self._with_current_view(use, may_make_sidecar=self.place.is_in_agent_folder)
+        with self.update(may_make_sidecar=self.place.is_in_agent_folder) as view:
+            yield view
 
-    def read_and_note(self, use: Callable[[View], T]) -> T:
-        """Like `read`, but `use` may also change the sidecar's records, and no other process can meanwhile."""
-        return self._with_current_view(use, may_make_sidecar=True)
+    @contextmanager
+    def update(self, may_make_sidecar: bool = True) -> Iterator[View]:
+        """Like `read`, but the block may change the sidecar's records, and no other process can meanwhile."""
+        create = may_make_sidecar and (os.path.isfile(self.place.file) or self.place.has_spare())
+        if create:
+            with suppress(OSError):
+                make_folder(self.place)
+        with self.sidecar.update(create) as records:
+            yield self._view(records, self._snapshot_to_read(records))
 
-    def current_snapshot(self, db: Db, any_size: bool = False) -> Snapshot:
-        """For a transaction that may write. Parses the file if it has changed, or what is left of it if it has gone."""
-        with suppress(_OutdatedIndex):
-            return self._indexed_snapshot(db, any_size)
+    def shim_read(self, use: Callable[[View], T]) -> T:
+        def once() -> T:
+            with self.read() as view:
+                return use(view)
+
+        return retrying(once)
+
+    def shim_update(self, use: Callable[[View], T]) -> T:
+        def once() -> T:
+            with self.update() as view:
+                return use(view)
+
+        return retrying(once)
+
+    def current_snapshot(self, records: Records, any_size: bool = False) -> Snapshot:
+        """The snapshot, for a transaction that may write. Parses the file if it has changed or gone."""
+        if snapshot := self._indexed_snapshot(records, any_size):
+            return snapshot
+        from board.storage.boardfile.reparse import reindex
 
         self.forget_snapshot()
-        if indexed_stamp(db) is not None:
+        if records.last_seen.version() is not None:
             self._wait_for_editor()
-        snapshot: Snapshot | None = parsing().reindex(db, self.place, self._stamp_or_error(any_size))
+        snapshot = reindex(records, self.place, self._stamp_or_error(any_size))
         if snapshot is None:
             raise self.missing()
         return snapshot
 
-    def remember_snapshot(self, db: Db, stamp: str, snapshot: Snapshot) -> None:
+    def remember_snapshot(self, records: Records, stamp: str, snapshot: Snapshot) -> None:
         """Keep one that is in the sidecar under this stamp, to save loading it again."""
-        self._per_thread.remembered = {(db, stamp): snapshot}
+        self._per_thread.remembered = (records, stamp, snapshot)
 
     def forget_snapshot(self) -> None:
-        self._per_thread.remembered = {}
+        self._per_thread.remembered = None
 
     def missing(self) -> Unavailable:
         shown = self.place.shown(self.place.board)
         return Unavailable("no-board", f"There is no board at {shown}. Run `board init`, or post to start one.")
 
-    def _with_current_view(self, use: Callable[[View], T], may_make_sidecar: bool) -> T:
-        create = may_make_sidecar and (os.path.isfile(self.place.file) or self.place.has_spare())
-        if create:
-            with suppress(OSError):
-                make_folder(self.place)
-        return self.sidecar.write(lambda db: use(self._view(db, self._snapshot_to_read(db))), create)
-
-    def _snapshot_to_read(self, db: Db) -> Snapshot:
+    def _snapshot_to_read(self, records: Records) -> Snapshot:
         try:
-            return self.current_snapshot(db)
+            return self.current_snapshot(records)
         except Unavailable as error:
             if self.on_fault is None or error.code not in UNREADABLE:
                 raise
-            snapshot: Snapshot = Snapshot.load(db) or parsing().snapshot_of_readable_part(self.place)
+            from board.storage.boardfile.reparse import snapshot_of_readable_part
+
+            snapshot = Snapshot.load(records) or snapshot_of_readable_part(self.place)
             self.on_fault(f"{error} Until that is mended, nobody can post and the guard goes by the last good state.")
             return snapshot
 
-    def _view(self, db: Db, snapshot: Snapshot) -> View:
+    def _view(self, records: Records, snapshot: Snapshot) -> View:
         if snapshot.is_file_missing and not self.has_open_work(snapshot):
             # The index is kept, or every command would wait and parse again.
-            db.commit()
+            records.keep()
             raise self.missing()
-        return View(db, snapshot)
+        return View(records, snapshot)
 
     def _wait_for_editor(self) -> None:
         for _ in range(_PAUSES_FOR_EDITOR):
@@ -191,19 +203,21 @@ class Store:
                     return
             time.sleep(_PAUSE_SECONDS)
 
-    def _indexed_snapshot(self, db: Db, any_size: bool = False) -> Snapshot:
+    def _indexed_snapshot(self, records: Records, any_size: bool = False) -> Snapshot | None:
+        """The sidecar's snapshot, or None unless it describes the file as it is."""
         try:
             stamp = self._stamp_or_error(any_size)
         except Unavailable as error:
             if error.code in UNREADABLE:
-                raise _OutdatedIndex from None
+                return None
             raise
-        if indexed_stamp(db) != stamp:
-            raise _OutdatedIndex
-        snapshot = self._per_thread.remembered.get((db, stamp)) or Snapshot.load(db)
-        if snapshot is None:
-            raise _OutdatedIndex
-        self.remember_snapshot(db, stamp, snapshot)
+        if records.last_seen.version() != stamp:
+            return None
+        remembered = self._per_thread.remembered
+        if remembered and remembered[0].is_same_sidecar(records) and remembered[1] == stamp:
+            return remembered[2]
+        if snapshot := Snapshot.load(records):
+            self.remember_snapshot(records, stamp, snapshot)
         return snapshot
 
     def _stamp_or_error(self, any_size: bool) -> str:
@@ -211,13 +225,6 @@ class Store:
         if stamp is None and not self.place.has_trace_of_board():
             raise self.missing()
         return stamp or NO_FILE
-
-
-def parsing() -> ModuleType:
-    """What indexes and repairs a file that has changed. It loads the parser, which most commands never need."""
-    from board.storage.boardfile import reparse
-
-    return reparse
 
 
 def too_large() -> Unavailable:

@@ -1,6 +1,5 @@
 """Telling newly typed text from what the board had, and signing it for the person who typed it."""
 
-import json
 import os
 from collections.abc import Mapping
 from datetime import datetime
@@ -12,23 +11,20 @@ from board.document.parse import Document
 from board.document.stamping import header_for, new_remarks, prints_of, stamped
 from board.storage.locate import Place
 from board.storage.settings import usable_settings
-from board.storage.sidecar import meta
-from board.storage.sidecar.connection import Db
-from board.storage.sidecar.copies import ARCHIVED, LIVE, Copy
-
-_ENTRY = "loose text"
+from board.storage.sidecar.posts import ARCHIVED, LIVE, Copy
+from board.storage.sidecar.records import Records
 
 
-def remember_loose_text(db: Db, document: Document) -> None:
-    meta.put(db, _ENTRY, json.dumps(prints_of(document)))
+def remember_loose_text(records: Records, document: Document) -> None:
+    records.last_seen.save_loose_text(prints_of(document))
 
 
-def with_typed_text_stamped(db: Db, place: Place, document: Document, known: Mapping[str, Copy]) -> Document:
+def with_typed_text_stamped(records: Records, place: Place, document: Document, known: Mapping[str, Copy]) -> Document:
     """The same document if nothing is new. On a board that this machine sees for the first time, nothing is."""
-    remembered = meta.get(db, _ENTRY)
+    remembered = records.last_seen.loose_text()
     if remembered is None or document.conflicts:
         return document
-    prints = {place: (length, digest) for place, (length, digest) in json.loads(remembered).items()}
+    prints = {place: (length, digest) for place, (length, digest) in remembered.items()}
     texts = {copy.id: copy.text for copy in known.values() if copy.presence == LIVE}
     remarks = new_remarks(document, prints, texts)
     if not remarks:

@@ -1,27 +1,18 @@
 """The board at one moment, as commands read it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from board.storage.boardfile.posts import Posts
 from board.storage.boardfile.snapshot import Snapshot
-from board.storage.sidecar.connection import Db
-
-if TYPE_CHECKING:
-    from board.storage.boardfile.posts import Posts
+from board.storage.sidecar.records import Records
 
 
-class View:
-    """Valid only inside the call that was given it."""
+class View(Records):
+    """The state and the posts, beside the sidecar's records. It is valid only within its transaction."""
 
-    def __init__(self, db: Db, snapshot: Snapshot) -> None:
-        self.db = db
+    def __init__(self, records: Records, snapshot: Snapshot) -> None:
+        super().__init__(records)
         self.snapshot = snapshot
         self.state = snapshot.state
 
     @property
     def posts(self) -> Posts:
-        # The edit guard reads the state and never a post, so it need not load what parses one.
-        from board.storage.boardfile.posts import Posts
-
-        return Posts(self.db, self.snapshot)
+        return Posts(self, self.snapshot)

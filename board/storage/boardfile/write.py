@@ -1,20 +1,20 @@
-"""The one way in which the board is written: lock, read, decide, splice, save."""
+"""The one way in which the board is written: lock, read, decide, save."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from board.document.model import MAX_BOARD_BYTES, Post
-from board.errors import Unavailable
+from board.errors import BoardError, Interrupted, Unavailable, retrying
 from board.storage import files, gitignore, locks
 from board.storage.boardfile import spare
 from board.storage.boardfile.change import Change
-from board.storage.boardfile.snapshot import Snapshot, checksum, indexed_stamp
-from board.storage.boardfile.store import Store, parsing, too_large
-from board.storage.sidecar.connection import Db, commit_and_go_on, finish_if_possible
+from board.storage.boardfile.snapshot import Snapshot
+from board.storage.boardfile.store import Store, too_large
+from board.storage.sidecar.records import Effects, Records
 from board.storage.stamp import NO_FILE
 from board.wording import counted_posts
 
@@ -24,150 +24,200 @@ _LOCKINGS = 3
 _TRIES = 10
 
 
-def write(
-    store: Store,
-    decide: Callable[[Change], T],
-    *,
-    create: bool = False,
-    project: str | None = None,
-    any_size: bool = False,
-    preview: bool = False,
-    is_last: bool = False,
-) -> tuple[T, Change]:
-    """Call `decide` under the lock, and save what it changed. It is called again if an editor saved in the meantime.
+class Decision(Generic[T]):
+    """One caller's part of a write. `decide` may be called more than once, so it changes only its transaction."""
 
-    `create` starts a board, for the `project`, if there is none. With `preview`, the change is only returned.
-    The write that `is_last` on a board restores a missing file whether or not work is open, and does not say so.
+    def __init__(self, decide: Callable[[Change], T]) -> None:
+        self.decide = decide
+        self.value: T | None = None
+        self.refusal: BoardError | None = None
+
+    def result(self) -> T:
+        """What `decide` returned. If it raised a `BoardError` instead, that is raised."""
+        if self.refusal:
+            raise self.refusal
+        return cast("T", self.value)
+
+
+class Options(NamedTuple):
+    # Whether a board is started if there is none, and for which project.
+    create: bool = False
+    project: str | None = None
+    # Whether a board over the limit may be written.
+    any_size: bool = False
+    # Whether this is the last write to a board. It restores a missing file even if nothing is open, and in silence.
+    is_last: bool = False
+
+
+class Proposal(NamedTuple):
+    """A write that has been worked out, and stands only once a remote has taken its `data`."""
+
+    data: bytearray
+    posts: list[Post]
+    effects: Effects
+
+
+def write(store: Store, decide: Callable[[Change], T], **options: Any) -> T:
+    """Make one decision under the lock, save it, and return its result. For the options, see `Options`."""
+    decision = Decision(decide)
+    write_all(store, [decision], Options(**options))
+    return decision.result()
+
+
+def write_all(
+    store: Store, decisions: Sequence[Decision[Any]], options: Options, needs_remote: bool = False
+) -> Proposal | None:
+    """Make the decisions in order, each on the board as the one before left it, and save them as one write.
+
+    A decision that is refused leaves no trace. With `needs_remote`, new posts are not saved but returned as a proposal.
     """
-    return _Write(
-        store, decide, create=create, project=project, any_size=any_size, preview=preview, is_last=is_last
-    ).run()
+    place = store.place
+    lock = place.beside("lock")
+    try:
+        for _ in range(_LOCKINGS):
+            if store.stamp(options.any_size) is None:
+                if not options.create and not retrying(store.has_board):
+                    raise store.missing()
+                gitignore.make_folder(place)
+            with locks.locked_for_writing(lock, store.settings.lock_timeout):
+                for _ in range(_TRIES):
+                    with suppress(files.ChangedMeanwhile, Interrupted):
+                        return _Attempt(store, options).run(decisions, needs_remote)
+                    if not os.path.exists(lock):
+                        # The whole folder may have gone, and with it what kept other writers out.
+                        break
+    except OSError as error:
+        raise files.unwritable(os.path.dirname(place.file), error) from None
+    raise Unavailable("busy", f"Something keeps rewriting {place.file} without the lock. Try again.")
+
+
+def settle(store: Store, decisions: Sequence[Decision[Any]], proposal: Proposal) -> None:
+    """Apply a proposal's local effects, now that its posts have come back from the remote."""
+    with store.update() as view:
+        view.apply(proposal.effects)
+        for decision in decisions:
+            if isinstance(decision.value, Post):
+                decision.value = view.posts.get(decision.value.id) or decision.value
 
 
 def create_board(store: Store, project: str | None = None) -> None:
-    """Unless there is one. A missing one with open work is restored instead."""
-    write(store, lambda change: None, create=True, project=project)
+    """Make the board, unless there is one. A missing one with open work is restored instead."""
+    write_all(store, [], Options(create=True, project=project))
 
 
 def repair_if_needed(store: Store) -> None:
-    """Every write begins by putting back what has gone missing."""
-    if store.read(lambda view: view.snapshot.repairs and not view.snapshot.conflict):
-        write(store, lambda change: None)
+    """Put back what has gone missing from the file, as every write does first."""
+    with store.read() as view:
+        is_needed = view.snapshot.repairs and not view.snapshot.conflict
+    if is_needed:
+        write_all(store, [], Options())
 
 
 def stamp_typed_text(store: Store) -> None:
-    """Readers have it as a post already. This puts its header into the file."""
+    """Put a header above what has been typed under a post. Readers have it as a post already."""
     with suppress(Unavailable):
-        if store.read(lambda view: view.snapshot.has_typed_text):
+        with store.read() as view:
+            has_typed_text = view.snapshot.has_typed_text
+        if has_typed_text:
             repair_if_needed(store)
 
 
-class _Write(Generic[T]):
-    def __init__(
-        self,
-        store: Store,
-        decide: Callable[[Change], T],
-        *,
-        create: bool,
-        project: str | None,
-        any_size: bool,
-        preview: bool,
-        is_last: bool,
-    ) -> None:
+class _Attempt:
+    """One try at a write, under the lock. Raises `ChangedMeanwhile` if it has to be tried again."""
+
+    def __init__(self, store: Store, options: Options) -> None:
         self._store = store
         self._place = store.place
-        self._decide = decide
-        self._create = create
-        self._project = project
-        self._any_size = any_size
-        self._preview = preview
-        self._is_last = is_last
+        self._options = options
         # Of the file as this attempt found it.
         self._stamp: str | None = None
+        self._is_saved = False
 
-    def run(self) -> tuple[T, Change]:
+    def run(self, decisions: Sequence[Decision[Any]], needs_remote: bool) -> Proposal | None:
         try:
-            for _ in range(_LOCKINGS):
-                with suppress(files.ChangedMeanwhile):
-                    return self._under_lock()
-        except OSError as error:
-            raise files.unwritable(os.path.dirname(self._place.file), error) from None
-        raise Unavailable("busy", f"Something keeps rewriting {self._place.file} without the lock. Try again.")
+            with self._store.sidecar.update() as records:
+                change = self._begin(records)
+                is_repair = bool(change.snapshot.repairs) and not change.snapshot.conflict
+                if is_repair:
+                    self._save_repairs(change)
+                else:
+                    change = self._decide(change, decisions)
+                    if needs_remote and change.appended:
+                        return Proposal(change.data, change.appended, change.take_back())
+                    if change.is_changed:
+                        self._save(change)
+        except Interrupted:
+            # Once the file is saved, the posts stand. The next command indexes them.
+            if not self._is_saved:
+                raise
+        if is_repair:
+            # The decisions start from the repaired file.
+            raise files.ChangedMeanwhile
+        return None
 
-    def _under_lock(self) -> tuple[T, Change]:
-        store, lock = self._store, self._place.beside("lock")
-        if store.stamp(self._any_size) is None:
-            if not self._create and not store.has_board():
-                raise store.missing()
-            gitignore.make_folder(self._place)
-        with locks.locked_for_writing(lock, store.settings.lock_timeout):
-            for _ in range(_TRIES):
-                with suppress(files.ChangedMeanwhile):
-                    return store.sidecar.write(self._attempt)
-                if not os.path.exists(lock):
-                    # The whole folder may have gone, and with it what kept other writers out.
-                    break
-        raise files.ChangedMeanwhile
-
-    def _attempt(self, db: Db) -> tuple[T, Change]:
-        change = self._begin(db)
+    def _begin(self, records: Records) -> Change:
+        self._stamp = self._store.stamp(self._options.any_size)
+        was_outdated = records.last_seen.version() != (self._stamp or NO_FILE)
+        snapshot = self._board_to_go_on_with(records)
         # From here on the snapshot is ahead of the file, until the change is saved.
         self._store.forget_snapshot()
-        if change.snapshot.repairs and not change.snapshot.conflict:
-            self._save_repairs(change)
-            # The next attempt starts from the repaired file.
-            raise files.ChangedMeanwhile
-
-        result = self._decide(change)
-        if change.is_changed:
-            change.finish()
-            if isinstance(result, Post):
-                result = cast("T", change.placed(result))
-            if len(change.data) > MAX_BOARD_BYTES and not self._any_size:
-                raise too_large()
-        if self._preview:
-            db.rollback()
-        elif change.is_changed:
-            self._save(change)
-        return result, change
-
-    def _begin(self, db: Db) -> Change:
-        self._stamp = self._store.stamp(self._any_size)
-        was_outdated = indexed_stamp(db) != (self._stamp or NO_FILE)
-        snapshot = self._board_to_go_on_with(db)
         if was_outdated:
             # Indexing may have waited for an editor, or linked the file to its spare.
-            indexed = indexed_stamp(db)
+            indexed = records.last_seen.version()
             self._stamp = indexed if snapshot and indexed != NO_FILE else None
             # The fresh index is kept even if what follows is refused.
-            commit_and_go_on(db)
+            records.keep()
+
         data = files.read_if_there(self._place.file)
         self._check_unchanged()
         if snapshot is not None:
-            return Change(db, snapshot, bytearray(data or b""))
-        if not self._create:
+            return Change(records, snapshot, bytearray(data or b""))
+        if not self._options.create:
             raise self._store.missing()
-
         from board.storage.boardfile.new_board import new_board
 
-        return new_board(db, self._place, self._project, self._store.time())
+        return new_board(records, self._place, self._options.project, self._store.time())
 
-    def _board_to_go_on_with(self, db: Db) -> Snapshot | None:
+    def _board_to_go_on_with(self, records: Records) -> Snapshot | None:
         """None if there never was a board, or if it was deleted with nothing open."""
         try:
-            snapshot = self._store.current_snapshot(db, self._any_size)
+            snapshot = self._store.current_snapshot(records, self._options.any_size)
         except Unavailable as error:
             if error.code != "no-board":
                 raise
             return None
-        is_over = snapshot.is_file_missing and not self._is_last and not self._store.has_open_work(snapshot)
+        is_over = snapshot.is_file_missing and not self._options.is_last and not self._store.has_open_work(snapshot)
         return None if is_over else snapshot
 
+    def _decide(self, change: Change, decisions: Sequence[Decision[Any]]) -> Change:
+        """Make each decision. After a refusal, start afresh without that one, since it may have been half made."""
+        for decision in decisions:
+            decision.value = decision.refusal = None
+        standing = list(decisions)
+        while refused := _first_refused(change, standing):
+            standing.remove(refused)
+            change.take_back()
+            if not standing:
+                change.is_changed, change.appended = False, []
+                return change
+            change = self._begin(change)
+
+        if change.is_changed:
+            change.finish()
+            for decision in standing:
+                if isinstance(decision.value, Post):
+                    decision.value = change.placed(decision.value)
+            if len(change.data) > MAX_BOARD_BYTES and not self._options.any_size:
+                raise too_large()
+        return change
+
     def _save_repairs(self, change: Change) -> None:
-        """Saved on their own, so that they stand even if the command is refused."""
+        """Save them on their own, so that they stand even if the command is refused."""
+        from board.storage.boardfile.repair import repair_bytes
+
         change.check_writable()
         was_missing = change.snapshot.is_file_missing
-        repaired = parsing().repair_bytes(change.db, self._place, None if was_missing else bytes(change.data))
+        repaired = repair_bytes(change, self._place, None if was_missing else bytes(change.data))
         done = f"{'; '.join(repaired.repairs or change.snapshot.repairs)}."
         has_lost_posts = change.snapshot.has_lost_posts
         change.rewrite(repaired.document, repaired.assumed, repaired.archived)
@@ -188,24 +238,35 @@ class _Write(Generic[T]):
             # Or git would refuse to return to a branch that has the file.
             notice += " Git now ignores it wherever it is not committed."
         self._save(change, mode=spare.mode(place))
-        if not self._is_last:
+        if not self._options.is_last:
             self._store.notify(f"{notice} To start afresh on purpose: board init --fresh")
 
     def _save(self, change: Change, mode: int | None = None) -> None:
-        db, snapshot, place = change.db, change.snapshot, self._place
+        snapshot, place = change.snapshot, self._place
         gone, snapshot.gone = snapshot.gone, []
-        snapshot.checksum = checksum(change.data)
-        snapshot.save(db)
+        snapshot.save(change)
         written = files.replace(place.file, change.data, place.beside("tmp"), self._check_unchanged, mode=mode)
-        stamp = spare.keep(place, written)
-        # The post is on the board now, which is what counts. If the index fails, the next command parses the file.
-        if finish_if_possible(db, lambda: snapshot.save_stamp(db, stamp)):
-            self._store.remember_snapshot(db, stamp, snapshot)
+        self._is_saved = True
         if change.has_mended_summary:
             self._store.notify("Open Now had lost its heading or its closing comment. The tool has put that back.")
         if gone:
             self._store.notify(f"Handwritten text has gone from the board: {counted_posts(gone)}. See: board lint")
 
+        stamp = spare.keep(place, written)
+        snapshot.save_stamp(change, stamp)
+        self._store.remember_snapshot(change, stamp, snapshot)
+
     def _check_unchanged(self) -> None:
         if self._store.stamp() != self._stamp:
             raise files.ChangedMeanwhile
+
+
+def _first_refused(change: Change, decisions: Sequence[Decision[Any]]) -> Decision[Any] | None:
+    """Make the decisions in order, up to the first that is refused."""
+    for decision in decisions:
+        try:
+            decision.value = decision.decide(change)
+        except BoardError as refusal:
+            decision.refusal = refusal
+            return decision
+    return None

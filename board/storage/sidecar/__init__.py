@@ -1,1 +1,1 @@
-"""The private SQLite file beside the board, and all of the SQL. `schema` says what is in it."""
+"""The SQLite file beside the board. Outside this package, it is reached only through `records.Sidecar`."""

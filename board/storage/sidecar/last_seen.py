@@ -1,48 +1,66 @@
-"""Records: the format comment as last seen here. It shows when an older generation is saved over the board.
+"""The board's file as this machine last saw it: its snapshot, and what must outlast a snapshot."""
 
-Release 0.1.0 keeps it inside its own snapshot, in `meta`. So that both know the generation, it stays there, in a
-snapshot that is otherwise empty and that the release takes for an outdated one.
-"""
-
-import json
-import sqlite3
 from binascii import crc32
+from collections.abc import Mapping
+from typing import Any
 
 from board.document.model import FormatComment
-from board.storage.sidecar import meta
+from board.storage.sidecar import sums
+from board.storage.sidecar.db import Db
 
-_EMPTY_STATE = {"items": "[]", "claims": "[]", "people": "[{}, {}, null]"}
-_EMPTY_LAYOUT: object = ("\n", (), {}, False)
-_EMPTY_FACTS = {
-    "heads": {},
-    "depth": 0,
-    "unrecorded": (),
-    "conflict": None,
-    "repairs": (),
-    "gone": (),
-}
+_VERSION = "version"
+_SAVE = "INSERT OR REPLACE INTO snapshot VALUES (?, ?)"
 
 
-def format_comment(db: sqlite3.Connection) -> FormatComment | None:
-    try:
-        _, fields, facts = json.loads(meta.get(db, "file") or "")
-        size, written_sum = facts["checksum"]
-        # The release's own snapshot has the size and sum of a file there.
-        return FormatComment(*fields) if size or written_sum in (0, _sum_of(fields)) else None
-    except (ValueError, TypeError, KeyError):
-        return None
+class LastSeen:
+    def __init__(self, db: Db) -> None:
+        self._db = db
+
+    def version(self) -> str | None:
+        """The version of the file that the snapshot describes."""
+        found: str | None = self._db.value("SELECT value FROM snapshot WHERE part = ?", _VERSION)
+        return found
+
+    def save_version(self, version: str) -> None:
+        self._db.execute(_SAVE, (_VERSION, version))
+
+    def parts(self) -> dict[str, str]:
+        """The snapshot's parts as JSON, by name. One that does not fit its sum is left out."""
+        found = {}
+        for part, stored in self._db.execute("SELECT part, value FROM snapshot WHERE part != ?", (_VERSION,)):
+            written_sum, _, value = stored.partition(" ")
+            if written_sum == _sum_of(part, value):
+                found[part] = value
+        return found
+
+    def save_parts(self, changed: Mapping[str, str]) -> None:
+        self._db.executemany(_SAVE, [(part, f"{_sum_of(part, value)} {value}") for part, value in changed.items()])
+
+    def format_comment(self) -> FormatComment | None:
+        """The last format comment, which shows when an older generation is saved over the board."""
+        fields, written_sum = self._db.get("format comment") or ((), None)
+        # A changed digit would otherwise pass for another generation, and be written to the board.
+        return FormatComment(*fields) if written_sum == sums.of_json(fields) else None
+
+    def save_format_comment(self, comment: FormatComment) -> None:
+        self._db.put("format comment", [comment, sums.of_json(comment)])
+
+    def loose_text(self) -> dict[str, Any] | None:
+        """What tells the text outside any post from what is typed later. None if no board has been seen."""
+        found: dict[str, Any] | None = self._db.get("loose text")
+        return found
+
+    def save_loose_text(self, fingerprints: Mapping[str, Any]) -> None:
+        self._db.put("loose text", fingerprints)
+
+    def file_system(self, mount: str) -> str | None:
+        """The type of a mount's file system if it is in doubt, and else empty. None if that has not been noted."""
+        found: str | None = self._db.get(f"mount {mount}")
+        return found
+
+    def save_file_system(self, mount: str, doubtful_type: str) -> None:
+        self._db.put(f"mount {mount}", doubtful_type)
 
 
-def save_format_comment(db: sqlite3.Connection, comment: FormatComment, stamp: str) -> None:
-    if meta.get(db, "stamp") == stamp:
-        # The release has indexed this very file. Emptying its snapshot would only make it parse the file again.
-        return
-    meta.remove(db, "stamp")
-    for name, value in _EMPTY_STATE.items():
-        meta.put(db, name, value)
-    meta.put(db, "file", json.dumps([_EMPTY_LAYOUT, comment, _EMPTY_FACTS | {"checksum": (0, _sum_of(comment))}]))
-
-
-def _sum_of(fields: object) -> int:
-    """A changed digit would otherwise pass for another generation, and be written to the board."""
-    return crc32(json.dumps(fields).encode())
+def _sum_of(part: str, value: str) -> str:
+    return str(crc32(value.encode(), crc32(part.encode())))

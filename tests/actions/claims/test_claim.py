@@ -6,6 +6,8 @@ import pytest
 from board import Refused
 from tests.support import eventually
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 
 def holdings(project, clock=None):
     return [(claim.holder, *claim.paths) for claim in project.board(clock=clock).status().claims]
@@ -204,3 +206,14 @@ def test_an_id_or_a_word_that_is_no_file_is_not_claimed_in_silence(project):
     assert "No such file exists yet: list." in said and "board status" in said
     project.write("a.py", "")
     assert "No such file" not in project.run("claim", "a.py", "src/*.py", "--resource", "gpu", "--as", "Ana").stderr
+
+
+def test_a_waiter_does_not_pass_one_who_is_ahead_of_it(project):
+    ana = project.board("Ana")
+    ana.claim("a.py")
+    # Ben needs Ana's file too, so the other one stays free while he is first in its queue.
+    with project.start("claim", "a.py", "b.py", "--wait", "--timeout", "60", "--as", "Ben") as ben:
+        eventually(lambda: ana.status().waiting)
+        late = project.run("claim", "b.py", "--wait", "--timeout", "1", "--as", "Cy", code=4)
+        ana.release()
+        assert ben.wait() == 0 and "Ben is first in the queue" in late.stderr

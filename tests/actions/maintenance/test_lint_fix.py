@@ -77,7 +77,7 @@ def diverge(project, ours, theirs):
     """Merge two branches by line, as git does without a driver. Each side starts as a fresh clone would."""
 
     def forget_what_was_seen():
-        for path in (*project.file.parent.glob("board.md.db*"), *project.root.glob(".git/board-spare/*")):
+        for path in (*project.file.parent.glob("board.md.sqlite*"), *project.root.glob(".git/board-spare/*")):
             path.unlink()
 
     project.commit()

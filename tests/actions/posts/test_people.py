@@ -127,7 +127,7 @@ def test_no_other_command_is_a_way_round(project, ana, ben, human):
 
 def test_an_agents_answer_on_an_old_board_still_closes_its_question(project):
     store, time = project.context().store, datetime(2026, 3, 2, tzinfo=UTC)
-    asked, _ = write(store, lambda c: c.append(Post("", "question", "Ana", time, ("human",), body="A?")), create=True)
+    asked = write(store, lambda c: c.append(Post("", "question", "Ana", time, ("human",), body="A?")), create=True)
     assert project.board("Ben").reply(asked.id, "Yes.").kind == "note"
     write(store, lambda c: c.append(Post("", "answer", "Ben", time, re=asked.id, body="Yes.")))
     assert open_ids(project) == []

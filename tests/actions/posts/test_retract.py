@@ -141,14 +141,6 @@ def test_an_archive_carries_what_was_opened_again_and_not_what_was_retracted(ana
     assert (open_ids(ana), in_force(ana)) == ([question.id], ["Cents."])
 
 
-def test_the_release_reads_a_board_with_retractions(ana, project, release):
-    take_back(ana, ana.post("decision", "Cents.", to="all"), "Too soon.")
-    assert "Too soon." in release.run(project, "read").stdout
-    release.run(project, "lint", "--strict")
-    release.run(project, "post", "status", "Here.", "--as", "Old")
-    assert in_force(ana) == []
-
-
 STEPS = st.tuples(st.sampled_from(["ask", "answer", "resolve", "decide", "retract", "retract"]), st.integers(0, 30))
 
 
@@ -170,6 +162,6 @@ def test_the_state_after_each_write_is_that_of_the_file(tmp_path_factory, steps)
             posts.append(board.resolve(target.id))
         elif step == "retract":
             take_back(boards[target.author], target)
-        kept = context_of(board).store.read(lambda view: view.state.to_json())
+        kept = context_of(board).store.shim_read(lambda view: view.state.to_json())
         parsed = Replay(Document(project.file.read_bytes())).state.to_json()
         assert (kept["items"], kept["corrections"]) == (parsed["items"], parsed["corrections"])

@@ -11,7 +11,7 @@ def waiting(project, name, *arguments):
     """Start a command, and return once it is blocked."""
     process = project.start(*arguments, "--timeout", "60s", "--json", "--as", name)
     sidecar = project.context().store.sidecar
-    eventually(lambda: sidecar.read(lambda db: db.execute("SELECT 1 FROM waiters WHERE name = ?", (name,)).fetchone()))
+    eventually(lambda: sidecar.shim_read(lambda records: name in [each.name for each in records.leases.waiters()]))
     return process
 
 

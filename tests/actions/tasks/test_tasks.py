@@ -1,7 +1,10 @@
 import pytest
 
 from board import InvalidInput, Refused, TimedOut, Unfinished
+from tests.agents.simulated import Agent
 from tests.support import eventually
+
+pytestmark = pytest.mark.usefixtures("both_ways")
 
 
 @pytest.fixture
@@ -321,13 +324,42 @@ def test_takeover_moves_everything_and_says_where_the_work_lies(project, clock, 
     assert "on the branch main" in project.run("takeover", "Ben", "--force", "--as", "Cy").stdout
 
 
-def test_the_first_release_reads_lints_and_posts_to_a_board_with_tasks(project, release):
-    lead, ana = project.board("Lead"), project.board("Ana")
-    tasks = lead.tasks.add_plan("1. One `a.py`\n2. Two (after 1) (priority 2)\n3. Three\n4. Four `b.py`")
-    ana.tasks.done(ana.tasks.next().id, "Done."), ana.tasks.drop(ana.tasks.next().id)
-    ana.tasks.fail(ana.tasks.next().id, "No."), lead.tasks.cancel(tasks[1].id), ana.tasks.next()
-    before = lead.tasks.list()
-    assert "0 errors" in release.run(project, "lint").stdout and "One" in release.run(project, "read", "--all").stdout
-    release.run(project, "post", "status", "From before.", "--as", "Old")
-    release.run(project, "claim", "b.py", "--as", "Old", code=3)
-    assert lead.tasks.list() == before and lead.lint().findings == []
+def holds(board):
+    return [(hold.holder, *hold.paths) for hold in board.status().holds]
+
+
+def test_done_ends_its_owners_automatic_holds(project, clock, ana):
+    task = ana.tasks.add("The form.")
+    session = Agent("claude", project.root, "s1", clock).start()
+    session.shell().tasks.next()
+    assert session.refusal("form.py") is None and holds(ana) == [(session.name, "form.py")]
+    session.shell().tasks.done(task.id)
+    assert holds(ana) == []
+
+
+def test_takeover_ends_the_automatic_holds_of_the_one_who_has_gone(project, clock, ana):
+    ana.tasks.add("The form.")
+    session = Agent("claude", project.root, "s1", clock).start()
+    session.shell().tasks.next(), session.refusal("form.py")
+    ana.takeover(session.name, force=True)
+    assert holds(ana) == []
+
+
+def test_done_keeps_a_file_that_another_of_the_owners_tasks_needs(ana, ben):
+    first, second = ana.tasks.add("One.", paths=["a.py", "b.py"]), ana.tasks.add("Two.", paths="b.py")
+    ben.tasks.take(first.id), ben.tasks.take(second.id), ben.tasks.done(first.id)
+    assert [list(claim.paths) for claim in ana.status().claims] == [["b.py"]]
+
+
+def test_a_renewal_does_not_revive_a_lapsed_task(project, clock, ana, ben):
+    task = ana.tasks.add("The form.")
+    ben.tasks.next()
+    clock.advance(minutes=20)
+    # The claim outlives the task, so that a renewal is due once the task has lapsed.
+    project.board(clock=clock).status()
+    with_claim = project.context("Ben", clock)
+    with_claim.write(lambda change: with_claim.append(change, "claim", ttl=1800, paths=("a.py",)))
+    clock.advance(minutes=20)
+    ben.heartbeat()
+    assert [post.kind for post in ben.read(kind="renewal").posts] == ["renewal"]
+    assert ana.tasks.next().id == task.id

@@ -54,7 +54,14 @@ def test_the_page_never_replaces_a_board_an_archive_or_a_private_file(project):
     (os.link if IS_WINDOWS else os.symlink)(project.file, project.root / "link.html")
     os.link(archive, project.root / "hard.html")
     before, report = (project.text, archive.read_bytes()), make_report(context_of(board))
-    for output in (project.file, archive, "link.html", "hard.html", f"{project.file}.db", ".agent/archive/board-1.md"):
+    for output in (
+        project.file,
+        archive,
+        "link.html",
+        "hard.html",
+        f"{project.file}.sqlite",
+        ".agent/archive/board-1.md",
+    ):
         with pytest.raises(InvalidInput, match=r"--output report\.html"):
             save_page(context_of(board), report, "page", output)
     assert (project.text, archive.read_bytes()) == before

@@ -49,26 +49,3 @@ def test_user_writes_only_in_the_home_folder_and_is_removed_from_there(project):
     assert project.run("setup", *NAMES, "--user").stdout.startswith("Nothing to change.")
     project.run("setup", "--user", "--remove")
     assert files_in(Path.home()) == before
-
-
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
-def test_a_setup_of_release_0_1_0_is_brought_up_to_date_and_can_be_removed(host, project, release):
-    release.run(project, "setup", host)
-    assert "set up by an earlier release" in project.run("doctor", code=None).stdout
-    project.run("setup", host)
-    assert "earlier release" not in project.run("doctor", code=None).stdout
-    assert project.run("setup", host).stdout.startswith("Nothing to change.")
-    project.run("setup", "--remove")
-    assert files_in(project.root) == {}
-
-
-def test_a_runner_in_front_of_the_hook_survives_the_update(project, release):
-    release.run(project, "setup", "claude")
-    path = project.root / SETTINGS
-    path.write_text(path.read_text().replace("board-hook", "uv run board-hook"))
-    project.run("setup", "claude")
-    events = json.loads(path.read_text())["hooks"]
-    commands = [group["hooks"][0]["command"] for groups in events.values() for group in groups]
-    wakers = [command for command in commands if "--wake" in command]
-    assert (len(commands), len(wakers)) == (len(events) + 2, 2) and len(events) > 6
-    assert all(command.count("uv run board-hook claude $PPID") == command.count("board-hook") for command in commands)

@@ -63,7 +63,7 @@ def test_outside_git_the_sidecar_is_enough(tmp_path):
     project = Project(tmp_path / "plain")
     question = project.board("Ana").post("question", "Which port?")
     project.file.chmod(0o600)
-    project.file.with_name("board.md.db").chmod(0o600)
+    project.file.with_name("board.md.sqlite").chmod(0o600)
     remove(project)
     project.board("Ben").reply(question.id, "8080")
     assert bodies(project.board()) == ["Which port?", "8080"]

@@ -14,7 +14,7 @@ from board import Unavailable
 from board.document.parse import Document
 from board.storage import files, locks
 
-PRIVATE = {".gitignore", "board.md", "board.md.lock", "board.md.db", "board.md.db-wal", "board.md.db-shm"}
+PRIVATE = {".gitignore", "board.md", "board.md.lock", "board.md.sqlite", "board.md.sqlite-wal", "board.md.sqlite-shm"}
 POSTER = """
 import sys
 from board import Board
@@ -184,7 +184,7 @@ def test_two_archives_on_one_day_while_others_post(project):
 @pytest.mark.parametrize("damage", [None, b"", b"not a database" * 500, "half"])
 def test_losing_the_sidecar_loses_no_post(project, damage):
     project.run("post", "question", "first", "--as", "Ana")
-    sidecar = project.file.with_name("board.md.db")
+    sidecar = project.file.with_name("board.md.sqlite")
     data = sidecar.read_bytes()
     if damage is None:
         sidecar.unlink()
@@ -197,7 +197,7 @@ def test_losing_the_sidecar_loses_no_post(project, damage):
 
 def test_reading_and_posting_work_where_the_sidecar_cannot_be_written(project):
     project.run("post", "status", "first", "--as", "Ana")
-    sidecar = project.file.with_name("board.md.db")
+    sidecar = project.file.with_name("board.md.sqlite")
     sidecar.unlink()
     sidecar.mkdir()
     project.run("post", "status", "second", "--as", "Ana")

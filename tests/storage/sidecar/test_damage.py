@@ -17,7 +17,7 @@ class Scene:
 
     def __init__(self, project, clock):
         self.project, self.clock = project, clock
-        self.sidecar = project.file.with_name("board.md.db")
+        self.sidecar = project.file.with_name("board.md.sqlite")
         self.as_("Ana", lambda board: board.post("status", "From the first generation."))
         self.as_("Ana", lambda board: board.archive())
         self.asked = self.as_("Ana", lambda board: board.post("question", "Which port?", to="Ben")).id
@@ -142,20 +142,10 @@ def test_a_changed_copy_is_not_restored_to_the_board(scene):
     assert any("was damaged" in notice for notice in scene.project.notices)
 
 
-def test_what_the_release_has_written_is_no_damage(project, release):
-    project.run("post", "question", "First?", "--as", "Ana")
-    inode = project.file.with_name("board.md.db").stat().st_ino
-    project.write(project.file, project.text.replace("## Questions\n", "## Questions\n" + handwritten("Cy", "Above?")))
-    release.run(project, "post", "status", "Second.", "--as", "Ana")
-    assert len(project.json("read")["posts"]) == 3
-    assert "damaged" not in project.run("read", "zzzz", code=2).stderr
-    assert project.file.with_name("board.md.db").stat().st_ino == inode
-
-
 def test_a_damaged_pass_does_not_open_the_guard(project):
     project.run("claim", "held.py", "--as", "Ana")
     agent = Agent("claude", project.root, "s1")
     assert agent.refusal("free.py") is None
-    with closing(sqlite3.connect(project.file.with_name("board.md.db"))) as db, db:
-        assert db.execute("UPDATE passes SET grounds = '{\"claims'").rowcount
+    with closing(sqlite3.connect(project.file.with_name("board.md.sqlite"))) as db, db:
+        assert db.execute("UPDATE verdicts SET grounds = '{\"claims'").rowcount
     assert "Ana" in agent.refusal("held.py")

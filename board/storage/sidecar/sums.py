@@ -1,25 +1,21 @@
-"""Index: a check on each copy, since SQLite notices no changed byte within a row, and no row missing from an index.
+"""A sum for each copy of a post, since SQLite notices no changed byte within a row, and no row missing from an index.
 
-Triggers keep a row in `checks` for each copy, whichever release changes it. The row repeats the columns by which
-copies are listed. Its sum is -1 until this release has signed it.
+Triggers keep a row in `checks` for each copy, which also repeats the columns by which copies are listed.
 """
 
-from __future__ import annotations
-
+import json
 import sqlite3
 from binascii import crc32
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-# The edit hook loads this module, and `typing` is slow to import.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
-
-    Row = Sequence[Any]
-
+Row = Sequence[Any]
 # All the columns of `posts`.
-COLUMNS = "id, presence, depth, section, line, kind, re, text, heading, sealed, author, thread, key, original, seq"
-_UNSIGNED = -1
+COLUMNS = (
+    "id, presence, depth, section, line, kind, re, text, heading, sealed, expires, is_typed, "
+    "author, thread, key, original, seq"
+)
+_NO_SUM_YET = -1
 _SUM = "(SELECT sum FROM checks WHERE checks.seq = posts.seq)"
 
 
@@ -36,23 +32,24 @@ def select(db: sqlite3.Connection, where: str, values: Row) -> list[Row]:
 
 
 def fits(row: Row) -> bool:
-    return row[-1] in (_UNSIGNED, _sum_of(row[:-1]))
+    return row[-1] in (_NO_SUM_YET, _sum_of(row[:-1]))
 
 
 def confirm_count(db: sqlite3.Connection, count: int, where: str, values: Row) -> None:
-    """That so many copies match, and none was overlooked."""
+    """Raises `Damaged` unless so many copies match."""
     if db.execute(f"SELECT count(*) FROM checks WHERE {where}", values).fetchone()[0] != count:
         raise Damaged("The copies and their checks differ in number")
 
 
-def sign(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
-    """Each row has the `COLUMNS`."""
+def add(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
+    """Store the sums of these rows, each of which has the `COLUMNS`."""
     db.executemany("UPDATE checks SET sum = ? WHERE seq = ?", [(_sum_of(row), row[-1]) for row in rows])
 
 
-def sign_changed(db: sqlite3.Connection) -> None:
-    unsigned = f"seq IN (SELECT seq FROM checks WHERE sum = {_UNSIGNED})"
-    sign(db, db.execute(f"SELECT {COLUMNS} FROM posts WHERE {unsigned}").fetchall())
+def add_missing(db: sqlite3.Connection) -> None:
+    """Store the sums of the copies that have changed."""
+    without_sum = f"seq IN (SELECT seq FROM checks WHERE sum = {_NO_SUM_YET})"
+    add(db, db.execute(f"SELECT {COLUMNS} FROM posts WHERE {without_sum}").fetchall())
 
 
 def are_all_right(db: sqlite3.Connection) -> bool:
@@ -61,6 +58,10 @@ def are_all_right(db: sqlite3.Connection) -> bool:
     if db.execute(listed.format("posts")).fetchall() != db.execute(listed.format("checks")).fetchall():
         return False
     return all(map(fits, db.execute(f"SELECT {COLUMNS}, {_SUM} FROM posts")))
+
+
+def of_json(value: object) -> int:
+    return crc32(json.dumps(value).encode())
 
 
 def _sum_of(row: Row) -> int:
