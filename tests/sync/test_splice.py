@@ -33,8 +33,7 @@ def level_copy(base, root):
 
 
 def splice(clone, theirs):
-    taken = write(clone.context().store, lambda change: splice_in(change, theirs))
-    return taken
+    return write(clone.context().store, lambda change: splice_in(change, theirs))
 
 
 def all_that_is_known(clone):
