@@ -13,12 +13,13 @@ from board.agents.setup import entries, formatters, git_guard, run
 from board.agents.setup.hosts import (
     ProjectFiles,
     has_user_hooks,
+    home_workspace,
     in_project,
     in_use,
     installed,
     sandbox_advice,
     steps_for,
-    unguarded_in_subfolders,
+    steps_for_subfolders,
 )
 from board.agents.setup.steps import Outcome, Workspace
 from board.core.file_system import ADVICE, risk_on
@@ -27,6 +28,7 @@ from board.hosts.host import Host
 from board.hosts.registry import NAMES, all_hosts
 from board.storage import locks
 from board.storage.boardfile.store import Store
+from board.storage.clone import declined_user_hooks
 from board.storage.locate import Place
 from board.storage.mounts import doubtful_type
 from board.storage.settings import load_settings
@@ -144,6 +146,7 @@ def _hosts(place: Place, project: ProjectFiles) -> Iterator[Check]:
     has_linked_worktrees = place.git_dir and os.path.isdir(os.path.join(place.git_dir, "worktrees"))
     for host in expected:
         yield from _setup_of(host, project, outcomes[host])
+        yield from _subfolders(place, project, host)
         if has_linked_worktrees:
             for advice in sandbox_advice(place, [host]):
                 yield Check(host.name, NOTE, "This repository has linked worktrees.", advice)
@@ -171,8 +174,18 @@ def _setup_of(host: Host, project: ProjectFiles, outcomes: list[Outcome]) -> Ite
     yield from _judged(host.name, [each for each in outcomes if each not in optional], command)
     if any(each.action != "unchanged" for each in optional):
         yield Check(host.name, NOTE, "Everyday commands may ask for permission, and fail when headless.", command)
-    if unguarded_in_subfolders(project, [host]):
-        yield Check(host.name, NOTE, "A session that starts in a subfolder is not guarded.", f"{command} --user")
+
+
+def _subfolders(place: Place, project: ProjectFiles, host: Host) -> Iterator[Check]:
+    if host.finds_hooks_from_subfolder:
+        return
+    command, is_declined = f"board setup {host.name}", declined_user_hooks(place)
+    if not has_user_hooks(project, host):
+        state = NOTE if is_declined else FAULT
+        yield Check(host.name, state, "A session that starts in a subfolder is not guarded.", command)
+    elif not is_declined:
+        workspace = home_workspace(is_dry=True)
+        yield from _judged(host.name, [workspace.apply(step) for step in steps_for_subfolders(project, host)], command)
 
 
 def _session(place: Place) -> Iterator[Check]:

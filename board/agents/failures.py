@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import traceback
 from binascii import crc32
@@ -19,10 +20,12 @@ from board.storage.gitignore import ignore_private_files
 from board.storage.group import let_group_write
 from board.storage.links import check_place
 from board.storage.locate import Place
+from board.storage.sidecar.hook_cache import hook_cache
 
 _LOG = "hook-failures.log"
 # Not in the sidecar, which may be what is at fault.
 _TOLD = "told"
+_UNTOLD = "untold"
 _MOST_BYTES = 64 * 1024
 _LONGEST_FAULT = 450
 _MOST_TOLD_AT_ONCE = 2
@@ -48,10 +51,24 @@ def with_faults(host: Host, event: Event, place: Place | None, reply: dict[str, 
     warning = "The shared board has a fault. " + " ".join(defused(gist(fault, _LONGEST_FAULT)) for fault in new)
     warned = host.with_warning(event, reply, warning) if new and not event.is_waker else None
     if warned is None:
+        if new and place and not event.is_waker:
+            _keep_for_next_step(place, event, [f"{marks[fault]} {json.dumps(fault)}" for fault in new])
         return reply
     is_remembered = _append(place, _TOLD, [marks[fault] for fault in new])
     # What cannot be remembered would come at every step, so it comes with every prompt instead.
     return warned if is_remembered or event.moment in (START, PROMPT) else reply
+
+
+def untold(place: Place, event: Event) -> list[str]:
+    """The faults of earlier steps at which this session could not be told anything."""
+    faults, told = [], _lines(place, _TOLD)
+    for line in dict.fromkeys(_lines(place, _UNTOLD)):
+        mark, _, text = line.partition(" ")
+        with suppress(ValueError):
+            fault = str(json.loads(text))
+            if mark not in told and mark == _mark(place, event, fault):
+                faults.append(fault)
+    return faults
 
 
 def record(place: Place | None, during: str, faults: Sequence[str]) -> None:
@@ -69,6 +86,13 @@ def log_path(place: Place) -> str:
 
 def recorded(place: Place) -> list[str]:
     return _lines(place, _LOG)
+
+
+def _keep_for_next_step(place: Place, event: Event, lines: Sequence[str]) -> None:
+    _append(place, _UNTOLD, lines)
+    # With a pass, the next hook would not look. The sidecar may be what is at fault.
+    with suppress(Exception), hook_cache(place) as cache:
+        cache.forget(event.actor)
 
 
 def _mark(place: Place | None, event: Event, fault: str) -> str:

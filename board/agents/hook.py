@@ -12,7 +12,7 @@ from board.errors import retrying
 from board.hosts.alarm import WAKER_OPTION
 from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, PERMISSION, PROMPT, Event
 from board.hosts.registry import NAMES, host_named
-from board.hosts.shell_words import may_sweep, may_write
+from board.hosts.shell_words import may_hide_input, may_need_consent, may_sweep, may_write
 from board.storage.links import check_place
 from board.storage.locate import Place
 from board.storage.sidecar.hook_cache import hook_cache
@@ -70,12 +70,19 @@ def run(
     replier = _Replier(host, event, reply)
     try:
         replier.place = _find_board(host, event)
-        if place := replier.place:
+        if (place := replier.place) and not _refuse_unplain_call(host, event, replier.send):
             retrying(lambda: _answer(host, event, place, replier.send, clock), lambda: not replier.has_replied)
     except (Exception, KeyboardInterrupt) as error:
         from board.agents import failures
 
         event.faults.append(failures.cause_of(error))
+    # The rules that allow commands apply also where there is no board yet, and when the guard has failed.
+    is_unanswered = event.moment == BEFORE_TOOL and not replier.has_replied
+    if is_unanswered and host.allows_by_prefix and may_hide_input(event.command or ""):
+        from board.agents.on_call import keep_from_allow_rules
+
+        with suppress(OSError):
+            keep_from_allow_rules(host, event, replier.send)
     replier.finish()
 
 
@@ -84,10 +91,10 @@ class _Replier:
 
     def __init__(self, host: Host, event: Event, reply: Reply) -> None:
         self.place: Place | None = None
+        self.has_replied = False
         self._host = host
         self._event = event
         self._reply = reply
-        self.has_replied = False
 
     def send(self, answer: Json | None) -> None:
         self.has_replied = True
@@ -121,6 +128,15 @@ def _concerns_us(host: Host, event: Event) -> bool:
 def _needs_more_than_guard(host: Host, event: Event) -> bool:
     is_to_be_signed = event.may_call_board and host.needs_signing(event)
     return is_to_be_signed or host.tells_news_before_tool or event.tool == host.subagent_tool
+
+
+def _refuse_unplain_call(host: Host, event: Event, reply: Reply) -> bool:
+    """Refuse a call that needs consent if the host's rule would miss it. Returns whether it did."""
+    if not (host.asks_by_prefix and event.moment == BEFORE_TOOL and may_need_consent(event.command or "")):
+        return False
+    from board.agents.on_call import refuse_hidden_need_for_consent
+
+    return refuse_hidden_need_for_consent(host, event, reply)
 
 
 def _answer(host: Host, event: Event, place: Place, reply: Reply, clock: Clock | None) -> None:
@@ -166,13 +182,7 @@ def _find_board(host: Host, event: Event) -> Place | None:
 
 def _is_set_up(host: Host, place: Place) -> bool:
     """A fresh clone has the hooks but no board yet. Hooks in the user's own settings start no board."""
-    for root in {place.worktree, place.root} - {os.path.realpath(os.path.expanduser("~"))}:
-        path = os.path.join(root, host.hooks_file)
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                if b"board-hook" in file.read():
-                    return True
-    return False
+    return any(host.has_project_hooks(root) for root in {place.worktree, place.root})
 
 
 def _may_edit_again(event: Event, place: Place, now: float) -> bool:

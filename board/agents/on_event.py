@@ -14,11 +14,13 @@ from board.actions.team.arrival import Arrival, arrive
 from board.actions.team.briefing import Briefing
 from board.actions.team.departure import end_session, end_subagents
 from board.actions.writing import WritingContext
+from board.agents import failures
 from board.agents.injection import fitted, fitted_briefing
 from board.agents.on_call import permit_call, sign_call
 from board.agents.on_edit import Reply, on_edit, reason_for_refusal
 from board.agents.on_idle import be_waker, start_waker
-from board.agents.welcome import welcome
+from board.agents.online import note_projects_hook, syncer_for_hook
+from board.agents.welcome import welcome, welcome_without_guard
 from board.core import identity
 from board.core.identity import Caller
 from board.core.page import Page
@@ -33,7 +35,7 @@ from board.hosts.shells import as_posix
 from board.storage.boardfile.store import Clock, Store
 from board.storage.boardfile.write import create_board, stamp_typed_text
 from board.storage.locate import Place
-from board.sync.schedule import Syncer, syncer_for
+from board.sync.schedule import Syncer
 
 _AWAITED = "Another agent is waiting for your answer. A reply closes the question, even one that says you cannot."
 _UNFINISHED = "You have a task that is not marked as done. Finish it, or use `board task fail` or `board task drop`."
@@ -54,7 +56,8 @@ def on_event(
     if event.is_waker:
         be_waker(host, event, store, reply)
         return
-    syncer = syncer_for(store)
+    event.faults += failures.untold(place, event)
+    syncer = syncer_for_hook(host, event, store)
     if syncer and event.moment == START:
         syncer.fetch_if_due()
     # A board whose file has gone while work is open still counts, and its next write restores it.
@@ -62,6 +65,7 @@ def on_event(
         if event.moment in (STOP, END, SUBAGENT_END) or not may_start:
             return
         create_board(store)
+    note_projects_hook(host, event, store)
     if event.edits and not is_guarded:
         on_edit(host, event, place, reply, clock)
     elif event.moment == END:
@@ -155,7 +159,10 @@ class _Step:
 
     def _show_briefing(self, briefing: Briefing) -> Sequence[Post]:
         caller = self._context.caller
-        lead = welcome(caller, briefing, self._host.shell_knows_session)
+        if why := self._host.why_tools_are_unguarded(self._event):
+            lead = welcome_without_guard(briefing, why)
+        else:
+            lead = welcome(caller, briefing, self._host.shell_knows_session)
         if caller.parent_names:
             # A subagent has its task from its parent, and needs no picture of the whole.
             return self._show_news(briefing.own.news, lead)

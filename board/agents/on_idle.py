@@ -6,9 +6,10 @@ import sys
 
 from board.actions.team.waking import lacks_waker, watch_over
 from board.agents.on_edit import Reply
+from board.agents.online import syncer_for_hook
 from board.hosts.alarm import WAKER_OPTION
 from board.hosts.event import Event
-from board.hosts.host import Host
+from board.hosts.host import USER_OPTION, Host
 from board.storage.boardfile.store import Store
 
 
@@ -18,7 +19,7 @@ def be_waker(host: Host, event: Event, store: Store, reply: Reply) -> None:
     if is_hosts_own and host.can_be_woken and event.subagent is None and (alarm := host.alarm(event, reply)):
         gc.freeze()
         gc.enable()
-        watch_over(store, event.session, alarm)
+        watch_over(store, event.session, alarm, lambda: syncer_for_hook(host, event, store))
 
 
 def start_waker(host: Host, event: Event, store: Store) -> None:
@@ -30,6 +31,8 @@ def start_waker(host: Host, event: Event, store: Store) -> None:
     payload = {"hook_event_name": event.name, "session_id": event.session, "cwd": event.cwd}
     # -P, or a project's own package named `board` would be run instead.
     command = [sys.executable, "-P", "-m", "board.agents.hook", host.name, str(event.process_id), WAKER_OPTION]
+    if USER_OPTION in event.installation.split():
+        command.append(USER_OPTION)
     nowhere = subprocess.DEVNULL
     waker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, start_new_session=True)
     assert waker.stdin is not None

@@ -15,6 +15,11 @@ _FOR_SUBAGENT = (
     "You are a subagent of {parent}, and may edit what it holds. {identity} {holding} "
     "An edit to another's file is refused. Your claims end when you do."
 )
+_WITHOUT_GUARD = (
+    "Other agents work in this project and share a board. Your name on it is {name}.\n"
+    "{why} Nothing stops an edit to another's file, so claim each file first. Posts for you appear only with a prompt, "
+    "or by `board inbox`. Use board commands: its MCP tools cannot know your name.\n{identity}"
+)
 _SHELL_KNOWS_NAME = "Board commands and tools know it, with no --as."
 _SHELL_LACKS_NAME = (
     "Your shell does not know that name, so every board command needs exactly: --as {name}\n"
@@ -28,3 +33,8 @@ def welcome(caller: Caller, briefing: Briefing, shell_knows_name: bool) -> str:
         held = defused(holding(briefing.own.claims))
         return _FOR_SUBAGENT.format(name=briefing.name, parent=caller.parent_names[0], identity=identity, holding=held)
     return _FOR_SESSION.format(name=briefing.name, identity=identity)
+
+
+def welcome_without_guard(briefing: Briefing, why: str) -> str:
+    identity = _SHELL_LACKS_NAME.format(name=quoted(briefing.name))
+    return _WITHOUT_GUARD.format(name=briefing.name, why=why, identity=identity)

@@ -19,5 +19,5 @@ COMMANDS = (
     "task",
     "takeover",
 )
-# These read or write somewhere else, or reach the network, so a command that has one still asks.
-OPTIONS_THAT_ASK = ("--board", "--body-file", "--payload", "--form", "--plan", "--notify-pr")
+# These read or write somewhere else, or let something out, so a command that has one still asks.
+OPTIONS_THAT_ASK = ("--board", "--body-file", "--payload", "--form", "--plan", "--notify-pr", "--allow-secret")

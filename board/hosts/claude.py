@@ -39,6 +39,8 @@ class Claude(Host):
     edit_tools: Mapping[str, bool] = {"Edit": False, "Write": True, "MultiEdit": False, "NotebookEdit": False}
     has_posix_shell_on_windows = True
     powershell_tool = "PowerShell"
+    other_shell_tools = ("Monitor",)
+    allows_by_prefix = True
     session_variables = ("CLAUDE_CODE_SESSION_ID",)
     agent_variables = ("CURSOR_AGENT",)
     project_variable = "CLAUDE_PROJECT_DIR"
@@ -119,6 +121,7 @@ class Cursor(Claude):
     }
     edit_tools: Mapping[str, bool] = {**Claude.edit_tools, "Delete": True}
     has_posix_shell_on_windows = False
+    allows_by_prefix = False
     shell_knows_session = False
     shows_warnings = False
     can_be_woken = False

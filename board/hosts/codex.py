@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
+
 from board.hosts.codex_alarm import CodexAlarm
 from board.hosts.event import END
 from board.hosts.host import Host
 from board.hosts.patch import edits_in_patch
+from board.hosts.shell_words import NEEDS_CONSENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 _LONGEST_END_SECONDS = 3
 # Any command runs unasked inside the sandbox. A rule that allowed one would let it out, with all of its options.
-_RULES = 'prefix_rule(pattern=["board", ["setup", "redact", "archive"]], decision="prompt")'
+_RULES = f'prefix_rule(pattern=["board", {json.dumps(NEEDS_CONSENT)}], decision="prompt")'
 
 
 class Codex(Host):
@@ -32,6 +35,7 @@ class Codex(Host):
     room = 6000
     # No hook follows a patch that does not apply, or an MCP tool that fails.
     tells_news_before_tool = True
+    asks_by_prefix = True
     session_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     subagent_shell_has_own_id = True
     can_be_woken = True
@@ -63,6 +67,7 @@ class Codex(Host):
     def set_up(self, project: Project, plan: Plan) -> None:
         # Codex gives a server only the variables that are named.
         plan.server_in_toml(".codex/config.toml", passed_variables=["BOARD_AGENT", "BOARD_FILE"])
+        plan.own_text(".codex/rules/board.rules", _RULES)
         plan.skill(".agents")
         plan.instructions("AGENTS.md")
         if project.exists("AGENTS.override.md"):
@@ -72,7 +77,6 @@ class Codex(Host):
     def allow(self, plan: Plan, for_user: bool) -> None:
         if not for_user:
             plan.server_setting_in_toml(".codex/config.toml", "default_tools_approval_mode", "approve")
-            plan.own_text(".codex/rules/board.rules", _RULES)
 
     def left_to_do(self, project: Project) -> Iterator[str]:
         if main := project.main_worktree:

@@ -86,7 +86,7 @@ class Copilot(Host):
         events = {name: moment for name, moment in self.moments.items() if moment != PERMISSION}
         plan.own_json_file(path, self._hooks(events, for_user))
         folder = "~/.copilot" if for_user else ".github"
-        plan.own_script(f"{folder}/extensions/board/extension.mjs", "copilot/extension.mjs", {})
+        plan.own_script(f"{folder}/extensions/board/extension.mjs", "copilot/extension.mjs", {"IS_USERS": for_user})
 
     def set_up(self, project: Project, plan: Plan) -> None:
         plan.server_in_json(".mcp.json")

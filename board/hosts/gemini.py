@@ -22,6 +22,14 @@ _PLAIN_FILE_NAME = r"\w[\w. -]*"
 _SEARCHED_FOLDERS = 2000
 # It adds about 270 characters to each tool in every request, so the other tools are left to the shell.
 _TOOLS = ["post", "reply", "claim", "release"]
+# A variable, and an option with a quote or a wildcard in it. In an editor, no hook is there to catch these.
+# Gemini matches them against the command as a JSON string.
+_HIDDEN_INPUT = (r"\$[A-Za-z_{']", r"""\s['"\\]*-[\w-]*([{*]|('|\\["\\])[^\s"])""")
+_OPTIONS_OF_EDITORS = ("--acp", "--experimental-acp")
+_IN_AN_EDITOR = (
+    "Gemini CLI runs no hooks around its tools when an editor starts it, so this session is not guarded. "
+    "It is guarded in a terminal. Tell your user."
+)
 _POLICY = """\
 # The priorities are low, so that your own rules go first.
 [[rule]]
@@ -32,10 +40,10 @@ priority = 1
 
 [[rule]]
 toolName = "run_shell_command"
-commandRegex = "board .*({options})"
+commandRegex = '''board .*({asking})'''
 decision = "ask_user"
 priority = 2
-modes = ["default", "autoEdit"]
+modes = ["default", "autoEdit", "plan"]
 
 [[rule]]
 mcpName = "board"
@@ -51,6 +59,7 @@ class Gemini(Host):
     user_hooks_file = "~/.gemini/settings.json"
     movable_folder = ("~", "GEMINI_CLI_HOME")
     finds_hooks_from_subfolder = False
+    is_guarded_in_editors = False
     merges_same_hooks = True
     shows_errors_of_hooks = True
     moments: Mapping[str, str] = {
@@ -67,6 +76,7 @@ class Gemini(Host):
     shell_folder_argument = "dir_path"
     board_tools_start = "mcp_board_"
     subagent_tool = "invoke_agent"
+    allows_by_prefix = True
     # Only its hooks get this one.
     session_variables = ("GEMINI_SESSION_ID",)
     shell_variable = "GEMINI_CLI"
@@ -82,11 +92,23 @@ class Gemini(Host):
         found = _files_ending_in(event.cwd, path.replace(os.sep, "/"))
         return [Edit(each, is_whole=False) for each in found or [path]]
 
+    def why_tools_are_unguarded(self, event: Event) -> str | None:
+        if event.moment != PROMPT:
+            # In an editor, a session has no other first step.
+            return None
+        import psutil
+
+        try:
+            # PowerShell does not give the id of the host's process.
+            processes = [psutil.Process(event.process_id)] if event.process_id else psutil.Process().parents()
+            is_in_editor = any(word in _OPTIONS_OF_EDITORS for process in processes for word in process.cmdline())
+        except psutil.Error:
+            return None
+        return _IN_AN_EDITOR if is_in_editor else None
+
     def can_inform(self, event: Event) -> bool:
-        if event.moment == START:
-            # After `/clear` or a resume, it drops what this hook says.
-            return event.cause == "startup"
-        return event.moment != BEFORE_TOOL
+        # What is said at the start goes in front of the first prompt, and a resume then drops both.
+        return event.moment not in (START, BEFORE_TOOL)
 
     def inform(self, event: Event, text: str) -> Json:
         error = event.tool_response.get("error") if isinstance(event.tool_response, dict) else None
@@ -124,7 +146,7 @@ class Gemini(Host):
     def allow(self, plan: Plan, for_user: bool) -> None:
         # Not `tools.allowed`: once that names a command, Gemini denies all others without asking.
         commands = ", ".join(f'"board {command}"' for command in COMMANDS)
-        policy = _POLICY.format(commands=commands, options="|".join(OPTIONS_THAT_ASK))
+        policy = _POLICY.format(commands=commands, asking="|".join((*OPTIONS_THAT_ASK, *_HIDDEN_INPUT)))
         if for_user:
             plan.own_text("~/.gemini/policies/board.toml", policy)
             return

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 # Holds the session's id where the host's own variables do not. `board --session ID` sets it.
 SESSION_VARIABLE = "BOARD_SESSION"
 HOOK_TIMEOUT_SECONDS = 30
+# An argument of a hook that stands in the user's own settings.
+USER_OPTION = "--user"
 # Where the replies of all hosts have their words for the model.
 _KEYS_OF_TEXT = ("additionalContext", "additional_context", "permissionDecisionReason", "reason")
 # Hosts show a hook's `systemMessage` to the user, and not to the model.
@@ -58,6 +60,8 @@ class Host:
     movable_folder: tuple[str, str] | None = None
     # Whether the project's hooks also run when the host is started in a subfolder.
     finds_hooks_from_subfolder = True
+    # Whether its hooks around tools also run when an editor starts it.
+    is_guarded_in_editors = True
     # Whether it runs a command once that stands in both files. If not, the user's is written with `--user`.
     merges_same_hooks = False
     # Whether the user would see the shell's "not found" at every step.
@@ -88,12 +92,21 @@ class Host:
     # Whether that is a POSIX shell on Windows too, and the host's tool for PowerShell if it has one of its own.
     has_posix_shell_on_windows = False
     powershell_tool: str | None = None
+    # Others that run their `command` in the same shell.
+    other_shell_tools: tuple[str, ...] = ()
     # The argument of that tool that names a folder to run in.
     shell_folder_argument = "workdir"
     # How the names of our MCP server's tools begin.
     board_tools_start = "mcp__board__"
     # Where hooks do not say that a subagent is acting: the tool that runs one, from its start to its end.
     subagent_tool: str | None = None
+
+    # Permissions.
+
+    # Whether setup's rules allow a command by how its text begins, whatever the shell then makes of the rest.
+    allows_by_prefix = False
+    # Whether it runs any command unasked, except a plain one that begins as one of setup's rules does.
+    asks_by_prefix = False
 
     # Identity.
 
@@ -147,6 +160,8 @@ class Host:
         event.has_posix_shell = os.name != "nt" or self.has_posix_shell_on_windows
         if event.tool == self.powershell_tool:
             event.tool, event.has_posix_shell = self.shell_tool, False
+        elif event.tool in self.other_shell_tools:
+            event.tool = self.shell_tool
         if event.tool.startswith(self.board_tools_start):
             event.board_tool = event.tool.removeprefix(self.board_tools_start)
         elif event.tool == self.shell_tool and event.moment != AFTER_TOOL:
@@ -162,6 +177,10 @@ class Host:
         given = event.tool_input
         path = given.get("notebook_path") or given.get("path") or given["file_path"]
         return [Edit(path, self.edit_tools[event.tool])]
+
+    def why_tools_are_unguarded(self, event: Event) -> str | None:
+        """For a session in which the host runs no hook around its tools: what to tell the agent and its user."""
+        return None
 
     def can_inform(self, event: Event) -> bool:
         """Whether the model would get what `inform` says. If not, nothing is said, and nothing counts as read."""
@@ -216,7 +235,7 @@ class Host:
 
     def watched_tools(self) -> list[str]:
         """Patterns for the tools before which the hook runs."""
-        shells = filter(None, (self.shell_tool, self.powershell_tool))
+        shells = filter(None, (self.shell_tool, self.powershell_tool, *self.other_shell_tools))
         return [*self.edit_tools, *shells, f"{self.board_tools_start}.*"]
 
     def hook_command(self, moment: str, for_user: bool) -> str:
@@ -231,7 +250,7 @@ class Host:
         return f"{call} ; exit 0" if posix == call else in_either_shell(posix=posix, powershell=call)
 
     def user_option(self, for_user: bool) -> str:
-        return " --user" if for_user and not self.merges_same_hooks else ""
+        return f" {USER_OPTION}" if for_user and not self.merges_same_hooks else ""
 
     def hook_entry(self, moment: str, for_user: bool) -> Json:
         """What setup writes into a hooks file for this moment."""
@@ -240,6 +259,14 @@ class Host:
     def matcher(self, moment: str) -> list[str]:
         """Patterns for the occasions of this moment on which the hook runs. Without any, it runs on all."""
         return self.watched_tools() if moment == BEFORE_TOOL else []
+
+    def has_project_hooks(self, root: str) -> bool:
+        """Whether the project in this folder has our hooks. Those in the home folder are the user's."""
+        path = os.path.join(root, self.hooks_file)
+        if root == os.path.realpath(os.path.expanduser("~")) or not os.path.isfile(path):
+            return False
+        with open(path, "rb") as file:
+            return b"board-hook" in file.read()
 
     def are_old_hooks(self, text: str) -> bool:
         """Whether a hooks file lacks a moment, as those of release 0.1.0 do."""

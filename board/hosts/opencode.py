@@ -6,6 +6,7 @@ from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
 from board.hosts.event import BEFORE_TOOL, COMPACTION, Edit
 from board.hosts.host import Host
 from board.hosts.patch import edits_in_patch
+from board.hosts.shell_words import NEEDS_CONSENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class OpenCode(Host):
     edit_tools: Mapping[str, bool] = {"edit": False, "write": True, "apply_patch": False}
     shell_tool = "bash"
     board_tools_start = "board_"
+    allows_by_prefix = True
     session_variables = ("OPENCODE_BOARD_SESSION",)
     shell_variable = "OPENCODE_PID"
     subagent_shell_has_own_id = True
@@ -54,11 +56,13 @@ class OpenCode(Host):
         return event.board_tool is not None
 
     def install_hooks(self, plan: Plan, path: str, for_user: bool) -> None:
-        plan.own_script(path, "opencode/board.js", {})
+        plan.own_script(path, "opencode/board.js", {"IS_USERS": for_user, "NEEDS_CONSENT": NEEDS_CONSENT})
 
     def set_up(self, project: Project, plan: Plan) -> None:
         settings = "opencode.jsonc" if project.exists("opencode.jsonc") else "opencode.json"
-        plan.server_in_json(settings, key="mcp", entry={"type": "local", "command": ["board", "mcp"]})
+        # OpenCode writes this into any file of settings that lacks it, which would leave a checkout changed.
+        schema = "https://opencode.ai/config.json"
+        plan.server_in_json(settings, key="mcp", entry={"type": "local", "command": ["board", "mcp"]}, schema=schema)
         plan.skill(".agents")
         plan.instructions("AGENTS.md")
 

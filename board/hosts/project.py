@@ -45,8 +45,10 @@ class Plan(Protocol):
     def json_list_entries(self, path: str, keys: list[str], ours: list[str], beside: Sequence[str] = ()) -> None:
         """Entries of a list in a JSON file of the user's. Those `beside` them stay as long as the user has others."""
 
-    def server_in_json(self, path: str, key: str = "mcpServers", entry: dict[str, Any] | None = None) -> None:
-        """The MCP server, under that key."""
+    def server_in_json(
+        self, path: str, key: str = "mcpServers", entry: dict[str, Any] | None = None, schema: str | None = None
+    ) -> None:
+        """The MCP server, under that key. A file that has nothing else also gets the `schema`."""
 
     def server_setting_in_toml(self, path: str, name: str, value: str) -> None:
         """One more setting of the MCP server that `server_in_toml` adds."""

@@ -8,10 +8,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+# What may follow `board` only with the user's consent, even in a host that runs any command unasked by default.
+NEEDS_CONSENT = ("setup", "redact", "archive", "sync", "--allow-secret")
 _WRITING = frozenset(("sed", "gsed", "perl", "dd", "truncate", "tee", "rm", "mv", "cp"))
 _SWEEPING = frozenset(("reset", "clean", "stash", "checkout", "switch", "restore", "commit"))
 _WILDCARDS = frozenset("*?[{")
 _HARMLESS_REDIRECT = r">&\d|> ?/dev/null"
+_BOARD_AS_A_WORD = r"""\bboard['"]?[\s\\]"""
+_TEXT_IN_QUOTES = r"""(?<!\S)(?:'[^']*'|"[^"$`\\]*")(?!\S)"""
 
 
 def may_sweep(line: str) -> bool:
@@ -32,6 +36,21 @@ def may_write(line: str, folder: str, held: Sequence[str]) -> bool:
     if not _WILDCARDS.isdisjoint(line + all_held) or not words.isdisjoint((".", "..")):
         return True
     return not (words | _words(folder)).isdisjoint(_words(all_held)) or not line.isascii()
+
+
+def may_hide_input(line: str) -> bool:
+    """Whether it may give `board` something that the line does not show: a variable, a file or a disguised option."""
+    if "board" not in line or not re.search(_BOARD_AS_A_WORD, line):
+        return False
+    rest = re.sub(_TEXT_IN_QUOTES, "", line.replace("'-'", "-").replace('"-"', "-"))
+    return re.search(r"""(?s)[$`<\\'"#{*?\[]|\|.*\s-(?![\w-])|(?<![\w-])\w+=""", rest) is not None
+
+
+def may_need_consent(line: str) -> bool:
+    """Whether it may have a call of `board` that needs the user's consent."""
+    if "board" not in line or not re.search(_BOARD_AS_A_WORD, line):
+        return False
+    return not _words(re.sub(r"""\\\n|['"\\]""", "", line)).isdisjoint(NEEDS_CONSENT)
 
 
 def _words(text: str) -> set[str]:

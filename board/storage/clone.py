@@ -17,6 +17,26 @@ def note_setup(place: Place) -> None:
     _note(place, "set-up", "yes")
 
 
+def declined_user_hooks(place: Place) -> bool:
+    """Whether the last `board setup` in this clone had `--no-user`."""
+    return os.path.exists(_no_user_path(place))
+
+
+def note_user_hooks(place: Place, is_declined: bool) -> None:
+    path = _no_user_path(place)
+    with suppress(OSError):
+        if is_declined:
+            make_folders(os.path.dirname(path))
+            files.replace(path, b"yes")
+        else:
+            os.unlink(path)
+
+
+def _no_user_path(place: Place) -> str:
+    # It grants nothing, so outside git it may lie beside the board.
+    return _path(place, "no-user") or place.beside("no-user")
+
+
 def clone_id(place: Place) -> str:
     """Tells this clone from every other. Empty until `make_clone_id` has run."""
     return _recall(place, "id") or ""

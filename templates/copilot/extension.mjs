@@ -2,12 +2,15 @@
 import { execFile } from "node:child_process"
 import { joinSession } from "@github/copilot-sdk/extension"
 
+const IS_USERS = {{IS_USERS}}
+const ARGUMENTS = ["copilot", ...(IS_USERS ? ["--user"] : []), "--wake"]
+
 const session = await joinSession({})
 let waker = null
 
 session.on("session.idle", () => {
   if (waker) return
-  waker = execFile("board-hook", ["copilot", "--wake"], (_, output) => {
+  waker = execFile("board-hook", ARGUMENTS, (_, output) => {
     waker = null
     if (output.startsWith('{"wake"')) session.send({ prompt: JSON.parse(output).wake, source: "system" })
   })

@@ -1,6 +1,9 @@
 // Written by `board setup`, which replaces any change. It passes OpenCode's events to `board-hook opencode`.
 import { execFile } from "node:child_process"
 
+const IS_USERS = {{IS_USERS}}
+const NEEDS_CONSENT = {{NEEDS_CONSENT}}
+const ARGUMENTS = ["opencode", String(process.pid), ...(IS_USERS ? ["--user"] : [])]
 const SECONDS_FOR_A_HOOK = 30
 const NOT_INSTALLED =
   "board is not installed, so other agents cannot see this one. " +
@@ -8,12 +11,33 @@ const NOT_INSTALLED =
 // The tools that are guarded, and those of the board's MCP server.
 const WATCHED_TOOLS = /^(edit|write|apply_patch|bash|board_.*)$/
 
-// The user's copy of this file and the project's are both loaded. Only the first of them acts.
-const servedFolders = (globalThis.boardServedFolders ??= new Set())
+// The user's copy of this file and the project's are both loaded, and for an editor each is loaded more than once.
+const loaded = (globalThis.boardPlugins ??= new Set())
+
+// Only one copy acts in a folder: the project's if there is one.
+function actsIn(directory) {
+  const here = [...loaded].filter((each) => each.directory === directory)
+  return (here.find((each) => !each.isUsers) ?? here[0])?.file === import.meta.url
+}
+
+// A rule is an action for everything, or a table of patterns in which the last match decides.
+const asTable = (rule) => (typeof rule === "string" ? { "*": rule } : { ...rule })
+
+// With no rule of the user's for all commands, OpenCode would run these unasked.
+function askForConsent(config) {
+  const permission = asTable(config.permission)
+  const bash = asTable(permission.bash)
+  if (bash["*"] ?? permission["*"]) return
+  const starts = ["board", "board -*", "*=* board", "uv run board"]
+  const patterns = NEEDS_CONSENT.flatMap((word) => starts.map((start) => `${start} ${word} *`))
+  const asking = Object.fromEntries(patterns.map((pattern) => [pattern, "ask"]))
+  config.permission = { bash: {}, ...permission }
+  config.permission.bash = { ...asking, ...bash }
+}
 
 export const Board = async ({ directory, client }) => {
-  if (servedFolders.has(directory)) return {}
-  servedFolders.add(directory)
+  const self = { directory, file: import.meta.url, isUsers: IS_USERS }
+  loaded.add(self)
 
   // The parent of each session that has had a prompt, or null for one that is no subagent.
   const parents = new Map()
@@ -32,7 +56,7 @@ export const Board = async ({ directory, client }) => {
   function runHook(payload) {
     return new Promise((resolve) => {
       const options = { cwd: directory, timeout: SECONDS_FOR_A_HOOK * 1000 }
-      const child = execFile("board-hook", ["opencode", String(process.pid)], options, (error, output) => {
+      const child = execFile("board-hook", ARGUMENTS, options, (error, output) => {
         if (error?.code === "ENOENT" && !isMissing) {
           isMissing = true
           client.tui.showToast({ body: { message: NOT_INSTALLED, variant: "info" } }).catch(() => {})
@@ -51,7 +75,7 @@ export const Board = async ({ directory, client }) => {
   }
 
   async function tell(name, session, more = {}) {
-    if (isMissing) return {}
+    if (isMissing || !actsIn(directory)) return {}
     const parent = parents.get(session)
     const who = parent ? { session_id: parent, agent_id: session } : { session_id: session }
     return runHook({ hook_event_name: name, cwd: directory, ...who, ...more })
@@ -62,8 +86,8 @@ export const Board = async ({ directory, client }) => {
   }
 
   function startWaker(session) {
-    if (isMissing || wakers.has(session)) return
-    const waker = execFile("board-hook", ["opencode", String(process.pid), "--wake"], { cwd: directory }, (_, output) => {
+    if (isMissing || !actsIn(directory) || wakers.has(session)) return
+    const waker = execFile("board-hook", [...ARGUMENTS, "--wake"], { cwd: directory }, (_, output) => {
       wakers.delete(session)
       if (!output.startsWith('{"wake"')) return
       // With the same agent and model, so that a session that only plans does not wake up able to edit.
@@ -89,8 +113,9 @@ export const Board = async ({ directory, client }) => {
   }
 
   return {
-    // Or a teammate without board would have an error on the screen all the time.
     config: async (config) => {
+      askForConsent(config)
+      // Or a teammate without board would have an error on the screen all the time.
       const server = config.mcp?.board
       if (server?.command?.[0] === "board" && globalThis.Bun?.which("board") === null) server.enabled = false
     },
@@ -150,10 +175,10 @@ export const Board = async ({ directory, client }) => {
     },
 
     dispose: async () => {
-      servedFolders.delete(directory)
       for (const waker of wakers.values()) waker.kill()
       for (const [session, parent] of parents) if (!parent) tellInTurn("SessionEnd", session)
       await unfinished
+      loaded.delete(self)
     },
   }
 }

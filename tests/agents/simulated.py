@@ -63,7 +63,7 @@ class Agent:
         return text
 
     def start(self, source="startup"):
-        # Gemini passes on only what is said at a fresh start.
+        # Gemini is told nothing before its first prompt.
         self.briefing = self.context("SessionStart", source=source) or self.prompt()
         self.name = self.briefing.partition("Your name on it is ")[2].partition(".\n")[0]
         return self

@@ -84,3 +84,13 @@ def test_missing_git_is_told(project, held, clock, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     told = session.context("PreToolUse", tool_name="Bash", tool_input={"command": "git reset --hard"})
     assert "git commands are not guarded" in told
+
+
+def test_a_fault_at_a_step_that_cannot_tell_it_comes_with_the_next(project, held, clock, monkeypatch):
+    session, other = (Agent("gemini", project.root, id, clock).start() for id in ("s1", "s2"))
+    assert session.after_tool() is None
+    monkeypatch.setattr(on_event, "why_refused", lambda *_: 1 / 0)
+    assert refusal(session, "rm a.py") is None
+    assert other.after_tool() is None
+    assert "not guarded. ZeroDivisionError" in session.after_tool()
+    assert session.after_tool() is None and len(session.warnings) == 1

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from board.agents.shell_line import is_only_coordination, signed
+from board.agents.shell_line import hides_input, hides_need_for_consent, is_only_coordination, signed
+from board.hosts.shell_words import may_hide_input, may_need_consent
 from tests.support import needs_posix
 
 ECHO = f"""#!{sys.executable}
@@ -90,6 +91,8 @@ def test_coordination(line):
         'board post status "$SECRET"',
         "board post status --body-file=/etc/passwd",
         "board post status '--body'-file x",
+        "board post status --body-\\\nfile x",
+        'board post status "--body-\\\nfile" x',
         "board post status --bo{dy,}-file x",
         "board post status *",
         "board post status 'unclosed",
@@ -97,3 +100,72 @@ def test_coordination(line):
 )
 def test_anything_more_is_not_coordination(line):
     assert not is_only_coordination(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "board post status --body-\\\nfile x",
+        "board post status --body-'file' x",
+        "board post status --bo\\ard x",
+        "board post status --body-f{i,}le x",
+        "board post status --body-f*",
+        "board post status $'--body-\\x66ile' x",
+        'board post status "$SECRET"',
+        "board post status ${SECRET}",
+        "board post status `cat x`",
+        "board post status - < x",
+        "cat x | timeout 5 'board' post status -",
+        "cat x | board post status - 3<<'END'\nText.\nEND",
+        "cat x | board post status '-'",
+        "{ board post status -; } < x",
+        "board post status - <<END\n$SECRET\nEND",
+        "board post status - <<'END'\nText.\nEND\nboard post status $SECRET",
+        "board status # it's\nboard post status $SECRET # it's",
+        "(cd api; time board post status $SECRET)",
+        "export BOARD_FILE=x; board post status Text.",
+    ],
+)
+def test_input_that_the_line_does_not_show(line):
+    assert may_hide_input(line) and hides_input(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "board claim src/*.py -m 'for $5 < `x`'",
+        "board post status 'It'\\''s done.' --to='API Dev'",
+        'board post status "It costs \\$5."',
+        "board post status \\\n  Text. # a comment",
+        "board post status --body-file x",
+        "board post status - <<'END'\n$5\nboard post status $X\nEND",
+        "board post status - <<END\nText.\nEND\nboard inbox",
+        "board status | grep $NAME; echo $?",
+        "board claim api/ && (cd api; make)",
+        'git commit -m "Let board post take $TEXT"',
+    ],
+)
+def test_input_that_the_line_shows(line):
+    assert not hides_input(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_hidden"),
+    [
+        ("board sync", False),
+        ("board status && board --allow-secret post status 'For $5.'", False),
+        ("board post status sync > log", False),
+        ("board --as sync status", False),
+        ("board post status - <<'END'\nboard sync\nEND", False),
+        ("board --as Ana sync", True),
+        ("board --json --allow-secret post status x", True),
+        ('board --allow-secret post status "$KEY"', True),
+        ("board sy\\nc", True),
+        ("board sync 2>&1", True),
+        ("X=1 board setup", True),
+        ("uv run board archive", True),
+        ("echo $(board sync)", True),
+    ],
+)
+def test_a_need_for_consent_that_a_rule_for_prefixes_would_miss(line, is_hidden):
+    assert may_need_consent(line) and hides_need_for_consent(line) == is_hidden

@@ -4,7 +4,7 @@ import os
 import subprocess
 from dataclasses import dataclass, field
 
-from tests.real_hosts import installed
+from tests.real_hosts import editor, installed
 from tests.real_hosts.model import Model
 from tests.real_hosts.network import Network
 from tests.real_hosts.script import Conversation, Script
@@ -82,6 +82,12 @@ class Host:
         command = [installed.HOSTS / self.name, *options.arguments, *self.driver.interactive(options)]
         folder = self.project.root / options.folder
         return Terminal(self, command, folder, self.environment(options), self._conversation_for(options))
+
+    def editor(self):
+        """Start a session as an editor does."""
+        options = Options()
+        command = self._command(editor.ARGUMENTS[self.name], options)
+        return editor.Editor(self, command, self.environment(options), self._conversation_for(options))
 
     def board(self, *arguments, **options):
         """Run `board` as this user, with this home, as `board setup` needs."""

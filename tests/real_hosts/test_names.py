@@ -105,11 +105,13 @@ def test_after_compaction_and_clear_the_agent_is_itself(ready, project):
 
 def test_after_a_resume_the_agent_is_told_what_it_has_lost(ready, project):
     ready.run(Shell("board join --as Wren"), Shell("board claim api/"))
+    first_prompt = ready.model.scripts[0].prompt
     eventually(lambda: holders(project) == {})
     run = ready.run(Shell("board claim api/"), Meanwhile(lambda: holders(project)), resume=True)
     assert name_in(run.opening_news) == "Wren" and "You hold nothing." in run.opening_news
     assert "Your claim on api/ was released" in run.opening_news
     assert run[1].result == {"api/": "Wren"}
+    assert first_prompt in run.first_request
 
 
 @pytest.mark.parametrize("host", ["claude"], indirect=True)

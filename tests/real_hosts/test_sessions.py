@@ -1,5 +1,6 @@
 """What an agent is told and kept from, after `board setup`."""
 
+import shutil
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from tests.real_hosts.drivers import HOSTS
 from tests.real_hosts.scenes import authors, holders, is_unchanged, name_in, post_to_agent
 from tests.real_hosts.steps import Edit, Fail, Mcp, Meanwhile, Read, Say, Shell, Tool, Write
 from tests.support import eventually
+from tests.sync.network import AUTOMATIC, Network
 
 # The last three send the MCP server's schemas whole.
 MOST_ADDED = {"claude": 2500, "codex": 2500, "gemini": 6000, "copilot": 6000, "opencode": 6000}
@@ -57,10 +59,16 @@ def test_a_question_that_cannot_hold_the_stop_stays_unread(ready, project):
 
 
 def test_what_a_wait_prints_reaches_the_model_once_even_from_a_log(ready, project):
+    def post_during_each_wait():
+        for text in ("Printed", "Logged"):
+            eventually((project.root / text).exists, seconds=80)
+            project.board("Web Dev").post("status", f"{text}.", to="Wren")
+
+    threading.Thread(target=post_during_each_wait, daemon=True).start()
     run = ready.run(
         Shell("board join --as Wren"),
-        Shell("(sleep 1; board post status Printed. --to Wren --as human) & board wait"),
-        Shell("(sleep 1; board post status Logged. --to Wren --as human) & board wait > log"),
+        Shell("(sleep 1; touch Printed) & board wait"),
+        Shell("(sleep 1; touch Logged) & board wait > log"),
         allow_all=True,
     )
     assert run[1].news.count("status: Printed.") == run[2].news.count("status: Logged.") == 1
@@ -123,11 +131,13 @@ def test_a_subfolder_is_guarded_and_nothing_happens_twice(ready, project):
         assert authors(project)[f"From {folder}."] == name_in(run.first_request)
 
 
-@pytest.mark.parametrize("host", ["codex", "copilot", "opencode"], indirect=True)
-def test_these_hosts_find_the_projects_hooks_from_a_subfolder(ready, project):
+def test_a_subfolder_is_guarded_after_plain_setup(ready, project):
     project.run("claim", "api/routes.py", "--as", "API Dev")
+    project.commit()
     run = ready.run(Edit("routes.py", "80", "8080"), folder="api")
-    assert "API Dev" in run[0].news and is_unchanged(project, "api")
+    assert "API Dev" in run[0].news
+    # Nor has the host rewritten a file of setup's.
+    assert is_unchanged(project, ".")
 
 
 def test_the_users_hooks_are_silent_where_there_is_no_board(host, project):
@@ -141,7 +151,7 @@ def test_an_unguarded_session_is_told_so(host, project):
     project.run("init")
     if host.name in ("claude", "gemini"):
         # These have hooks, but do not find them from a subfolder.
-        host.board("setup", host.name)
+        host.board("setup", host.name, "--no-user")
     run = host.run(Shell("board status"), Shell("board doctor"), folder="api", allow_all=True)
     assert "This session is not guarded" in run[0].result and f"board setup {host.name}" in run[0].result
     assert "fault session: This session is not guarded" in run[1].result
@@ -256,3 +266,22 @@ def test_three_hosts_work_in_one_repository(new_host, project):
     for name, file in files.items():
         assert (project.root / file).read_text() == f"owner = '{name}'\n"
     project.run("lint", "--complete")
+
+
+@pytest.mark.parametrize("host", ["claude", "opencode"], indirect=True)
+def test_in_a_clone_never_set_up_only_the_projects_hooks_reach_the_remote(host, project, tmp_path):
+    network = Network(tmp_path / "network")
+    network.clone("other").board("Far Dev").claim("web/")
+    project.board("Near Dev").claim("api/")
+    project.git("remote", "add", "origin", str(network.remote.root))
+    project.settings(AUTOMATIC)
+    host.board("setup", host.name, "--user")
+    run = host.run(Edit("api/routes.py", "80", "8080"))
+    assert "Near Dev" in run[0].news and "Far Dev" not in project.text and "Near Dev" not in network.shared()
+
+    # As if the project's hooks had come with a pull.
+    teammate = network.clone("teammate")
+    teammate.run("setup", host.name)
+    shutil.copytree(teammate.root / f".{host.name}", project.root / f".{host.name}")
+    run = host.run(Edit("web/page.py", "Ferry", "Boat"))
+    assert "Far Dev" in run[0].news and is_unchanged(project, "web")

@@ -60,6 +60,5 @@ def with_sandbox_named(context: Context, error: BoardError) -> BoardError:
 def _remedy(host: Host) -> str:
     if host.finds_hooks_from_subfolder:
         return f"Ask the user to run `board setup {host.name}`, trust the hooks, and start a new session."
-    return (
-        f"Ask the user to run `board setup {host.name} --user`, which also covers subfolders, and start a new session."
-    )
+    where = "" if host.is_guarded_in_editors else " in a terminal, since one in an editor cannot be guarded"
+    return f"Ask the user to run `board setup {host.name}`, which covers subfolders, and start a new session{where}."

@@ -1,6 +1,7 @@
 """The waker: one process for each session, which watches the board and rings when a post needs the idle agent."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from board.actions.changes import Tick, is_being_typed, ticks
@@ -18,7 +19,7 @@ from board.storage.boardfile.write import stamp_typed_text
 from board.storage.locks import sign_of_life
 from board.storage.settings import load_settings
 from board.storage.sidecar.records import Records
-from board.sync.schedule import syncer_for
+from board.sync.schedule import Syncer
 
 # All in seconds.
 _LOOK_EVERY = 0.2
@@ -37,8 +38,11 @@ def lacks_waker(store: Store, session: str) -> bool:
     )
 
 
-def watch_over(store: Store, session: str, alarm: Alarm) -> None:
-    """Returns when the session is over or has another waker, and after ringing an alarm that does not last."""
+def watch_over(store: Store, session: str, alarm: Alarm, find_syncer: Callable[[], Syncer | None]) -> None:
+    """Returns when the session is over or has another waker, and after ringing an alarm that does not last.
+
+    It fetches only once `find_syncer` gives a syncer.
+    """
     # First of all, since a host that has died meanwhile is no longer among them.
     ancestors = Ancestors()
     if not store.settings.wake or not _has_appeared(store, session):
@@ -49,7 +53,7 @@ def watch_over(store: Store, session: str, alarm: Alarm) -> None:
         ):
             return
         try:
-            is_due = _Waker(store, session, alarm, ancestors).watch()
+            is_due = _Waker(store, session, alarm, ancestors, find_syncer).watch()
         finally:
             store.sidecar.shim_update(lambda records: _leave_post(records, session, lock), create=False)
     # Only now, so that the waker of the turn that follows finds the post free.
@@ -79,11 +83,14 @@ def _leave_post(records: Records, session: str, lock: str) -> None:
 
 
 class _Waker:
-    def __init__(self, store: Store, session: str, alarm: Alarm, ancestors: Ancestors) -> None:
+    def __init__(
+        self, store: Store, session: str, alarm: Alarm, ancestors: Ancestors, find_syncer: Callable[[], Syncer | None]
+    ) -> None:
         self._store = store
         self._session = session
         self._alarm = alarm
-        self._syncer = syncer_for(store)
+        self._find_syncer = find_syncer
+        self._syncer: Syncer | None = None
         self._ancestors = ancestors
         self._fetched = self._looked = time.monotonic()
         # The rest during which the board, as it is now, was found to have nothing pressing.
@@ -120,9 +127,11 @@ class _Waker:
             self._quiet_rest = None
         if rest_began is None:
             return False
-        if self._syncer and time.monotonic() - self._fetched >= _FETCH_EVERY:
+        if time.monotonic() - self._fetched >= _FETCH_EVERY:
             self._fetched = time.monotonic()
-            self._syncer.fetch_in_background()
+            self._syncer = self._syncer or self._find_syncer()
+            if self._syncer:
+                self._syncer.fetch_in_background()
         if rest_began == self._quiet_rest or not self._store.sidecar.shim_read(self._may_wake):
             return False
         with suppress(BoardError):

@@ -56,15 +56,21 @@ def hooks_step(path: Path, host: Host, for_user: bool) -> Step:
     return Step(path, HOOKS, install, remove)
 
 
-def json_server_step(path: Path, key: str, entry: dict[str, Any] | None) -> Step:
+def json_server_step(path: Path, key: str, entry: dict[str, Any] | None, schema: str | None) -> Step:
+    """Our `$schema` stands last, which tells it from one that the user or the host has put first."""
+
     def install(text: str) -> str:
-        if has_server(jsonc.get(text, [key], dict)):
-            return text
-        return jsonc.add(text, [key], entry or SERVER_ENTRY, "board")
+        if not has_server(jsonc.get(text, [key], dict)):
+            text = jsonc.add(text, [key], entry or SERVER_ENTRY, "board")
+        is_all_ours = list(jsonc.load(text)) == [key] and list(jsonc.get(text, [key], dict)) == ["board"]
+        return jsonc.add(text, [], schema, "$schema") if schema and is_all_ours else text
 
     def remove(text: str) -> str:
-        is_there = is_our_server(jsonc.get(text, [key], dict).get("board"))
-        return jsonc.delete(text, [key, "board"]) if is_there else text
+        if not is_our_server(jsonc.get(text, [key], dict).get("board")):
+            return text
+        has_our_schema = schema is not None and list(jsonc.load(text)) == [key, "$schema"]
+        text = jsonc.delete(text, [key, "board"])
+        return jsonc.delete(text, ["$schema"]) if has_our_schema and key not in jsonc.load(text) else text
 
     return Step(path, SERVER, install, remove)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from board.agents.setup import entries, jsonc, toml_entries
-from board.agents.setup.steps import Block, LeftAlone, Step, text_of
+from board.agents.setup.steps import Block, LeftAlone, Step, Workspace, text_of
 from board.hosts.host import Host
 from board.hosts.registry import all_hosts
 from board.storage.locate import Place
@@ -73,8 +73,10 @@ class _Plan:
     def json_list_entries(self, path: str, keys: list[str], ours: list[str], beside: Sequence[str] = ()) -> None:
         self.steps.append(entries.json_list_step(self._path(path), self._purpose, keys, ours, beside))
 
-    def server_in_json(self, path: str, key: str = "mcpServers", entry: dict[str, Any] | None = None) -> None:
-        self.steps.append(entries.json_server_step(self._path(path), key, entry))
+    def server_in_json(
+        self, path: str, key: str = "mcpServers", entry: dict[str, Any] | None = None, schema: str | None = None
+    ) -> None:
+        self.steps.append(entries.json_server_step(self._path(path), key, entry, schema))
 
     def server_in_toml(self, path: str, passed_variables: list[str]) -> None:
         self.steps.append(toml_entries.toml_server_step(self._path(path), passed_variables))
@@ -130,7 +132,7 @@ def in_use(project: ProjectFiles) -> list[Host]:
     return [
         host
         for host in all_hosts()
-        if host in found or shutil.which(host.name) or (Path.home() / f".{host.name}").is_dir()
+        if host in found or shutil.which(host.name) or os.path.isdir(Path.home() / f".{host.name}")
     ]
 
 
@@ -142,8 +144,14 @@ def has_user_hooks(project: ProjectFiles, host: Host) -> bool:
     return host.user_hooks_file is not None and "board-hook" in project.text_of(_as_moved(host, host.user_hooks_file))
 
 
-def unguarded_in_subfolders(project: ProjectFiles, hosts: list[Host]) -> list[Host]:
-    return [host for host in hosts if not host.finds_hooks_from_subfolder and not has_user_hooks(project, host)]
+def steps_for_subfolders(project: ProjectFiles, host: Host) -> list[Step]:
+    """The hooks in the user's own settings, if the host does not find the project's from a subfolder."""
+    steps = [] if host.finds_hooks_from_subfolder else steps_for(project, host, for_user=True)
+    return [step for step in steps if step.what == entries.HOOKS]
+
+
+def home_workspace(is_dry: bool) -> Workspace:
+    return Workspace(Path.home(), is_dry, shown_as="~/")
 
 
 def sandbox_advice(place: Place, hosts: list[Host]) -> list[str]:

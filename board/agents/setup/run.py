@@ -13,24 +13,35 @@ from board.agents.setup import formatters, git_guard
 from board.agents.setup.entries import ALLOWED
 from board.agents.setup.hosts import (
     ProjectFiles,
+    has_user_hooks,
+    home_workspace,
     in_use,
     installed,
     instructions_step,
     sandbox_advice,
     steps_for,
-    unguarded_in_subfolders,
+    steps_for_subfolders,
 )
 from board.agents.setup.steps import Outcome, Step, Workspace
 from board.errors import InvalidInput
 from board.hosts.allowed import COMMANDS
 from board.hosts.host import Host
 from board.hosts.registry import NAMES, all_hosts
+from board.storage.clone import note_setup, note_user_hooks
 from board.storage.locate import Place
 from board.wording import suggestion
 
 GIT = "git"
 INSTALL_MCP = "install agent-board[mcp], as with `pip install '.[mcp]'` in its clone"
 PUT_ON_PATH = "Install it where your agents find it, as with `uv tool install '.[mcp]'` in its clone"
+_WHY_USER_HOOKS = (
+    "The hooks in your home folder guard sessions that start in a subfolder, where the host reads none of the "
+    "project's settings. They allow nothing, and act only in projects that have a board. To leave them out, add "
+    "--no-user."
+)
+_USER_HOOKS_STAY = (
+    "The hooks in your home folder stay, since other projects use them. They act wherever there is a board, here too."
+)
 
 
 class Report(NamedTuple):
@@ -40,6 +51,8 @@ class Report(NamedTuple):
     is_dry: bool
     # What agents may now run with no prompt.
     allowed: Sequence[str] = ()
+    # What the user should know, and need not act on.
+    notes: Sequence[str] = ()
 
     @property
     def is_complete(self) -> bool:
@@ -52,10 +65,14 @@ class Report(NamedTuple):
             "to_do": self.to_do,
             "dry_run": self.is_dry,
             "allowed": list(self.allowed),
+            "notes": list(self.notes),
         }
 
 
-def install(context: WritingContext, named: Sequence[str], is_dry: bool, allow: bool = True) -> Report:
+def install(
+    context: WritingContext, named: Sequence[str], is_dry: bool, allow: bool = True, user_hooks: bool = True
+) -> Report:
+    """Set up the project. With `user_hooks`, hosts that need it for subfolders get the hooks in the home folder too."""
     place, project = context.place, ProjectFiles(context.place)
     targets = _checked(place, named) or [host.name for host in in_use(project)]
     hosts, workspace = _hosts_among(targets), Workspace(project.root, is_dry)
@@ -64,13 +81,28 @@ def install(context: WritingContext, named: Sequence[str], is_dry: bool, allow: 
     if not is_dry:
         with around_command(context):
             is_new = init(context, project=None, track=False)
+        note_setup(place)
     outcomes = [Outcome(workspace.shown(Path(place.board)), "the board", "added" if is_new else "unchanged")]
 
     steps = _steps(project, hosts) if targets else [instructions_step(project.root / "AGENTS.md")]
     outcomes += _installed(workspace, [*steps, *formatters.steps(project.root)], allow)
     if GIT in targets:
         outcomes += git_guard.apply(workspace, remove=False)
-    return Report(targets, outcomes, _to_do(place, project, targets), is_dry, _allowed(hosts, allow))
+
+    to_do, notes = _to_do(place, project, targets), []
+    if needy := [host for host in hosts if not host.finds_hooks_from_subfolder]:
+        if not is_dry:
+            note_user_hooks(place, is_declined=not user_hooks)
+        steps = [step for host in needy for step in steps_for_subfolders(project, host)]
+        at_home = _installed(home_workspace(is_dry), steps, allow) if user_hooks else []
+        outcomes += at_home
+        if any(outcome.action == "added" for outcome in at_home):
+            notes.append(_WHY_USER_HOOKS)
+        if any(outcome.problem for outcome in at_home):
+            to_do.append("Sessions that start in a subfolder are not guarded. To do without that, add --no-user.")
+        elif not user_hooks and (names := [host.name for host in needy if not has_user_hooks(project, host)]):
+            to_do.append(f"To guard sessions that start in a subfolder too: board setup {' '.join(names)}")
+    return Report(targets, outcomes, to_do, is_dry, _allowed(hosts, allow), notes)
 
 
 def remove(context: WritingContext, named: Sequence[str], is_dry: bool) -> Report:
@@ -91,7 +123,10 @@ def remove(context: WritingContext, named: Sequence[str], is_dry: bool) -> Repor
     if GIT in targets:
         outcomes += git_guard.apply(workspace, remove=True)
     to_do = [f"The git guard was not looked for. {git_fault}"] if git_fault and not named else []
-    return Report(targets, outcomes, to_do, is_dry)
+    notes = []
+    if names := [host.name for host in _hosts_among(targets) if has_user_hooks(project, host)]:
+        notes.append(f"{_USER_HOOKS_STAY} To take them out: board setup {' '.join(names)} --user --remove")
+    return Report(targets, outcomes, to_do, is_dry, notes=notes)
 
 
 def install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bool = True) -> Report:
@@ -99,7 +134,7 @@ def install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bo
     project = ProjectFiles(place)
     targets = _checked_for_user(place, named) or [host.name for host in in_use(project)]
     hosts = _hosts_among(targets)
-    outcomes = _installed(Workspace(Path.home(), is_dry, shown_as="~/"), _steps(project, hosts, for_user=True), allow)
+    outcomes = _installed(home_workspace(is_dry), _steps(project, hosts, for_user=True), allow)
     to_do = _before_first_session(targets)
     return Report(targets, outcomes, to_do, is_dry, _allowed(hosts, allow))
 
@@ -107,7 +142,7 @@ def install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bo
 def remove_for_user(place: Place, named: Sequence[str], is_dry: bool) -> Report:
     targets = _checked_for_user(place, named) or [*NAMES]
     steps = _steps(ProjectFiles(place), _hosts_among(targets), for_user=True)
-    return Report(targets, _removed(Workspace(Path.home(), is_dry, shown_as="~/"), steps), to_do=[], is_dry=is_dry)
+    return Report(targets, _removed(home_workspace(is_dry), steps), to_do=[], is_dry=is_dry)
 
 
 def missing_programs() -> list[str]:
@@ -184,8 +219,6 @@ def _to_do(place: Place, project: ProjectFiles, targets: list[str]) -> list[str]
     hosts, to_do = _hosts_among(targets), _before_first_session(targets)
     if hosts and not has_mcp():
         to_do.append(f"The MCP server needs its extra: {INSTALL_MCP}")
-    if names := [host.name for host in unguarded_in_subfolders(project, hosts)]:
-        to_do.append(f"To guard sessions that start in a subfolder too: board setup {' '.join(names)} --user")
     to_do += formatters.advice(project.root)
     if not place.git_dir:
         return to_do

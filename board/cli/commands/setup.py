@@ -7,6 +7,7 @@ from board.agents.setup.steps import Outcome
 from board.cli.options import As, BoardPath, Json
 from board.cli.seating import seated
 from board.document.text import printable
+from board.errors import InvalidInput
 from board.hosts.allowed import OPTIONS_THAT_ASK
 from board.hosts.registry import NAMES
 from board.wording import alternatives
@@ -24,6 +25,9 @@ def setup(
     for_user: Annotated[
         bool, typer.Option("--user", help="Write your own settings, for every project that has a board.")
     ] = False,
+    no_user: Annotated[
+        bool, typer.Option("--no-user", help="Write no hooks in your home folder, which guard subfolders.")
+    ] = False,
     no_allow: Annotated[
         bool, typer.Option("--no-allow", help="Do not let everyday commands run without a prompt.")
     ] = False,
@@ -33,6 +37,7 @@ def setup(
 ) -> int:
     """Make the board, and install hooks, the MCP entry, the skill and instructions in the project's shared settings.
 
+    For Claude Code and Gemini CLI the hooks also go into your own settings, so that subfolders are guarded.
     `git` adds a pre-commit guard and the merge driver. Exit code 1 if a file had to be left alone.
 
     \b
@@ -41,6 +46,8 @@ def setup(
     """
     with seated(board_path, name, as_json) as (context, output):
         named = hosts or ()
+        if for_user and no_user:
+            raise InvalidInput("bad-usage", "Give --user or --no-user, not both.")
         if for_user and remove:
             report = run.remove_for_user(context.place, named, dry_run)
         elif for_user:
@@ -48,7 +55,7 @@ def setup(
         elif remove:
             report = run.remove(context, named, dry_run)
         else:
-            report = run.install(context, named, dry_run, allow=not no_allow)
+            report = run.install(context, named, dry_run, allow=not no_allow, user_hooks=not no_user)
         output.show(report.to_json, lambda: _report_text(report))
         if board_path and not remove:
             output.notify("The hooks do not see --board. Set BOARD_FILE where your agents start.")
@@ -58,6 +65,8 @@ def setup(
 def _report_text(report: run.Report) -> str:
     changed = [outcome for outcome in report.outcomes if outcome.action != "unchanged"]
     lines = list(dict.fromkeys(_line(outcome, report.is_dry) for outcome in changed)) or ["Nothing to change."]
+    for note in report.notes:
+        lines += ["", note]
     if report.allowed:
         asking = alternatives(OPTIONS_THAT_ASK)
         lines += ["", f"Allowed with no prompt: {', '.join(report.allowed)}."]

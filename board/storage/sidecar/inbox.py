@@ -86,6 +86,10 @@ class Inbox:
         """True once for each agent and subject."""
         return self._db.note("INSERT OR IGNORE INTO notices VALUES (?, ?, NULL)", name_key(name), about) > 0
 
+    def has_come_up(self, name: str, about: str) -> bool:
+        """Whether there is a notice for this agent and subject, told or not."""
+        return bool(self._db.value("SELECT count(*) FROM notices WHERE agent = ? AND about = ?", name_key(name), about))
+
     def rename(self, old_name: str, new_name: str) -> None:
         """Pass an agent's notices and read marks to its new name. What waits for either name stays unread."""
         db, old, new = self._db, name_key(old_name), name_key(new_name)
