@@ -1,18 +1,23 @@
-"""The library's front door. Everyday actions load with it; each of the others loads on first use, to start fast."""
+"""`Board`, through which programs, the command line and the MCP server all reach the actions.
+
+Actions that need heavy libraries are imported where they are used.
+"""
 
 from __future__ import annotations
 
+import builtins
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from board.actions import upkeep
 from board.actions.arguments import Duration, Names, PathName, Paths, several
 from board.actions.claims.check import check
 from board.actions.claims.claim import claim
+from board.actions.claims.free import free
 from board.actions.claims.release import release
 from board.actions.handoffs.dead_letters import list_dead_letters
 from board.actions.handoffs.export import export
@@ -22,25 +27,58 @@ from board.actions.posts.inbox import inbox
 from board.actions.posts.post import NewPost, post
 from board.actions.posts.read import Query, read
 from board.actions.posts.reply import reply
-from board.actions.posts.resolve import resolve
+from board.actions.posts.resolve import resolve, split_off_text
 from board.actions.posts.retract import retract
 from board.actions.posts.wait import wait
-from board.actions.seat import Seat
-from board.actions.team.briefing import Briefing
+from board.actions.tasks import finish
+from board.actions.tasks.add import NewTask, add, add_plan
+from board.actions.tasks.lookup import list_tasks
+from board.actions.tasks.take import next_task, take
+from board.actions.team.guarded import why_unguarded, with_sandbox_named
 from board.actions.team.join import join
 from board.actions.team.leave import leave
-from board.actions.team.status import Status, status
-from board.actions.team.takeover import Takeover, takeover
-from board.actions.writing import WritingContext
+from board.actions.team.status import status
+from board.actions.team.takeover import takeover
+from board.core import identity
+from board.core.context import Context, persons_name
+from board.errors import BoardError, retrying
+from board.records import (
+    Briefing,
+    Claim,
+    DeadLetter,
+    LintReport,
+    Page,
+    Post,
+    Status,
+    SyncReport,
+    Takeover,
+    Task,
+    unwrap,
+)
+from board.storage.boardfile.store import Store
+from board.storage.locate import Place
+from board.sync.schedule import syncer_for
 
 if TYPE_CHECKING:
-    from board.core.page import Page
-    from board.document.model import Post
-    from board.lint.model import LintReport
-    from board.state.claims import Claim
-    from board.storage.sidecar.inbox import DeadLetter
-    from board.sync.report import SyncReport
-    from board.task_api import Tasks
+    from board.actions.maintenance.adopt import Adoption
+    from board.actions.views.report import Report
+    from board.actions.views.watch import Glance, Look
+    from board.agents.doctor import Check
+    from board.agents.setup.run import SetupOptions, SetupReport
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class FrontEnd(NamedTuple):
+    """What the command line or the MCP server knows beyond a program's arguments. Not public."""
+
+    # The host's session, if a request names it.
+    session: str | None = None
+    # A server speaks only for agents, and may outlive the session that started it.
+    is_server: bool = False
+    # If given, broken settings and an unreadable board are reported here, and reading goes on.
+    on_fault: Callable[[str], None] | None = None
 
 
 class Board:
@@ -60,24 +98,29 @@ class Board:
         notify: Callable[[str], None] | None = None,
         clock: Callable[[], datetime] | None = None,
         allow_secrets: bool = False,
+        _front_end: FrontEnd | None = None,
     ) -> None:
-        self._seat = Seat(path, name=agent, cwd=cwd, notify=notify, clock=clock, allow_secrets=allow_secrets)
+        front_end = _front_end or FrontEnd()
+        place = Place(os.fspath(path) if path else None, os.fspath(cwd) if cwd else None)
+        self._store = Store(place, clock, notify, front_end.on_fault)
+        self._store.allows_secrets = allow_secrets
+        self._clues = identity.gather_clues(agent, front_end.session, front_end.is_server)
+        self._syncer = syncer_for(self._store)
+        self._has_checked_session = False
 
     @property
     def path(self) -> Path:
         """Where the board is, or will be."""
-        return Path(self._seat.store.place.board)
+        return Path(self._store.place.board)
 
     @property
     def agent(self) -> str | None:
-        return self._seat.context().caller.name
+        return self._context().caller.name
 
     @property
     def tasks(self) -> Tasks:
         """The commands of `board task`, as in `board.tasks.next()`."""
-        from board.task_api import Tasks
-
-        return Tasks(self._command)
+        return Tasks(self)
 
     def init(self, project: str | None = None, *, track: bool = False, fresh: bool = False) -> bool:
         """Make the board unless it exists, and say whether it is new. With `track`, git no longer ignores it.
@@ -86,8 +129,7 @@ class Board:
         """
         from board.actions.maintenance.init import init
 
-        with self._command() as context:
-            return init(context, project, track, fresh)
+        return self._run(init, project, track, fresh)
 
     def post(
         self,
@@ -118,22 +160,19 @@ class Board:
             type=type,
             payload=payload,
         )
-        return post(self._seat.context(), new)
+        return Post(self._run_bare(post, new))
 
     def reply(self, id: str, text: str, *, to: Names = (), key: str | None = None) -> Post:
         """Answer a question that is for you, or comment on any other post."""
-        with self._command() as context:
-            return reply(context, id, text, several(to), key)
+        return Post(self._run(reply, id, text, several(to), key))
 
     def resolve(self, id: str, text: str = "") -> Post:
         """Close a question, blocker, request or error."""
-        with self._command() as context:
-            return resolve(context, [id], text)[0]
+        return Post(self._run(resolve, [id], text)[0])
 
     def retract(self, id: str, why: str = "") -> Post:
         """Withdraw a post of yours by a new one."""
-        with self._command() as context:
-            return retract(context, id, why)
+        return Post(self._run(retract, id, why))
 
     def claim(
         self,
@@ -149,36 +188,27 @@ class Board:
         key: str | None = None,
     ) -> Post:
         """Claim all of the paths, or raise `Refused` and hold none. `take` is the reason for taking them over."""
-        with self._command() as context:
-            return claim(
-                context,
-                paths,
-                resources=resources,
-                why=why,
-                ttl=ttl,
-                take=take,
-                force=force,
-                wait=timeout if wait else None,
-                key=key,
-            )
+        waiting = timeout if wait else None
+        posted = self._run(
+            claim, paths, resources=resources, why=why, ttl=ttl, take=take, force=force, wait=waiting, key=key
+        )
+        return Post(posted)
 
     def release(self, paths: Paths = (), why: str = "", *, resources: Names = (), to: str | None = None) -> Post | None:
         """Free these paths or all of yours, or hand them `to` another. None if you had no claim to free."""
-        with self._command() as context:
-            return release(context, paths, resources=resources, to=to, why=why)
+        posted = self._run(release, paths, resources=resources, to=to, why=why)
+        return Post(posted) if posted else None
 
     def check(self, paths: Paths = (), *, resources: Names = (), staged: bool = False) -> list[Claim]:
         """What others hold of these paths, or of the files staged in git. Empty if all are free."""
         if staged:
             # No upkeep: a renewal would change a tracked board in the middle of its commit.
-            return check(self._seat.context(), paths, resources, staged)
-        with self._command() as context:
-            return check(context, paths, resources, staged)
+            return [Claim(each) for each in self._run_bare(check, paths, resources, staged)]
+        return [Claim(each) for each in self._run(check, paths, resources, staged)]
 
     def status(self, *, limit: int | None = None) -> Status:
-        """What is open and who is here: all of it, or the `limit` most urgent questions, blockers and requests."""
-        with self._command() as context:
-            return status(context, limit)
+        """What is open and who is here: the `limit` most urgent questions, blockers and requests, or with 0 all."""
+        return Status(self._run(status, limit))
 
     def read(
         self,
@@ -215,44 +245,43 @@ class Board:
             archived=archived,
             limit=limit,
         )
-        with self._command() as context:
-            return read(context, query, show)
+        return Page(self._run(read, query, _with_wrapped_page(show)))
 
     def inbox(
         self, *, peek: bool = False, limit: int | None = None, show: Callable[[Page], None] | None = None
     ) -> Page:
         """Questions you owe, then what is new. The posts count as read once `show` returns, unless you `peek`."""
-        with self._command(nudge=False) as context:
-            return inbox(context, limit, show, peek)
+        return Page(self._run_bare(inbox, limit, _with_wrapped_page(show), peek))
 
     def wait(
         self, id: str | None = None, *, timeout: Duration = "10m", show: Callable[[Page], None] | None = None
     ) -> Page:
         """Block until something is new for you, or until the post `id` is closed. Raises `TimedOut`."""
-        with self._command() as context:
-            return wait(context, id, timeout, show)
+        return Page(self._run(wait, id, timeout, _with_wrapped_page(show)))
 
     def join(self, task: str = "", *, topics: Names = (), show: Callable[[Briefing], object] | None = None) -> Briefing:
         """Say that you are here and what you work on, subscribe to topics, and get a briefing.
 
         Its `inbox` counts as read once `show` returns. If that returns a `Page`, those posts do instead.
         """
-        with self._command(nudge=False) as context:
-            return join(context, task, several(topics), show)
+
+        def show_wrapped(briefing: Any) -> object:
+            shown = show(Briefing(briefing)) if show else None
+            return unwrap(shown) if isinstance(shown, Page) else None
+
+        return Briefing(self._run_bare(join, task, several(topics), show_wrapped))
 
     def leave(self, changed: Paths = (), note: str = "") -> Post:
         """Release everything, and tell everyone which files you changed."""
-        with self._command() as context:
-            return leave(context, changed, note)
+        return Post(self._run(leave, changed, note))
 
     def takeover(self, name: str, *, force: bool = False) -> Takeover:
         """Move a gone agent's tasks, claims and owed questions to you. From an active one only with `force`."""
-        with self._command() as context:
-            return takeover(context, name, force)
+        return Takeover(self._run(takeover, name, force))
 
     def heartbeat(self) -> None:
         """Show that you are alive, and keep your claims."""
-        upkeep.heartbeat(self._seat.context())
+        self._run_bare(upkeep.heartbeat)
 
     def lint(
         self,
@@ -267,22 +296,21 @@ class Board:
         """Check these files, or else the board and its archives."""
         from board.actions.maintenance.lint import lint
 
-        context = self._seat.context()
-        return lint(context, several(files), strict=strict, complete=complete, against=against, fix=fix, ref=ref)
+        return LintReport(
+            self._run_bare(lint, several(files), strict=strict, complete=complete, against=against, fix=fix, ref=ref)
+        )
 
     def archive(self, *, carry: bool = False) -> Path:
         """Archive the board and start the next. Raises `Unfinished` if items are open, unless you `carry`."""
         from board.actions.maintenance.archive import archive
 
-        with self._command() as context:
-            return Path(archive(context, carry))
+        return Path(self._run(archive, carry))
 
     def redact(self, id: str, why: str) -> Post:
         """Remove a post's text from everything under `.agent/`. Git history is not cleaned."""
         from board.actions.maintenance.redact import redact
 
-        with self._command() as context:
-            return redact(context, id, why)
+        return Post(self._run(redact, id, why))
 
     def send(
         self,
@@ -321,18 +349,15 @@ class Board:
             based_on=several(based_on),
             confidence=confidence,
         )
-        with self._command() as context:
-            return send(context, message)
+        return Post(self._run(send, message))
 
     def dead_letters(self) -> list[DeadLetter]:
         """The messages that were rejected here, oldest first."""
-        with self._command() as context:
-            return list_dead_letters(context)
+        return [DeadLetter(each) for each in self._run(list_dead_letters)]
 
     def export(self, id: str, *, folder: PathName = ".") -> list[Path]:
         """Write a request as `FEEDBACK-<name>.md` for each addressee, who needs no tool to answer it."""
-        with self._command() as context:
-            return [Path(path) for path in export(context, id, os.fspath(folder))]
+        return [Path(path) for path in self._run(export, id, os.fspath(folder))]
 
     def import_file(
         self, source: PathName, *, author: str | None = None, re: str | None = None, verdict: str | None = None
@@ -340,29 +365,159 @@ class Board:
         """Post a response, questions or status file, given as `FILE` or `REV:FILE`. A second import adds nothing."""
         from board.actions.handoffs.import_file import import_file
 
-        with self._command() as context:
-            return import_file(context, os.fspath(source), author=author, request_id=re, verdict=verdict)
+        return Post(self._run(import_file, os.fspath(source), author=author, request_id=re, verdict=verdict))
 
     def notify_pr(self, post: Post, number: int) -> bool:
         """Leave a pointer to the post on a pull request, through `gh`. A failure is only a notice."""
-        return notify_pr(self._seat.context(), post, number)
+        return self._run_bare(notify_pr, unwrap(post), number)
 
     def sync(self, *, sources: Names = (), remote: str | None = None) -> SyncReport:
         """Exchange the board with the remote's `agent-board` branch, or gather it from the branches in `sources`."""
         from board.actions.maintenance.sync import sync
 
-        with self._command(fetch=False) as context:
-            return sync(context, several(sources), remote)
+        return SyncReport(self._run_bare(sync, several(sources), remote))
 
-    @contextmanager
-    def _command(self, *, nudge: bool = True, fetch: bool = True) -> Iterator[WritingContext]:
-        context = self._seat.context()
-        with upkeep.around_command(context, nudge=nudge, fetch=fetch):
-            yield context
+    # The rest is for the command line, and is not public.
+
+    def resolve_several(self, words: Sequence[str], read_text: Callable[[str | None], str]) -> list[Post]:
+        """`board resolve ID... [TEXT]`. `read_text` gets the last word unless that is an id, and gives the text."""
+        ids, word = self._run_bare(split_off_text, words)
+        return [Post(each) for each in self._run(resolve, ids, read_text(word))]
+
+    def free(self, claim: Claim) -> None:
+        """End a claim of an agent who is no longer active."""
+        self._run_bare(free, unwrap(claim))
+
+    def glance(self, limit: int | None) -> Glance:
+        """One look for `board watch`."""
+        from board.actions.views.watch import glance
+
+        return self._run_bare(glance, limit)
+
+    def follow(self, limit: int) -> Iterator[Look]:
+        """Several looks a second for `board watch`, for ever."""
+        from board.actions.views.watch import follow_with_alerts
+
+        return follow_with_alerts(self._context(), limit)
+
+    def peek_at_thread(self, id: str) -> Page:
+        """A post's thread, which does not count as read. Empty once the post has left the board."""
+        from board.actions.views.watch import thread_of
+
+        return Page(self._run_bare(thread_of, id))
+
+    def peek_at_matches(self, words: str, limit: int) -> Page:
+        """Like `read(grep=words)`, with no sign of life."""
+        return Page(self._run_bare(read, Query(grep=words, limit=limit), None))
+
+    def report(self, file: str | None) -> Report:
+        """All that `board report` shows of the board, or of the archive in `file`."""
+        from board.actions.views.report import make_report
+
+        return self._run(make_report, file)
+
+    def save_report(self, report: Report, page: str, output: str | None) -> str:
+        """Write a report's rendered page, and return its path."""
+        from board.actions.views.report import save_page
+
+        return self._run_bare(save_page, report, page, output)
+
+    def adopt(self, source: str, *, header: str | None, dry_run: bool) -> Adoption:
+        """Add the posts of a hand-kept file as history."""
+        from board.actions.maintenance.adopt import adopt
+
+        return self._run_bare(adopt, source, header=header, is_dry=dry_run)
+
+    def merge(self, ancestor: str, ours: str, theirs: str) -> None:
+        """Merge two versions of a board by post, for git. The result replaces the file `ours`."""
+        from board.actions.maintenance.merge import merge_files
+
+        self._run_bare(merge_files, ancestor, ours, theirs)
+
+    def setup(self, targets: Sequence[str], options: SetupOptions) -> SetupReport:
+        """Install what these hosts need, or remove it."""
+        from board.agents.setup.run import set_up
+
+        return self._run_bare(set_up, targets, options)
+
+    def doctor(self) -> list[Check]:
+        """Check the board and the setup."""
+        from board.agents.doctor import examine
+
+        return examine(self._context())
+
+    def why_name_is_refused(self) -> BoardError | None:
+        """The refusal that each post would get, if an agent has a person's name."""
+        caller = self._context().caller
+        return persons_name(caller.refused_name, caller) if caller.refused_name else None
+
+    def _run(self, action: Callable[Concatenate[Context, P], T], *arguments: P.args, **options: P.kwargs) -> T:
+        """Run an action with the usual upkeep around it: a fetch, a sign of life, renewals and news."""
+
+        def with_upkeep(context: Context) -> T:
+            with upkeep.around_command(context):
+                return action(context, *arguments, **options)
+
+        return self._run_bare(with_upkeep)
+
+    def _run_bare(self, action: Callable[Concatenate[Context, P], T], *arguments: P.args, **options: P.kwargs) -> T:
+        """Run an action that needs no upkeep, or does its own.
+
+        If the sidecar fails under it before anything is written, it runs again on the mended one.
+        """
+        context, before = self._context(), self._store.stamp()
+        if not self._has_checked_session:
+            self._has_checked_session = True
+            if warning := why_unguarded(context):
+                context.notify(str(warning))
+        try:
+            return retrying(partial(action, context, *arguments, **options), lambda: self._store.stamp() == before)
+        except BoardError as error:
+            raise with_sandbox_named(context, error) from None
+
+    def _context(self) -> Context:
+        return Context(self._store, identity.who_is_calling(self._store, self._clues), self._syncer)
 
 
-class SeatedBoard(Board):
-    """For a front end that makes the seat itself. Not public."""
+class Tasks:
+    """Methods mirror `board task`, and raise `BoardError`."""
 
-    def __init__(self, seat: Seat) -> None:
-        self._seat = seat
+    def __init__(self, board: Board) -> None:
+        self._run = board._run  # noqa: SLF001
+
+    def add(self, text: str, *, after: Names = (), paths: Paths = (), to: Names = (), priority: int = 0) -> Task:
+        """The first line is its title. `after` has the ids of tasks, questions or blockers."""
+        return Task(self._run(add, NewTask(text, several(after), several(paths), several(to), priority)))
+
+    def add_plan(self, text: str) -> builtins.list[Task]:
+        """Add every task of a markdown list, or none."""
+        return [Task(each) for each in self._run(add_plan, text)]
+
+    def next(self, *, wait: bool = False, timeout: Duration = "10m") -> Task:
+        """Your unfinished task, or else the best ready one, with its paths. Raises `Refused` if there is none."""
+        return Task(self._run(next_task, timeout if wait else None))
+
+    def take(self, id: str) -> Task:
+        return Task(self._run(take, id))
+
+    def done(self, id: str, text: str = "") -> Task:
+        return Task(self._run(finish.done, id, text))
+
+    def fail(self, id: str, text: str) -> Task:
+        """What follows the task keeps waiting, until someone takes it by its id and finishes it."""
+        return Task(self._run(finish.fail, id, text))
+
+    def drop(self, id: str, text: str = "") -> Task:
+        """Give it back. `next` will not offer it to you again."""
+        return Task(self._run(finish.drop, id, text))
+
+    def cancel(self, id: str, text: str = "") -> Task:
+        return Task(self._run(finish.cancel, id, text))
+
+    def list(self) -> builtins.list[Task]:
+        return [Task(each) for each in self._run(list_tasks)]
+
+
+def _with_wrapped_page(show: Callable[[Page], None] | None) -> Callable[[Any], None] | None:
+    """The caller's `show`, for an action, which has the page as the code knows it."""
+    return None if show is None else lambda page: show(Page(page))

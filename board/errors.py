@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial, wraps
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import TypeVar
+    from typing import ParamSpec, TypeVar
 
+    P = ParamSpec("P")
     T = TypeVar("T")
 
 _TRIES = 3
@@ -74,3 +77,13 @@ def retrying(work: Callable[[], T], may_repeat: Callable[[], bool] = lambda: Tru
             if not may_repeat():
                 raise
     return work()
+
+
+def retried(step: Callable[P, T]) -> Callable[P, T]:
+    """Decorates a step that is safe to repeat and follows a write, when the whole command can no longer be repeated."""
+
+    @wraps(step)
+    def run(*arguments: P.args, **options: P.kwargs) -> T:
+        return retrying(partial(step, *arguments, **options))
+
+    return run

@@ -117,7 +117,7 @@ class Project:
 
 
 def context_of(board):
-    return board._seat.context()
+    return board._context()
 
 
 def eventually(condition, seconds=30):

@@ -21,7 +21,8 @@ def test_a_remote_that_hung_is_tried_again(tmp_path):
 
     def hang(ahead):
         tries = Tries(tried=time.time() + ahead, paused_until=time.time() + ahead + 30)
-        here.context().store.sidecar.shim_update(lambda records: records.exchanges.save_tries(tries))
+        with here.context().store.sidecar.update() as records:
+            records.exchanges.save_tries(tries)
 
     hang(ahead=0), here.board("Ana").post("status", "held back")
     assert "held back" not in network.shared()
@@ -59,6 +60,7 @@ def test_a_waiter_that_hangs_loses_its_place(project, ana, monkeypatch):
     sidecar, before = project.context().store.sidecar, time.time() + HOUR
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: before)
-        sidecar.shim_update(lambda records: records.leases.add_waiter("Ben", paths=["a.py"], post=None, lock=None))
+        with sidecar.update() as records:
+            records.leases.add_waiter("Ben", paths=["a.py"], post=None, lock=None)
         assert ana.status().waiting
     ana.claim("a.py")

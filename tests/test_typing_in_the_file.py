@@ -172,7 +172,9 @@ def test_with_humans_set_they_are_one_reader_and_only_they_close_a_question(proj
     with pytest.raises(Refused):
         ben.resolve(first.id)
     assert len(dana.inbox().posts) == 4 and len(human.inbox().posts) == 3
-    assert not dana.reply(first.id, "Yes.").is_stand_in and human.reply(second.id, "Yes.").kind == "answer"
+    assert (
+        "on_behalf_of" not in dana.reply(first.id, "Yes.").to_json() and human.reply(second.id, "Yes.").kind == "answer"
+    )
     type_under(project, "For dana?", "A: Yes.\n")
     assert ana.status().questions == [] and ana.wait(third.id).posts[0].body == "Yes."
 

@@ -8,11 +8,10 @@ from typing import TypeVar
 from board.actions import upkeep
 from board.actions.arguments import Duration
 from board.actions.changes import is_being_typed, ticks
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.waits import all_waits
 from board.document.times import read_duration
-from board.errors import Refused, Unavailable
+from board.errors import Refused, Unavailable, retried
 from board.state.waits import Wait, closed_by
 from board.storage.boardfile.view import View
 from board.storage.boardfile.write import repair_if_needed
@@ -23,7 +22,7 @@ T = TypeVar("T")
 _LOOK_EVERY = 0.05
 _BEAT_EVERY = 0.4
 # A board that is missing or unreadable may come back, however long that takes.
-_OUTLASTED = ("no-board", "unreadable")
+_OUTLASTED = ("no-board", "unreadable", "interrupted")
 _check_cancelled: ContextVar[Callable[[], None]] = ContextVar("check_cancelled", default=lambda: None)
 
 
@@ -42,11 +41,11 @@ def stop_if_cancelled() -> None:
 
 
 def block_until(
-    context: WritingContext,
+    context: Context,
     attempt: Callable[[Waiter], T | None],
     timeout: Duration,
     *,
-    needs: Callable[[View], Wait | None],
+    needs: Callable[[View], Wait | None] | None = None,
     paths: Sequence[str] = (),
     post: str | None = None,
 ) -> T | None:
@@ -56,21 +55,22 @@ def block_until(
     """
     seconds = read_duration(timeout)
     with sign_of_life(context.place) as lock:
-
-        def enter(view: View) -> Waiter:
-            _refuse_deadlock(context, view, needs(view))
-            return view.leases.add_waiter(context.me, paths=paths, post=post, lock=lock)
-
-        waiter = context.store.shim_update(enter)
+        with context.store.update() as view:
+            _refuse_deadlock(context, view, needs(view) if needs else None)
+            waiter = view.leases.add_waiter(context.me, paths=paths, post=post, lock=lock)
         try:
             return _keep_trying(context, waiter, attempt, seconds)
         finally:
-            context.store.sidecar.shim_update(lambda records: records.leases.remove_waiter(waiter), create=False)
+            _leave_queue(context, waiter)
 
 
-def _keep_trying(
-    context: WritingContext, waiter: Waiter, attempt: Callable[[Waiter], T | None], seconds: float
-) -> T | None:
+@retried
+def _leave_queue(context: Context, waiter: Waiter) -> None:
+    with context.store.sidecar.update(create=False) as records:
+        records.leases.remove_waiter(waiter)
+
+
+def _keep_trying(context: Context, waiter: Waiter, attempt: Callable[[Waiter], T | None], seconds: float) -> T | None:
     for tick in ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds):
         stop_if_cancelled()
         try:
@@ -94,8 +94,9 @@ def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
         raise Refused("deadlock", f"Waiting for {new.post or 'these paths'} would be a deadlock: {circle.describe()}")
 
 
-def _beat(context: WritingContext, waiter: Waiter, may_repair: bool) -> None:
-    context.store.sidecar.shim_update(lambda records: records.leases.keep_waiter(waiter))
+def _beat(context: Context, waiter: Waiter, may_repair: bool) -> None:
+    with context.store.sidecar.update() as records:
+        records.leases.keep_waiter(waiter)
     upkeep.keep_alive(context)
     if may_repair:
         with suppress(Unavailable):

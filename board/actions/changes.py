@@ -52,7 +52,10 @@ def ticks(store: Store, *, every: float, beat_every: float, timeout: float = flo
 
 def is_being_typed(store: Store, tick: Tick) -> bool:
     """Whether someone has only just typed under a post. Their editor may have saved half a sentence."""
-    return not (tick.is_settled or tick.is_last) and store.shim_read(lambda view: view.snapshot.has_typed_text)
+    if tick.is_settled or tick.is_last:
+        return False
+    with store.read() as view:
+        return view.snapshot.has_typed_text
 
 
 def _stamp(store: Store) -> str | None:

@@ -10,6 +10,7 @@ from board.core.waits import all_waits
 from board.document.model import Post
 from board.document.names import HUMAN, is_person, name_key
 from board.document.times import write_duration
+from board.errors import retried
 from board.state.audience import audience
 from board.state.waits import closed_by
 from board.storage.boardfile.view import View
@@ -19,15 +20,14 @@ from board.wording import listed, suggestion
 _RESPONSES = ("answer", "note", "result", "error")
 
 
+@retried
 def warn_about(context: Context, posted: Post) -> None:
     """Say so if those whom a post is for will not see it soon, or if it closed a circle of waiting."""
     if not names_anyone(posted):
         return
-
-    def look(view: View) -> list[str]:
-        return [*_out_of_reach(context, view, posted), *_deadlock(context, view, posted)]
-
-    for warning in context.store.shim_read(look):
+    with context.store.read() as view:
+        warnings = [*_out_of_reach(context, view, posted), *_deadlock(context, view, posted)]
+    for warning in warnings:
         context.warn(warning)
 
 

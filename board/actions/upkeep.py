@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from board.actions.writing import WritingContext
 from board.core import leases, naming
 from board.core.context import Context
 from board.core.mailbox import mailbox_of
+from board.core.work import offered_ids
 from board.document.kinds import ASKING
 from board.document.names import name_key
-from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished
+from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished, retried
 from board.state.claims import Overlap, in_force
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
@@ -24,14 +24,14 @@ _PATHS_IN_RENEWAL = 5
 
 
 @contextmanager
-def around_command(context: WritingContext, *, nudge: bool = True, fetch: bool = True) -> Iterator[None]:
+def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) -> Iterator[None]:
     """With `nudge`, the command ends by saying that new posts wait. Trouble with the upkeep never fails it."""
     if context.caller.is_name_taken:
         raise naming.name_taken(context.me, next(iter(context.caller.session_names), None))
     if fetch and context.syncer:
         context.syncer.fetch_if_due()
-    stamp_typed_text(context.store)
     if context.caller.name is None:
+        stamp_typed_text(context.store)
         yield
         return
     claims_need_tending = True
@@ -48,24 +48,25 @@ def around_command(context: WritingContext, *, nudge: bool = True, fetch: bool =
         leases.warn(context)
 
 
-def heartbeat(context: WritingContext) -> None:
+def heartbeat(context: Context) -> None:
     """The command that does nothing but the upkeep."""
     context.require_name()
-    with around_command(context):
-        # This fails if there is no board to be alive on.
-        context.store.shim_read(lambda view: None)
+    # The read fails if there is no board to be alive on.
+    with around_command(context), context.store.read():
+        pass
 
 
-def keep_alive(context: WritingContext) -> None:
+def keep_alive(context: Context) -> None:
     """The upkeep for a caller who stays a while, and must not wait on the network."""
     if context.syncer:
         context.syncer.fetch_in_background()
-    if _check_in(context):
+    # A hook has seen to typed text already, and a waiter does so only once the editor has finished.
+    if _check_in(context, heads_typed_text=False):
         tend_claims(context)
     leases.warn(context, once=True)
 
 
-def tend_claims(context: WritingContext) -> None:
+def tend_claims(context: Context) -> None:
     """Renew the caller's leases if one is under half, and give up what lost to another claim in a merge."""
 
     def decide(change: Change) -> None:
@@ -76,29 +77,32 @@ def tend_claims(context: WritingContext) -> None:
             _renew(context, change)
 
     try:
-        if context.store.shim_read(lambda view: _lost_in_merge(context, view) or _is_renewal_due(context, view)):
+        with context.store.read() as view:
+            is_due = _lost_in_merge(context, view) or _is_renewal_due(context, view)
+        if is_due:
             context.write(decide)
     except BoardError as error:
         if error.code != "no-board":
             context.notify(f"Your claims were not renewed: {error}")
 
 
-def _check_in(context: Context) -> bool:
+@retried
+def _check_in(context: Context, heads_typed_text: bool = True) -> bool:
     """Note that the caller is alive, and tell them their news. Returns whether `tend_claims` has work."""
-
-    def work(view: View) -> tuple[list[str], bool]:
-        caller = context.caller
+    caller, worktree = context.caller, context.place.worktree
+    with context.store.update() as view:
         if caller.session and context.me not in caller.session_names:
             # Or the heartbeat would make a session that once had this name look alive again.
             naming.take_from_dead_sessions(view, context.me, caller.session, context.now())
-        worktree = context.place.worktree
         view.sessions.update_agent(context.me, seen=context.now(), worktree=worktree, branch=branch_in(worktree))
         lost = _lost_in_merge(context, view)
         for about, text in (*_news_of_claims(context, view, lost), *_news_of_posts(context, view)):
             view.inbox.leave_notice(context.me, about, text)
-        return view.inbox.take_notices(context.me), bool(lost or _is_renewal_due(context, view))
-
-    news, claims_need_tending = context.store.shim_update(work)
+        news = view.inbox.take_notices(context.me)
+        claims_need_tending = bool(lost or _is_renewal_due(context, view))
+        has_typed_text = view.snapshot.has_typed_text
+    if has_typed_text and heads_typed_text:
+        stamp_typed_text(context.store)
     for notice in news[:_MOST_NOTICES]:
         context.notify(notice)
     if len(news) > _MOST_NOTICES:
@@ -106,7 +110,7 @@ def _check_in(context: Context) -> bool:
     return claims_need_tending
 
 
-def _check_out(context: WritingContext, claims_need_tending: bool, nudge: bool) -> None:
+def _check_out(context: Context, claims_need_tending: bool, nudge: bool) -> None:
     with suppress(Unavailable):
         # With a remote, the command itself may have brought news, such as who took an unconfirmed lease.
         if claims_need_tending or context.syncer:
@@ -117,28 +121,17 @@ def _check_out(context: WritingContext, claims_need_tending: bool, nudge: bool) 
 
 
 def _nudge(context: Context) -> None:
-    def look(view: View) -> tuple[int, bool, list[str]]:
+    with context.store.read() as view:
         mailbox = mailbox_of(context, view)
         count = mailbox.count(up_to=_COUNTED_UP_TO)
         are_farewells = 0 < count < _COUNTED_UP_TO and not mailbox.unread_except(["leave"])
-        return count, are_farewells, _offers(context, view)
-
-    count, are_farewells, offers = context.store.shim_read(look)
+        offers = offered_ids(context, view) if view.state.has_work else []
     if offers:
         context.notify(f"Ready for you: {listed(offers)}. To start: board task next{as_option(context.me)}")
     if count:
         posts = f"{count}+ new posts" if count == _COUNTED_UP_TO else counted(count, "new post")
         about = ", only of who has left" if are_farewells else ""
         context.notify(f"{posts} for you{about}: board inbox{as_option(context.me)}")
-
-
-def _offers(context: Context, view: View) -> list[str]:
-    if not view.state.has_work:
-        return []
-
-    from board.core.work import offered_ids
-
-    return offered_ids(context, view)
 
 
 def renewal_times(context: Context, view: View) -> list[float]:
@@ -157,7 +150,7 @@ def _is_renewal_due(context: Context, view: View) -> bool:
     return any(time < context.now() for time in renewal_times(context, view))
 
 
-def _renew(context: WritingContext, change: Change) -> None:
+def _renew(context: Context, change: Change) -> None:
     """All of the caller's leases."""
     lengths = {post_id: lease for post_id, _, lease in _leases(context, change)}
     claims = change.state.claims_of(context.me)

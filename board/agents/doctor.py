@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from board.actions.seat import Seat
 from board.actions.team.guarded import why_unguarded
-from board.agents import failures
 from board.agents.setup import entries, formatters, git_guard, run
 from board.agents.setup.hosts import (
     ProjectFiles,
@@ -22,13 +20,15 @@ from board.agents.setup.hosts import (
     steps_for_subfolders,
 )
 from board.agents.setup.steps import Outcome, Workspace
+from board.core.context import Context
 from board.core.file_system import ADVICE, risk_on
-from board.errors import BoardError
+from board.errors import BoardError, retried
 from board.hosts.host import Host
 from board.hosts.registry import NAMES, all_hosts
 from board.storage import locks
 from board.storage.boardfile.store import Store
 from board.storage.clone import declined_user_hooks
+from board.storage.hook_log import failures_path, logged_failures
 from board.storage.locate import Place
 from board.storage.mounts import doubtful_type
 from board.storage.settings import load_settings
@@ -38,10 +38,6 @@ OK = "ok"
 NOTE = "note"
 FAULT = "fault"
 _LOCK_SECONDS = 3.0
-_NEW = (
-    "New since then: everyday commands need no prompt, subagents have names of their own, posts arrive after a tool "
-    "that fails, an idle agent is woken, a name outlasts /clear, and a teammate without board is not disturbed."
-)
 
 
 class Check(NamedTuple):
@@ -53,13 +49,14 @@ class Check(NamedTuple):
     fix: str | None = None
 
 
-def examine(place: Place) -> list[Check]:
+def examine(context: Context) -> list[Check]:
+    place = context.place
     project = ProjectFiles(place)
     return [
         *_own_files(place),
         *_programs(),
         *_hosts(place, project),
-        *_session(place),
+        *_session(context),
         *_formatters(project),
         *_git(place, project),
         _hook_failures(place),
@@ -90,10 +87,16 @@ def _own_files(place: Place) -> Iterator[Check]:
 
 def _board(store: Store) -> Check:
     try:
-        store.shim_read(lambda view: None)
+        _read(store)
     except BoardError as error:
         return Check("board", FAULT, "The board cannot be read.", error.message)
     return Check("board", OK, store.place.shown(store.place.board))
+
+
+@retried
+def _read(store: Store) -> None:
+    with store.read():
+        pass
 
 
 def _unwritable_folder(place: Place) -> Check | None:
@@ -114,10 +117,12 @@ def _lock(store: Store) -> Check:
         return Check("lock", FAULT, "The lock cannot be taken, so nobody can post.", error.message)
 
 
+@retried
 def _sidecar(store: Store) -> Check:
     path = store.sidecar.path
-    if store.sidecar.shim_update(lambda records: records.is_shared):
-        return Check("sidecar", OK, store.place.shown(path))
+    with store.sidecar.update() as records:
+        if records.is_shared:
+            return Check("sidecar", OK, store.place.shown(path))
     lost = "It cannot be used, so there are no automatic holds, session names or read marks."
     return Check("sidecar", FAULT, lost, f"Make {path} writable, or delete it: no post is lost.")
 
@@ -145,7 +150,7 @@ def _hosts(place: Place, project: ProjectFiles) -> Iterator[Check]:
 
     has_linked_worktrees = place.git_dir and os.path.isdir(os.path.join(place.git_dir, "worktrees"))
     for host in expected:
-        yield from _setup_of(host, project, outcomes[host])
+        yield from _setup_of(host, outcomes[host])
         yield from _subfolders(place, project, host)
         if has_linked_worktrees:
             for advice in sandbox_advice(place, [host]):
@@ -161,14 +166,8 @@ def _hosts(place: Place, project: ProjectFiles) -> Iterator[Check]:
             yield Check(name, state, message, fix)
 
 
-def _setup_of(host: Host, project: ProjectFiles, outcomes: list[Outcome]) -> Iterator[Check]:
-    command, hooks = f"board setup {host.name}", project.text_of(host.hooks_file)
-    if "board-hook" in hooks and host.are_old_hooks(hooks):
-        yield Check(host.name, NOTE, f"It was set up by an earlier release, and works as it did. {_NEW}", command)
-        outcomes = [each for each in outcomes if each.problem or not project.exists(each.path)]
-        outcomes = [each for each in outcomes if each.what != entries.ALLOWED]
-        if not outcomes:
-            return
+def _setup_of(host: Host, outcomes: list[Outcome]) -> Iterator[Check]:
+    command = f"board setup {host.name}"
     # With --no-allow, the user may have left it out on purpose.
     optional = [each for each in outcomes if each.what == entries.ALLOWED and not each.problem]
     yield from _judged(host.name, [each for each in outcomes if each not in optional], command)
@@ -188,10 +187,10 @@ def _subfolders(place: Place, project: ProjectFiles, host: Host) -> Iterator[Che
         yield from _judged(host.name, [workspace.apply(step) for step in steps_for_subfolders(project, host)], command)
 
 
-def _session(place: Place) -> Iterator[Check]:
+def _session(context: Context) -> Iterator[Check]:
     """For a doctor that runs in a host's shell."""
     with suppress(BoardError):
-        if found := why_unguarded(Seat(place.board, cwd=place.cwd).context()):
+        if found := why_unguarded(context):
             yield Check("session", FAULT, found.problem, found.remedy)
 
 
@@ -245,8 +244,8 @@ def _judged(name: str, outcomes: list[Outcome], command: str) -> Iterator[Check]
 
 
 def _hook_failures(place: Place) -> Check:
-    lines = failures.recorded(place)
+    lines = logged_failures(place)
     if not lines:
         return Check("hook failures", OK, "None recorded.")
-    fix = f"Mend the cause, then delete {quoted(place.shown(failures.log_path(place)))}"
+    fix = f"Mend the cause, then delete {quoted(place.shown(failures_path(place)))}"
     return Check("hook failures", FAULT, f"{len(lines)} recorded; the agent carried on. The last: {lines[-1]}", fix)

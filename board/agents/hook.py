@@ -58,8 +58,9 @@ def run(
         event = host.read_event(payload)
     except (Exception, KeyboardInterrupt) as error:
         from board.agents import failures
+        from board.storage.hook_log import log_failures
 
-        failures.record(None, host_name, [failures.cause_of(error)])
+        log_failures(None, host_name, [failures.cause_of(error)])
         return
     event.installation = " ".join([host_name, *arguments])
     event.process_id = int(arguments[0]) if arguments and arguments[0].isdecimal() else None
@@ -108,9 +109,9 @@ class _Replier:
 
     def finish(self) -> None:
         if self._event.faults and self.has_replied:
-            from board.agents import failures
+            from board.storage.hook_log import log_failures
 
-            failures.record(self.place, f"{self._host.name} {self._event.name}", self._event.faults)
+            log_failures(self.place, f"{self._host.name} {self._event.name}", self._event.faults)
         elif self._event.faults:
             # The host may have stopped listening.
             with suppress(OSError):

@@ -12,25 +12,23 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
 from pydantic import Field
 
+import board.core.page
 from board import __version__
 from board.actions.blocking import cancellable
-from board.actions.seat import Seat
-from board.actions.team.briefing import Briefing
-from board.actions.team.guarded import why_unguarded
 from board.agents.framing import clipped, defused, framed
 from board.agents.injection import fitted_briefing
 from board.agents.on_call import SESSION_ARGUMENT
-from board.api import SeatedBoard
+from board.api import Board, FrontEnd
 from board.core.identity import name_from_environment
-from board.core.page import Page
 from board.display.posts import LISTED_BODY, inbox_text, page_text, receipt
 from board.display.status import SHORT_LIMIT, status_text
 from board.display.tasks import ended_text, list_text, taken_text, takeover_text
 from board.document.kinds import made_by
-from board.document.names import check_name, name_key, passes_for_person
+from board.document.names import check_name, name_key
 from board.document.secrets import masked
 from board.document.times import read_duration
 from board.errors import BoardError, InvalidInput
+from board.records import Briefing, Page, Post, Task, unwrap
 from board.wording import suggestion
 
 # Codex gives a tool 60 seconds.
@@ -39,6 +37,7 @@ LONGEST_WAIT = 50.0
 _ROOM = 70_000
 _INTENTS = made_by("send")
 _RETRACTION = "retraction"
+_TASK_ACTIONS = "next take done fail drop cancel list add plan takeover"
 # A claim has a tool of its own.
 _KINDS = [kind for kind in (*made_by("post"), *_INTENTS, _RETRACTION) if kind != "claim"]
 # By our hook, and by Gemini CLI, which offers its model this argument in every tool.
@@ -60,11 +59,7 @@ class _Turn:
 
     def __init__(self, path: str | None, name: str | None, session: str | None) -> None:
         self.notices: list[str] = []
-        seat = Seat(path, name=name, session=session, is_agent=True, notify=self.notices.append)
-        seat.forget_ended_session()
-        self.board = SeatedBoard(seat)
-        if warning := why_unguarded(seat.context()):
-            self.notices.append(str(warning))
+        self.board = Board(path, agent=name, notify=self.notices.append, _front_end=FrontEnd(session, is_server=True))
 
     def result(self, text: str, is_quoted: bool = False) -> str:
         text = clipped(text, _ROOM)
@@ -78,12 +73,11 @@ class Tools:
         self._path = path
         self._given_name = name
         # Fails at once if the settings or the name are bad.
-        context = Seat(path, name=name, is_agent=True).context()
-        if name:
-            context.require_name()
+        refusal = _Turn(path, name, session=None).board.why_name_is_refused()
+        if name and refusal:
+            raise refusal
         # A person's name in the environment is that of whoever started the host.
-        inherited = name_from_environment()
-        self._has_fixed_name = bool(name or (inherited and not passes_for_person(inherited, context.settings.humans)))
+        self._has_fixed_name = bool(name or (name_from_environment() and not refusal))
         # For each of the sessions that share this server, the name given to `join`, unless the session now has it.
         self._joined: dict[str | None, str] = {}
 
@@ -100,9 +94,9 @@ class Tools:
         def show(briefing: Briefing) -> Page:
             nonlocal text
             lead, notices = f"You are {briefing.name}.", "\n".join(turn.notices)
-            text, shown = fitted_briefing(lead=lead, notices=notices, briefing=briefing)
+            text, shown = fitted_briefing(lead=lead, notices=notices, briefing=unwrap(briefing))
             turn.notices.clear()
-            return Page(list(shown))
+            return Page(board.core.page.Page(list(shown)))
 
         with self._turn(ctx, name) as turn:
             self._remember(_session_of(ctx), turn.board.join(task, topics=topics or (), show=show).name)
@@ -148,20 +142,20 @@ class Tools:
             if kind == _RETRACTION:
                 if re is None:
                     raise InvalidInput("bad-usage", "A retraction needs `re`, the id of your post.")
-                return turn.result(receipt(turn.board.retract(re, text)))
+                return turn.result(_receipt(turn.board.retract(re, text)))
             if kind in _INTENTS:
-                return turn.result(receipt(turn.board.send(kind, text, **for_all, **for_send)))
-            return turn.result(receipt(turn.board.post(kind, text, **for_all, **for_post)))
+                return turn.result(_receipt(turn.board.send(kind, text, **for_all, **for_send)))
+            return turn.result(_receipt(turn.board.post(kind, text, **for_all, **for_post)))
 
     def reply(self, ctx: Call, id: str, text: str, to: OneOrMore = None) -> str:
         """Answer a question, or comment."""
         with self._turn(ctx) as turn:
-            return turn.result(receipt(turn.board.reply(id, text, to=to or ())))
+            return turn.result(_receipt(turn.board.reply(id, text, to=to or ())))
 
     def resolve(self, ctx: Call, id: str, text: str = "") -> str:
         """Close an open post."""
         with self._turn(ctx) as turn:
-            return turn.result(receipt(turn.board.resolve(id, text)))
+            return turn.result(_receipt(turn.board.resolve(id, text)))
 
     def claim(
         self,
@@ -178,7 +172,7 @@ class Tools:
             posted = turn.board.claim(
                 paths or (), why, resources=resources or (), ttl=ttl, wait=wait, timeout=LONGEST_WAIT, take=take
             )
-            return turn.result(f"You are {posted.author}.\n{receipt(posted)}")
+            return turn.result(f"You are {posted.author}.\n{_receipt(posted)}")
 
     def release(
         self,
@@ -191,18 +185,19 @@ class Tools:
         """Free these paths, or else all of yours."""
         with self._turn(ctx) as turn:
             posted = turn.board.release(paths or (), why, resources=resources or (), to=to)
-            return turn.result(receipt(posted) if posted else "You hold nothing there now.")
+            return turn.result(_receipt(posted) if posted else "You hold nothing there now.")
 
     def inbox(self, ctx: Call, peek: bool = False) -> str:
         """What is new for you."""
         with self._turn(ctx) as turn:
             page = turn.board.inbox(peek=peek)
-            return turn.result(inbox_text(page, turn.board.agent or ""), is_quoted=bool(page.posts))
+            return turn.result(inbox_text(unwrap(page), turn.board.agent or ""), is_quoted=bool(page.posts))
 
     def status(self, ctx: Call, all: bool = False) -> str:
         """What is open, and who is here."""
         with self._turn(ctx) as turn:
-            return turn.result(status_text(turn.board.status(limit=None if all else SHORT_LIMIT), all), is_quoted=True)
+            found = turn.board.status(limit=None if all else SHORT_LIMIT)
+            return turn.result(status_text(unwrap(found), all), is_quoted=True)
 
     def read(
         self,
@@ -236,7 +231,7 @@ class Tools:
                 archived=archived,
                 limit=limit,
             )
-            text = page_text(page, None if id else LISTED_BODY, "raise limit", turn.board.agent if id else None)
+            text = page_text(unwrap(page), None if id else LISTED_BODY, "raise limit", turn.board.agent if id else None)
             return turn.result(text or "No posts.", is_quoted=bool(text))
 
     def wait(
@@ -249,12 +244,12 @@ class Tools:
         with self._turn(ctx) as turn:
             seconds = LONGEST_WAIT if timeout is None else min(read_duration(timeout), LONGEST_WAIT)
             page = turn.board.wait(id, timeout=seconds, show=_unless_cancelled)
-            return turn.result(inbox_text(page, turn.board.agent or "", whole=bool(id)), is_quoted=True)
+            return turn.result(inbox_text(unwrap(page), turn.board.agent or "", whole=bool(id)), is_quoted=True)
 
     def task(
         self,
         ctx: Call,
-        action: Annotated[str, _about("next take done fail drop cancel list add plan takeover")],
+        action: Annotated[str, _about(_TASK_ACTIONS)],
         id: str = "",
         text: str = "",
         after: OneOrMore = None,
@@ -265,24 +260,24 @@ class Tools:
     ) -> str:
         """Pull from a plan."""
         with self._turn(ctx) as turn:
-            board, tasks = turn.board, turn.board.tasks
-            actions: dict[str, Callable[[], str]] = {
-                "next": lambda: taken_text(tasks.next(wait=wait, timeout=LONGEST_WAIT)),
-                "take": lambda: taken_text(tasks.take(id)),
-                "done": lambda: ended_text(tasks.done(id, text), None),
-                "fail": lambda: ended_text(tasks.fail(id, text), None),
-                "drop": lambda: ended_text(tasks.drop(id, text), None),
-                "cancel": lambda: ended_text(tasks.cancel(id, text), None),
-                "list": lambda: list_text(tasks.list()),
-                "add": lambda: list_text(
-                    [tasks.add(text, after=after or (), paths=paths or (), to=to or (), priority=priority)]
-                ),
-                "plan": lambda: list_text(tasks.add_plan(text)),
-                "takeover": lambda: takeover_text(board.takeover(id or text), board.agent),
-            }
-            if action not in actions:
-                raise InvalidInput("bad-usage", f"The actions are {', '.join(actions)}.")
-            return turn.result(actions[action](), is_quoted=action in ("next", "take", "list", "takeover"))
+            tasks = turn.board.tasks
+            if action == "next":
+                return turn.result(taken_text(unwrap(tasks.next(wait=wait, timeout=LONGEST_WAIT))), is_quoted=True)
+            if action == "take":
+                return turn.result(taken_text(unwrap(tasks.take(id))), is_quoted=True)
+            if action in ("done", "fail", "drop", "cancel"):
+                return turn.result(ended_text(unwrap(getattr(tasks, action)(id, text)), None))
+            if action == "list":
+                return turn.result(_listed(tasks.list()), is_quoted=True)
+            if action == "add":
+                added = tasks.add(text, after=after or (), paths=paths or (), to=to or (), priority=priority)
+                return turn.result(_listed([added]))
+            if action == "plan":
+                return turn.result(_listed(tasks.add_plan(text)))
+            if action == "takeover":
+                found = turn.board.takeover(id or text)
+                return turn.result(takeover_text(unwrap(found), turn.board.agent), is_quoted=True)
+            raise InvalidInput("bad-usage", f"The actions are {', '.join(_TASK_ACTIONS.split())}.")
 
     def _remember(self, session: str | None, name: str) -> None:
         self._joined.pop(session, None)
@@ -347,6 +342,14 @@ def serve(path: str | None, name: str | None) -> None:
         hints = ToolAnnotations(read_only_hint=True) if tool_name in ("status", "read") else None
         server.add_tool(tool, annotations=hints, structured_output=False)
     server.run()
+
+
+def _receipt(posted: Post) -> str:
+    return receipt(unwrap(posted))
+
+
+def _listed(tasks: list[Task]) -> str:
+    return list_text([unwrap(task) for task in tasks])
 
 
 def _session_of(ctx: Call) -> str | None:

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from board.actions import upkeep
-from board.actions.claims.renaming import under_own_name
+from board.actions.claims.renaming import adopt_name
 from board.actions.shell.after import tell_of_changes, watch_held_files
 from board.actions.shell.before import why_refused
 from board.actions.team import session
 from board.actions.team.arrival import Arrival, arrive
 from board.actions.team.briefing import Briefing
 from board.actions.team.departure import end_session, end_subagents
-from board.actions.writing import WritingContext
 from board.agents import failures
 from board.agents.injection import fitted, fitted_briefing
 from board.agents.on_call import permit_call, sign_call
@@ -22,6 +21,7 @@ from board.agents.on_idle import be_waker, start_waker
 from board.agents.online import note_projects_hook, syncer_for_hook
 from board.agents.welcome import welcome, welcome_without_guard
 from board.core import identity
+from board.core.context import Context
 from board.core.identity import Caller
 from board.core.page import Page
 from board.core.shown import mark_shown
@@ -103,7 +103,7 @@ class _Step:
         self._host = host
         self._event = event
         self._arrival = arrival
-        self._context = WritingContext(store, arrival.caller, syncer)
+        self._context = Context(store, arrival.caller, syncer)
         self._notices = notices
         self._reply = reply
 
@@ -158,6 +158,8 @@ class _Step:
             session.brief(self._context, self._show_briefing)
 
     def _show_briefing(self, briefing: Briefing) -> Sequence[Post]:
+        from board.agents.setup.hosts import ProjectFiles, has_outdated_hooks
+
         caller = self._context.caller
         if why := self._host.why_tools_are_unguarded(self._event):
             lead = welcome_without_guard(briefing, why)
@@ -166,6 +168,10 @@ class _Step:
         if caller.parent_names:
             # A subagent has its task from its parent, and needs no picture of the whole.
             return self._show_news(briefing.own.news, lead)
+        if has_outdated_hooks(ProjectFiles(self._context.place), self._host):
+            self._notices.insert(
+                0, f"The board's hooks here are out of date. Ask the user to run: board setup {self._host.name}"
+            )
         text, shown = fitted_briefing(lead=lead, notices=self._told_notices(), briefing=briefing)
         self._reply(self._host.inform(self._event, text))
         return shown
@@ -200,8 +206,7 @@ class _Step:
         caller = identity.as_agent(caller, context.settings.humans)
         with suppress(Refused):
             is_joining = self._event.board_tool == "join"
-            under_own_name(WritingContext(context.store, caller, context.syncer), is_joining=is_joining)
-        now_called = context.store.sidecar.shim_read(
-            lambda records: identity.identify_session(records, caller.session or "")
-        )
-        self._context = WritingContext(context.store, now_called, context.syncer)
+            adopt_name(Context(context.store, caller, context.syncer), is_joining=is_joining)
+        with context.store.sidecar.read() as records:
+            now_called = identity.identify_session(records, caller.session or "")
+        self._context = Context(context.store, now_called, context.syncer)

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from board.actions.views.alerts import Alert
-from board.actions.views.watch import Look, follow_with_alerts
-from board.actions.writing import WritingContext
+from board.actions.views.watch import Look
+from board.api import Board
 from board.display.alerts import event_json, summary_of, title_of
 from board.document.text import gist, printable_json
 from board.errors import Unavailable
@@ -82,15 +82,15 @@ class UsersCommand:
         self._complain(f"The --exec command {fault}, for: {summary_of(alert)}")
 
 
-def run_without_terminal(context: WritingContext, command: str) -> None:
+def run_without_terminal(board: Board, command: str, notify: Callable[[str], None]) -> None:
     """Until Ctrl-C or SIGTERM."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    users_command, told = UsersCommand(command, context.notify, is_quiet=False), None
+    users_command, told = UsersCommand(command, notify, is_quiet=False), None
     with suppress(KeyboardInterrupt):
-        for look in follow_with_alerts(context, limit=1):
+        for look in board.follow(limit=1):
             trouble = look.seen.message if isinstance(look.seen, Unavailable) else ""
             if trouble != told:
-                context.notify(f"{trouble} Still watching." if trouble else _watching(look))
+                notify(f"{trouble} Still watching." if trouble else _watching(look))
                 told = trouble
             for alert in look.alerts:
                 users_command.run_for(alert)

@@ -4,15 +4,14 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any, Self
 
 from board.cli.streams import discard_output, is_closed_pipe, say, under_warnings
 from board.core.context import Caution
 from board.display.posts import receipt
-from board.document.model import Post
 from board.document.text import printable
 from board.errors import BoardError
+from board.records import Post, unwrap
 
 
 class Output:
@@ -45,13 +44,6 @@ class Output:
     def has_warned(self, kind: type[Caution]) -> bool:
         return any(isinstance(warning, kind) for warning in self._warnings)
 
-    @property
-    def terminal(self) -> ModuleType:
-        """What prints in colour, which is slow to load."""
-        from board.cli import terminal
-
-        return terminal
-
     def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> bool:
         """False if the reader has closed the pipe, which changes no exit code."""
         shown = json.dumps(data() | under_warnings(self._warnings)) if self.as_json else text()
@@ -66,7 +58,7 @@ class Output:
         return True
 
     def show_post(self, post: Post) -> None:
-        self.show(lambda: {"post": post.to_json(), "warnings": []}, lambda: receipt(post))
+        self.show(lambda: {"post": post.to_json(), "warnings": []}, lambda: receipt(unwrap(post)))
 
     def deliver(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> None:
         """Like `show`, but ends the command before posts that nobody saw are marked as read."""

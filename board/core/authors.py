@@ -12,7 +12,6 @@ from board.document.names import name_key
 from board.state.claims import Claim
 from board.state.path_index import PathIndex
 from board.storage.boardfile.view import View
-from board.storage.sidecar.leases import LastEdit
 
 if TYPE_CHECKING:
     from board.storage.git.worktree import Worktree
@@ -38,17 +37,14 @@ def holders_here(context: Context, view: View, top: str, files: Collection[str])
 
 def authors_here(context: Context, worktree: Worktree, top: str, changed: Collection[str]) -> dict[str, str]:
     """By changed file, the other agent whose work it is. A released file counts while its author is still here."""
-
-    def look(view: View) -> tuple[dict[str, str], list[LastEdit]]:
+    with context.store.read() as view:
         own = [claim for claim in context.claims(view) if context.caller.owns_claim_of(claim.holder)]
         mine = _holders(context, own, changed)
         here = {name_key(agent.name) for agent in agents(context, view) if agent.activity != GONE}
         last = {touch.path: touch for touch in view.leases.last_edits() if touch.worktree == top}
         left = [last[path] for path in changed if path in last and path not in mine]
         theirs = [touch for touch in left if name_key(touch.name) in here and not is_own(context, touch.name)]
-        return holders_here(context, view, top, changed), theirs
-
-    holders, released = context.store.shim_read(look)
+        holders, released = holders_here(context, view, top, changed), theirs
     return {touch.path: touch.name for touch in still_uncommitted(worktree, released)} | holders
 
 

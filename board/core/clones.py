@@ -10,7 +10,7 @@ from board.wording import quoted
 
 def is_in_other_clone(store: Store, state: State, name: str) -> bool:
     """Whether an agent of this name holds a claim or a task in another clone, and none in this one."""
-    now = store.clock().timestamp()
+    now = store.now()
     clones = {claim.clone for claim in state.claims_of(name) if claim.is_live(now)}
     clones |= {work.clone for work in state.takings.owned_by(name).values() if work.is_live(now)}
     clones.discard("")

@@ -4,9 +4,8 @@ import os
 import time
 from contextlib import suppress
 
-from board.core.checkout import worktree_at
-from board.core.context import Context
 from board.core.processes import is_running, process_name
+from board.storage.boardfile.store import Store
 from board.storage.locate import read_start
 
 _LOOK_EVERY = 0.05
@@ -16,23 +15,24 @@ def is_run_by_pre_commit() -> bool:
     return os.environ.get("PRE_COMMIT") == "1"
 
 
-def announce_commit(context: Context) -> None:
+def announce_commit(store: Store) -> None:
     """From a git hook. It lasts as long as the process that runs the hook."""
-    place, runner = context.place, process_name(os.getppid())
+    place, runner = store.place, process_name(os.getppid())
     if runner and place.worktree == place.root and _is_in_hook():
-        git = worktree_at(place.root, place.root).git
-        if git.optional("ls-files", "--", place.file):
+        from board.storage.git.run import Git
+
+        if Git(place.root).optional("ls-files", "--", place.file):
             with suppress(OSError), open(place.beside("commit"), "w", encoding="utf-8") as file:
                 file.write(runner)
 
 
-def wait_for_commit(context: Context) -> None:
+def wait_for_commit(store: Store) -> None:
     """For at most `lock_timeout`: a late post is better than none."""
-    path = context.place.beside("commit")
+    path = store.place.beside("commit")
     runner = read_start(path)
     if not runner or _is_in_hook():
         return
-    deadline = time.monotonic() + context.settings.lock_timeout
+    deadline = time.monotonic() + store.settings.lock_timeout
     while is_running(runner) and time.monotonic() < deadline:
         time.sleep(_LOOK_EVERY)
     with suppress(OSError):

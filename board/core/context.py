@@ -1,12 +1,30 @@
-"""What every action works with: the board, who is calling, the clock, and where notices go."""
+"""What every action works with: the board, who is calling, and the one way to post."""
 
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from board.actions.arguments import without_secrets
+from board.core.clones import is_in_other_clone, name_in_other_clone
+from board.core.commits import wait_for_commit
+from board.core.file_system import is_known_to_be_local, take_turn, untold_risk
 from board.core.identity import NOBODY, Caller
-from board.document.names import is_person, name_key
+from board.document.kinds import kind_named
+from board.document.model import BY_PERSON, CLONE, FOR_PERSON, PEOPLE, Post
+from board.document.names import HUMAN, is_person, name_key, passes_for_person
 from board.errors import InvalidInput, Refused
+from board.state.audience import is_persons_to_close
 from board.state.claims import Claim, in_force
+from board.storage.boardfile.change import Change
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.view import View
+from board.storage.boardfile.write import Decision, write
+from board.storage.clone import clone_id
 from board.storage.settings import Settings
+from board.sync.schedule import Syncer
+
+T = TypeVar("T")
+_MINUTE = 60
 
 
 class Caution(str):
@@ -14,11 +32,12 @@ class Caution(str):
 
 
 class Context:
-    """Enough to read the board and to change the sidecar. A `WritingContext` can also post."""
+    """One command, or one hook, of one caller. Without a `syncer`, what it posts stays on this machine for now."""
 
-    def __init__(self, store: Store, caller: Caller = NOBODY) -> None:
+    def __init__(self, store: Store, caller: Caller = NOBODY, syncer: Syncer | None = None) -> None:
         self.store = store
         self.caller = caller
+        self.syncer = syncer
         self.place = store.place
         self.notify = store.notify
 
@@ -46,12 +65,96 @@ class Context:
         self.notify(Caution(text))
 
     def now(self) -> float:
-        return self.store.clock().timestamp()
+        return self.store.now()
 
     def claims(self, view: View) -> list[Claim]:
         """Everyone's claims that are in force, each with the paths that it really holds."""
         held, _ = in_force(view.state.claims.values(), self.now(), self.place.folds_case)
         return held
+
+    def write(self, decide: Callable[[Change], T], *, create: bool = False, exclusive: bool = False) -> T:
+        """Call `decide` under the board's lock, save what it has appended, and return its result.
+
+        It may be called again, if the board changes meanwhile. An `exclusive` decision must have one winner, so with
+        a remote it stands only once the remote has accepted it. With `create`, a missing board is started.
+        """
+        wait_for_commit(self.store)
+        is_local = False
+
+        def decide_if_safe(change: Change) -> T:
+            nonlocal is_local
+            is_local = is_known_to_be_local(self.place, change)
+            if exclusive and self.syncer is None:
+                take_turn(self.place, change)
+            if self.caller.name and is_in_other_clone(self.store, change.state, self.me):
+                raise name_in_other_clone(self.me)
+            return decide(change)
+
+        if self.syncer is None:
+            result = write(self.store, decide_if_safe, create=create)
+        elif exclusive:
+            decision = Decision(decide_if_safe)
+            self.syncer.write_if_remote_accepts([decision], create)
+            result = decision.result()
+        else:
+            result = self.syncer.write_then_push(decide_if_safe, create)
+        if not is_local and (risk := untold_risk(self.store, self.caller.name or "")):
+            self.warn(risk)
+        return result
+
+    def append(
+        self,
+        change: Change,
+        kind: str,
+        *,
+        ttl: float | None = None,
+        author: str | None = None,
+        is_rate_limited: bool = True,
+        **more: Any,
+    ) -> Post:
+        """Add a post made now, by the caller unless it has another `author`. `more` are other fields of `Post`."""
+        author = author or self.me
+        if self.caller.is_agent and passes_for_person(author, self.settings.humans):
+            raise persons_name(author, self.caller)
+        if self.settings.rate_limit and is_rate_limited and kind_named(kind).is_rate_limited:
+            self._count_against_limit(change, author)
+        time = self.store.time()
+        until = None if ttl is None else time + timedelta(seconds=ttl)
+        draft = Post(id="", kind=kind, author=author, time=time, until=until, **more)
+        fields = self._fields_for_people(draft) | self._field_for_clone(draft) | dict(draft.fields)
+        return change.append(without_secrets(draft._replace(fields=fields), self.store.allows_secrets))
+
+    def posted_before(self, view: View, fields: Mapping[str, str]) -> Post | None:
+        """The caller's earlier post with the key that these fields have."""
+        if "key" not in fields:
+            return None
+        mine = (post for post in view.posts.with_key(fields["key"]) if self.caller.addressed_as([post.author]))
+        return next(mine, None)
+
+    def _fields_for_people(self, draft: Post) -> dict[str, str]:
+        """What is open follows from the file alone, so a post says what the settings say of its names."""
+        humans, fields = self.settings.humans, {}
+        if humans and is_person(draft.author, humans):
+            fields[BY_PERSON] = ""
+        if humans and any(is_person(name, humans) for name in draft.to):
+            fields[FOR_PERSON] = ""
+        if is_persons_to_close(draft.kind, draft.to, draft.body, humans):
+            fields[PEOPLE] = ",".join((HUMAN, *humans))
+        return fields
+
+    def _field_for_clone(self, draft: Post) -> dict[str, str]:
+        clone = clone_id(self.place) if self.syncer and draft.kind in ("claim", "taking") else ""
+        return {CLONE: clone} if clone else {}
+
+    def _count_against_limit(self, change: Change, author: str) -> None:
+        now, limit = self.now(), self.settings.rate_limit
+        # Posts far in the future were counted before the clock went back.
+        recent = [time for time in change.sessions.agent(author).posted_at if now - _MINUTE < time <= now + _MINUTE]
+        if len(recent) >= limit:
+            seconds = int(min(*recent, now) + _MINUTE - now) + 1
+            retry = f"Retry in {seconds}s, or raise rate_limit in .agent/board.toml."
+            raise Refused("rate-limit", f"{author} has reached the limit of {limit} posts a minute. {retry}")
+        change.sessions.update_agent(author, posted_at=[*recent, now])
 
 
 def persons_name(name: str, caller: Caller) -> Refused:

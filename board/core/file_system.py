@@ -5,8 +5,8 @@ import os
 from binascii import crc32
 from contextlib import suppress
 
-from board.core.context import Context
-from board.errors import Unavailable
+from board.errors import Unavailable, retried
+from board.storage.boardfile.store import Store
 from board.storage.locate import Place
 from board.storage.mounts import doubtful_type, lock_domain, mount_name
 from board.storage.sidecar.records import Records
@@ -57,19 +57,26 @@ def _time_of(mark: str, now: float) -> float:
         return now
 
 
-def warn_of_file_system(context: Context) -> None:
-    """Once for each agent and mount."""
-    sidecar, folder = context.store.sidecar, os.path.dirname(context.place.file)
+def is_known_to_be_local(place: Place, records: Records) -> bool:
+    return records.last_seen.file_system(mount_name(os.path.dirname(place.file))) == ""
+
+
+@retried
+def untold_risk(store: Store, name: str) -> str | None:
+    """A warning about the board's file system, once for each agent and mount."""
+    sidecar, folder = store.sidecar, os.path.dirname(store.place.file)
     if not os.path.isdir(folder):
-        return
-    entry = mount_name(folder)
-    file_system = sidecar.shim_read(lambda records: records.last_seen.file_system(entry))
+        return None
+    mount = mount_name(folder)
+    with sidecar.read() as records:
+        file_system = records.last_seen.file_system(mount)
     if file_system is None:
-        found = file_system = doubtful_type(folder) or ""
+        file_system = doubtful_type(folder) or ""
         # The sidecar may have been made on the other side, where the folder is an ordinary one.
-        if not found or sidecar.leave_write_ahead_log():
-            sidecar.shim_update(lambda records: records.last_seen.save_file_system(entry, found), create=False)
-    if file_system and sidecar.shim_update(
-        lambda records: records.inbox.is_first_time(context.caller.name or "", entry)
-    ):
-        context.warn(f"{risk_on(file_system)} {ADVICE}")
+        if not file_system or sidecar.leave_write_ahead_log():
+            with sidecar.update(create=False) as records:
+                records.last_seen.save_file_system(mount, file_system)
+    if not file_system:
+        return None
+    with sidecar.update() as records:
+        return f"{risk_on(file_system)} {ADVICE}" if records.inbox.is_first_time(name, mount) else None

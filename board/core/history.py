@@ -25,7 +25,8 @@ def all_generations(context: Context, is_worth_parsing: TextTest | None = None) 
         last = Replay(archives.read_archive(paths.pop()))
         newest = [with_standing(post, last.state) for post in last.posts]
     else:
-        newest, _ = context.store.shim_read(lambda view: view.posts.latest(None))
+        with context.store.read() as view:
+            newest, _ = view.posts.latest(None)
 
     def is_needed(text: str) -> bool:
         return is_worth_parsing is None or is_worth_parsing(text) or re.search(_CORRECTION, text) is not None

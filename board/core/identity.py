@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from board.core import naming
 from board.document.names import HUMAN, check_name, is_person, name_key, passes_for_person
+from board.errors import retried
 from board.hosts.host import SESSION_VARIABLE, Host
 from board.hosts.registry import all_hosts
+from board.storage.boardfile.store import Store
 from board.storage.sidecar.records import Records
 from board.storage.sidecar.sessions import Session
 
@@ -57,12 +59,46 @@ class Caller(NamedTuple):
 NOBODY = Caller()
 
 
+class Clues(NamedTuple):
+    """What a process knows of who is calling, before it asks the sidecar."""
+
+    given_name: str | None
+    inherited_name: str | None
+    session_ids: list[str]
+    is_agent: bool
+    is_server: bool
+
+
+def gather_clues(name: str | None, session: str | None, is_server: bool) -> Clues:
+    return Clues(
+        given_name=None if name is None else check_name(name),
+        inherited_name=name_from_environment() if name is None else None,
+        session_ids=[*filter(None, [session]), *_sessions_from_environment()],
+        is_agent=is_server or _is_in_agents_shell(),
+        is_server=is_server,
+    )
+
+
+@retried
+def who_is_calling(store: Store, clues: Clues) -> Caller:
+    """Looked up for each command, since a session's names may change."""
+    caller = Caller(clues.given_name or clues.inherited_name)
+    if clues.session_ids:
+        with store.sidecar.read() as records:
+            session = _innermost(records, clues.session_ids)
+            # A server keeps the id that it was started with, even after its host has begun another session.
+            if not (clues.is_server and session.has_ended):
+                caller = _in_session(records, session, clues, store.now())
+    humans = store.settings.humans
+    return as_agent(caller, humans) if clues.is_agent else _among_people(caller, humans)
+
+
 def name_from_environment() -> str | None:
     name = os.environ.get("BOARD_AGENT")
     return check_name(name) if name else None
 
 
-def sessions_from_environment() -> list[str]:
+def _sessions_from_environment() -> list[str]:
     """The ids of the sessions in whose shell this process runs. There are several if one host runs inside another."""
     variables = [SESSION_VARIABLE, *(variable for host in all_hosts() for variable in host.session_variables)]
     return [os.environ[variable] for variable in variables if os.environ.get(variable)]
@@ -77,19 +113,17 @@ def hosts_from_environment() -> list[Host]:
     ]
 
 
-def is_in_agents_shell() -> bool:
+def _is_in_agents_shell() -> bool:
     variables = [variable for host in all_hosts() for variable in host.agent_variables]
-    return bool(sessions_from_environment() or hosts_from_environment()) or any(map(os.environ.get, variables))
+    return bool(_sessions_from_environment() or hosts_from_environment()) or any(map(os.environ.get, variables))
 
 
-def identify(
-    records: Records, *, given: str | None, inherited: str | None, session_ids: Sequence[str], now: float
-) -> Caller:
+def _in_session(records: Records, session: Session, clues: Clues, now: float) -> Caller:
     """Whoever gives a name is that one agent. Whoever gives none speaks for the session, with all of its names.
 
-    The name that is `inherited` from the environment counts as given, unless the whole session began with it.
+    The name that is inherited from the environment counts as given, unless the whole session began with it.
     """
-    session = _innermost(records, session_ids)
+    given, inherited = clues.given_name, clues.inherited_name
     if given is None and not (session.name and session.host and session.inherited_name == inherited):
         given = inherited
     if session.name is None:
@@ -120,10 +154,6 @@ def identify_session(records: Records, session_id: str) -> Caller:
     )
 
 
-def without_session(name: str | None) -> Caller:
-    return Caller(name)
-
-
 def as_agent(caller: Caller, humans: Sequence[str]) -> Caller:
     """A caller who is known to be an agent. Under a person's name it has none, and so can only look."""
     if caller.name and passes_for_person(caller.name, humans):
@@ -136,7 +166,7 @@ def under_session_name(caller: Caller) -> Caller:
     return caller._replace(name=caller.session_names[0], refused_name=None)
 
 
-def among_people(caller: Caller, humans: Sequence[str]) -> Caller:
+def _among_people(caller: Caller, humans: Sequence[str]) -> Caller:
     """`human` and the `humans` are one reader, so what is for any of them is for each."""
     if not humans or not is_person(caller.name or "", humans):
         return caller

@@ -14,20 +14,17 @@ from board.wording import as_option, listed, path_arguments
 
 def warn(context: Context, *, once: bool = False) -> None:
     """Tell the caller of claims that have run out on the remote. Hooks and waits come often, and say it `once`."""
-
-    def to_tell(view: View) -> list[Claim]:
-        return [
-            view.state.claims[claim_id]
-            for claim_id, end in _confirmed_ends(context, view).items()
-            if end <= context.now()
-            if not once or view.inbox.is_first_time(context.me, about=f"unconfirmed {claim_id} {end}")
-        ]
-
     if not context.settings.remote:
         return
-    look = context.store.shim_update if once else context.store.shim_read
     with suppress(Unavailable):
-        if claims := look(to_tell):
+        with context.store.update() if once else context.store.read() as view:
+            claims = [
+                view.state.claims[claim_id]
+                for claim_id, end in _confirmed_ends(context, view).items()
+                if end <= context.now()
+                if not once or view.inbox.is_first_time(context.me, about=f"unconfirmed {claim_id} {end}")
+            ]
+        if claims:
             context.notify(_warning(context, claims))
 
 

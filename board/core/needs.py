@@ -1,15 +1,13 @@
 """What needs a reader, above all the person in charge."""
 
 import json
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from board.core.context import Context
-from board.document.kinds import ASKING
 from board.document.model import Item, Post
 from board.document.names import HUMAN, is_person
 from board.errors import Refused
-from board.state.model import mentions_human
+from board.state.audience import is_persons_to_close
 from board.state.stand_ins import StandIn
 from board.storage.boardfile.view import View
 from board.wording import as_option
@@ -35,12 +33,6 @@ def reader_of(context: Context) -> Reader:
 
 def is_for_people(item: Item, humans: list[str]) -> bool:
     return item.needs_human or any(is_person(name, humans) for name in item.to)
-
-
-def is_persons_to_close(kind: str, to: Sequence[str], body: str, humans: list[str]) -> bool:
-    """Whether a post with these parts is a question or a request for a person."""
-    names_person = any(is_person(name, humans) for name in to)
-    return kind in ASKING and (names_person or (kind == "question" and mentions_human(body)))
 
 
 def is_kept_for_people(context: Context, post: Post) -> bool:

@@ -6,19 +6,18 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from board.core.context import Context
 from board.document.model import REDACTED
 from board.document.parse import Document
 from board.document.redaction import redact
 from board.document.seal import ID
 from board.document.text import NotText
-from board.errors import Unavailable
+from board.errors import Unavailable, retried
 from board.storage import files
 from board.storage.boardfile import spare
 from board.storage.boardfile.archives import archive_paths
+from board.storage.boardfile.store import Store
 from board.storage.locate import SIDECAR, Place
 from board.storage.sidecar.posts import LIVE
-from board.storage.sidecar.records import Records
 
 # Shorter text than this could stand in another file by chance.
 DISTINCTIVE_LENGTH = 8
@@ -27,28 +26,26 @@ _MOST_TELLTALES = 100
 _IN_USE = (SIDECAR, "lock", "sync", "tmp", "wait-")
 
 
-def scrub(context: Context, post_id: str, secrets: Sequence[str]) -> None:
+@retried
+def scrub(store: Store, post_id: str, secrets: Sequence[str]) -> None:
     """Clear what can be cleared, and say where the text remains."""
-    place, sidecar = context.place, context.store.sidecar
+    place, sidecar = store.place, store.sidecar
     spellings = _spellings(secrets)
-
-    def forget(records: Records) -> None:
+    with sidecar.update(create=False) as records:
         copy = records.copies.get(post_id)
         if copy and copy.presence != LIVE:
             records.copies.forget([post_id])
         records.inbox.remove_dead_letters(post_id, containing=spellings)
-
-    sidecar.shim_update(forget, create=False)
     with suppress(OSError):
         # The report holds the text in yet other spellings, and is easily made again.
         os.unlink(place.beside("html"))
     for remains in _scrub_files(place, post_id, [text.encode() for text in spellings], _telltales(secrets)):
         advice = "Redact each post that has it (board read --archived --grep TEXT), and delete any other text by hand."
-        context.notify(f"{remains}. {advice}")
+        store.notify(f"{remains}. {advice}")
     for path in spare.drop_outdated(place):
-        context.notify(f"The board's spare could not be changed, and may still hold the text. Delete it: {path}")
+        store.notify(f"The board's spare could not be changed, and may still hold the text. Delete it: {path}")
     if not sidecar.scrub():
-        context.notify(f"{sidecar.path} was in use and may still hold the text. Redact again.")
+        store.notify(f"{sidecar.path} was in use and may still hold the text. Redact again.")
 
 
 def _spellings(secrets: Sequence[str]) -> list[str]:

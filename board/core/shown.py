@@ -6,18 +6,20 @@ from board.core.context import Context
 from board.core.mailbox import mailbox_of
 from board.core.work import mark_offered
 from board.document.model import Post
-from board.storage.boardfile.view import View
+from board.errors import retried
 
 # A script that waits in a loop while its session is idle must not fill the sidecar.
 _MOST_PRINTED = 200
 
 
+@retried
 def mark_shown(context: Context, posts: Sequence[Post], *, is_only_printed: bool = False) -> None:
     """What `is_only_printed` may have gone to a log, so a session's hooks still see to it that the model gets it."""
     caller, ids = context.caller, [post.id for post in posts]
     others = [post.id for post in posts if not caller.addressed_as([post.author])]
-
-    def mark(view: View) -> None:
+    if not posts:
+        return
+    with context.store.update() as view:
         view.sessions.update_agent(context.me, seen=context.now())
         mailbox_of(context, view).mark_shown(ids)
         view.inbox.add_receipts(context.me, others)
@@ -31,10 +33,8 @@ def mark_shown(context: Context, posts: Sequence[Post], *, is_only_printed: bool
         elif not set(ids).isdisjoint(session.printed):
             view.sessions.update(session.id, printed=[each for each in session.printed if each not in ids])
 
-    if posts:
-        context.store.shim_update(mark)
-
 
 def shown_to(context: Context, post_id: str) -> list[str]:
     """The names of those who have been shown the post on this machine, in the order in which they saw it."""
-    return context.store.sidecar.shim_read(lambda records: records.inbox.shown_to(post_id))
+    with context.store.sidecar.read() as records:
+        return records.inbox.shown_to(post_id)

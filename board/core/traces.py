@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from board.core.checkout import changes_within, shown_worktree, worktrees_for
 from board.core.context import Context
 from board.document.text import gist
+from board.errors import retried
 from board.state.claims import colliding
 from board.state.path_index import PathIndex
 from board.storage.boardfile.view import View
@@ -34,38 +35,31 @@ def note_work(context: Context, records: Records, top: str, files: Iterable[str]
         records.leases.note_edits(_touches(top, files, context.me, time.time()), time.time())
 
 
+@retried
 def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
     """For paths that the caller has just given up."""
     files = changes_within(context.place, context.place.worktree, paths)
     top = context.place.worktree
-
-    def note(records: Records) -> None:
-        # A file that has not changed since another agent left it is still that agent's work.
-        left = {each.path: each.time for each in records.leases.last_edits() if each.worktree == top}
-        note_work(
-            context,
-            records,
-            top,
-            [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))],
-        )
-
     if files:
-        context.store.sidecar.shim_update(note)
+        with context.store.sidecar.update() as records:
+            # A file that has not changed since another agent left it is still that agent's work.
+            left = {each.path: each.time for each in records.leases.last_edits() if each.worktree == top}
+            note_work(
+                context,
+                records,
+                top,
+                [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))],
+            )
         context.warn(f"Still uncommitted: {gist(listed(files, 8), 400)}.")
 
 
+@retried
 def warn_of_traces(context: Context, traces: Traces | None) -> None:
     """What is said at a claim is not said again at the first edit."""
     for warning in traces.warnings() if traces else ():
         context.warn(warning)
         with context.store.sidecar.update() as records:
             records.inbox.is_first_time(context.me, about=warning)
-
-
-def traces_in(context: Context, paths: Sequence[str]) -> Traces | None:
-    if not (context.place.git_dir and context.store.has_board()):
-        return None
-    return context.store.shim_read(lambda view: Traces(context, view, context.place.worktree, paths))
 
 
 class Traces:

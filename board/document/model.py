@@ -21,7 +21,7 @@ UNSEEN = 1 << 60
 # All that is left of a redacted post's text.
 REDACTED = "(redacted)"
 
-NO_FIELDS: Mapping[str, str] = MappingProxyType({})
+NO_FIELDS: Mapping[str, str] = {}
 # A post to everyone has this field, and not `all` among its addressees, which are all names.
 TO_ALL: Mapping[str, str] = MappingProxyType({"for": "all"})
 TYPED: Mapping[str, str] = MappingProxyType({"typed": ""})

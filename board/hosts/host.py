@@ -9,7 +9,6 @@ from board.hosts.event import (
     AFTER_TOOL,
     BEFORE_TOOL,
     END,
-    PERMISSION,
     PROMPT,
     START,
     STOP,
@@ -267,10 +266,6 @@ class Host:
             return False
         with open(path, "rb") as file:
             return b"board-hook" in file.read()
-
-    def are_old_hooks(self, text: str) -> bool:
-        """Whether a hooks file lacks a moment, as those of release 0.1.0 do."""
-        return any(f'"{name}"' not in text for name, moment in self.moments.items() if moment != PERMISSION)
 
     def install_hooks(self, plan: Plan, path: str, for_user: bool) -> None:
         plan.hooks_in_settings(path, for_user)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 
-from board.document.kinds import Heard, kind_named
+from board.document.kinds import ASKING, Heard, kind_named
 from board.document.model import Post
-from board.document.names import means_everyone, name_key
+from board.document.names import is_person, means_everyone, name_key
+from board.state.model import mentions_human
 
 # A name cannot hold a `*`, so neither this address nor a topic's can be mistaken for an agent's.
 EVERYONE = "*"
@@ -97,3 +98,9 @@ def _saluted(text: str, known: Container[str]) -> Iterator[str]:
                 yield EVERYONE
             elif key in known or (sign == ":" and len(key.split()) <= _MAX_WORDS_IN_NAME):
                 yield key
+
+
+def is_persons_to_close(kind: str, to: Sequence[str], body: str, humans: list[str]) -> bool:
+    """Whether a post with these parts is a question or a request for a person."""
+    names_person = any(is_person(name, humans) for name in to)
+    return kind in ASKING and (names_person or (kind == "question" and mentions_human(body)))

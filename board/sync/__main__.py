@@ -3,7 +3,7 @@
 import sys
 from contextlib import suppress
 
-from board.errors import BoardError
+from board.errors import BoardError, retrying
 from board.storage.boardfile.store import Store
 from board.storage.locate import Place
 from board.sync.background import PACK
@@ -15,4 +15,4 @@ with suppress(BoardError):
     if sys.argv[2:] == [PACK]:
         pack_backlog(store)
     elif store.settings.remote:
-        Syncer(store, store.settings.remote).run()
+        retrying(Syncer(store, store.settings.remote).run)

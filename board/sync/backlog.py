@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from board.errors import Unavailable
+from board.errors import Unavailable, retried
 from board.storage import locks
 from board.storage.boardfile.store import Store
 from board.storage.git.packing import pack
@@ -21,19 +21,19 @@ _MOST_VERSIONS = 33
 _TIMEOUT = 600.0
 
 
+@retried
 def note_commit(store: Store, commit: str, *, after: str | None, board_size: int, versions: int = 1) -> None:
     """Count a commit that was made or fetched, and that brought about so many versions of the board."""
     size = max(board_size, _LEAST_SIZE) * min(versions, _MOST_VERSIONS)
-
-    def note(records: Records) -> None:
+    with store.sidecar.update() as records:
         old = records.exchanges.unpacked() or Unpacked(base=after, commits=[], size=0)
         records.exchanges.save_unpacked(old._replace(commits=[*old.commits, commit], size=old.size + size))
 
-    store.sidecar.shim_update(note)
 
-
+@retried
 def pack_if_due(store: Store) -> None:
-    backlog = store.sidecar.shim_read(lambda records: records.exchanges.unpacked())
+    with store.sidecar.read() as records:
+        backlog = records.exchanges.unpacked()
     if backlog is None or backlog.size < _DUE:
         return
     if backlog.size < _OVERDUE:
@@ -47,9 +47,8 @@ def pack_backlog(store: Store) -> None:
     """Unless another process is at it. A failure loses nothing, so it is passed over in silence."""
     place = store.place.project
     with suppress(Unavailable), locks.locked(place.beside("sync-pack"), timeout=0):
-        backlog, last = store.sidecar.shim_read(
-            lambda records: (records.exchanges.unpacked(), records.exchanges.last())
-        )
+        with store.sidecar.read() as records:
+            backlog, last = (records.exchanges.unpacked(), records.exchanges.last())
         if backlog is None or not backlog.commits or place.git_dir is None:
             return
         is_packed = False
@@ -57,7 +56,8 @@ def pack_backlog(store: Store) -> None:
             is_packed = pack(Git(place.worktree, _TIMEOUT), place.git_dir, backlog.commits, base=backlog.base)
         # After a failure the base stays, so that the next try, a whole backlog later, covers these commits too.
         base = last.commit if is_packed else backlog.base
-        store.sidecar.shim_update(lambda records: _take_off(records, backlog, base))
+        with store.sidecar.update() as records:
+            _take_off(records, backlog, base)
 
 
 def _take_off(records: Records, done: Unpacked, base: str | None) -> None:

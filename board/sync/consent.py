@@ -7,7 +7,7 @@ from board.document.model import FormatComment
 from board.document.redaction import how_to_remove
 from board.document.secrets import secrets_in
 from board.document.title import project_of
-from board.errors import Unavailable
+from board.errors import Unavailable, retried
 from board.storage import files
 from board.storage.boardfile import archives
 from board.storage.boardfile.blank import blank_board
@@ -18,14 +18,16 @@ from board.storage.locate import Place
 from board.sync.merge import normalised
 
 
+@retried
 def has_unpublished_text(store: Store, remote: str) -> bool:
     """Whether the board or an archive here holds anything that is not known to be on the remote. Needs no network."""
     place = store.place.project
     if store.exists():
-        # Lost posts would be put back before a push.
-        if store.shim_read(lambda view: view.snapshot.repairs):
-            return True
-    elif place.has_spare() or store.sidecar.shim_read(lambda records: records.copies.newest_seq()):
+        with store.read() as view:
+            # Lost posts would be put back before a push.
+            if view.snapshot.repairs:
+                return True
+    elif place.has_spare() or _has_seen_posts(store):
         return True
 
     texts = [normalised(files.read(path)) for path in archives.archive_paths(place)]
@@ -36,8 +38,13 @@ def has_unpublished_text(store: Store, remote: str) -> bool:
     return any(blob_id(text, like) not in published for text in texts)
 
 
+def _has_seen_posts(store: Store) -> bool:
+    with store.sidecar.read() as records:
+        return records.copies.newest_seq() > 0
+
+
 def _is_blank(store: Store) -> bool:
-    if store.sidecar.shim_read(lambda records: records.copies.newest_seq()):
+    if _has_seen_posts(store):
         return False
     board = archives.parse(store.place.file, files.read(store.place.file))
     blank = blank_board(project_of(board), store.time(), FormatComment())
@@ -51,7 +58,9 @@ def _published_blobs(store: Store, remote: str) -> set[str]:
     folder = in_repository(place, place.archive_folder)
     tracked = [path for path in (in_repository(place, place.board), folder and f"{folder}/") if path]
     last_change = git.optional("rev-list", "-1", "HEAD", "--", *tracked) if tracked else None
-    last_exchange = git.commit_of(store.sidecar.shim_read(lambda records: records.exchanges.last()).commit or "")
+    with store.sidecar.read() as records:
+        last = records.exchanges.last()
+    last_exchange = git.commit_of(last.commit or "")
 
     blobs: set[str] = set()
     for commit, paths in ((last_change, tracked), (last_exchange, [BOARD, ARCHIVES])):

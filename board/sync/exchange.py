@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from board.core.context import Context
 from board.core.payloads import check_arrivals
 from board.errors import Unavailable, retrying
 from board.storage import files, locks
 from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
+from board.storage.boardfile.store import Store
 from board.storage.boardfile.write import Decision, Options, settle, write, write_all
 from board.storage.clone import make_clone_id
 from board.storage.git.commits import make_commit
@@ -42,12 +41,11 @@ _LONGEST_PAUSE = 2.0
 class Exchange:
     """Holds a lock of its own, so that the board's lock is free while git waits on the network."""
 
-    def __init__(self, context: Context, remote: str, just_fetched: Head | None = None) -> None:
+    def __init__(self, store: Store, remote: str, just_fetched: Head | None = None) -> None:
         """The first attempt builds on `just_fetched`, if that is given, and does not fetch."""
-        self._context = context
-        self._store = context.store
-        self._git = Git(context.place.project.worktree, context.settings.remote_timeout)
-        self._remote = Remote(self._git, remote, branch_for(context.place))
+        self._store = store
+        self._git = Git(store.place.project.worktree, store.settings.remote_timeout)
+        self._remote = Remote(self._git, remote, branch_for(store.place))
         self._origin = f"{remote}/{self._remote.branch}"
         self._received = 0
         self._just_fetched = just_fetched
@@ -56,7 +54,7 @@ class Exchange:
 
     def run(self) -> SyncReport:
         def attempt() -> SyncReport:
-            self._pull()
+            retrying(self._pull)
             sent = self._push_unsent() if self._store.exists() else 0
             return SyncReport(self._received, sent, [self._origin])
 
@@ -66,16 +64,16 @@ class Exchange:
         """Make the decisions, and send them in one push. They reach the board here only once the remote has them."""
 
         def attempt() -> None:
-            self._pull()
+            retrying(self._pull)
             if proposal := write_all(self._store, decisions, options, needs_remote=True):
                 self._push(normalised(proposal.data), posts=len(proposal.posts))
-                self._take_in()
-                retrying(lambda: settle(self._store, decisions, proposal))
+                retrying(self._take_in)
+                settle(self._store, decisions, proposal)
 
         self._until_it_wins(attempt)
 
     def _until_it_wins(self, attempt: Callable[[], T]) -> T:
-        patience = _PATIENCE * self._context.settings.remote_timeout
+        patience = _PATIENCE * self._store.settings.remote_timeout
         deadline, pause = time.monotonic() + patience, _FIRST_PAUSE
         with self._alone():
             while True:
@@ -89,14 +87,14 @@ class Exchange:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        place = self._context.place
+        place = self._store.place
         try:
             make_folders(os.path.dirname(place.file))
             ignore_private_files(place)
         except OSError as error:
             raise files.unwritable(os.path.dirname(place.file), error) from None
         try:
-            with locks.locked(place.beside("sync"), self._context.settings.remote_timeout):
+            with locks.locked(place.beside("sync"), self._store.settings.remote_timeout):
                 make_clone_id(place)
                 yield
         finally:
@@ -104,7 +102,8 @@ class Exchange:
             pack_if_due(self._store)
 
     def _pull(self) -> None:
-        known = self._store.sidecar.shim_read(lambda records: records.exchanges.last()).commit
+        with self._store.sidecar.read() as records:
+            known = records.exchanges.last().commit
         fresh, self._just_fetched = self._just_fetched, None
         if fresh and fresh.commit == known:
             self.head = fresh._replace(ancestor=fresh.board)
@@ -120,14 +119,12 @@ class Exchange:
 
     def _take_in(self) -> int:
         """Bring the head into the board here. Returns how many posts were new."""
-        last = self._store.sidecar.shim_read(lambda records: records.exchanges.last())
+        with self._store.sidecar.read() as records:
+            last = records.exchanges.last()
         taken = self._splice() or self._merge()
-
-        def record(view: View) -> None:
-            check_arrivals(self._context, view, after_seq=last.seq)
+        with self._store.update() as view:
+            check_arrivals(self._store, view, after_seq=last.seq)
             view.exchanges.save(LastExchange(self.head.commit, taken.newest_seq, taken.lacking))
-
-        self._store.shim_update(record)
         return taken.received
 
     def _splice(self) -> Taken | None:
@@ -144,10 +141,10 @@ class Exchange:
         return write(self._store, decide)
 
     def _merge(self) -> Taken:
-        context, head = self._context, self.head
-        theirs = as_side(context, Stored(head.board, archives_of(self._store, self._git, head)), self._origin)
-        ancestor = theirs if head.ancestor == head.board else as_side(context, Stored(head.ancestor, {}), self._origin)
-        return take_in(context, theirs, ancestor.board, theirs_leads=True)
+        store, head = self._store, self.head
+        theirs = as_side(store, Stored(head.board, archives_of(self._store, self._git, head)), self._origin)
+        ancestor = theirs if head.ancestor == head.board else as_side(store, Stored(head.ancestor, {}), self._origin)
+        return take_in(store, theirs, ancestor.board, theirs_leads=True)
 
     def _push_unsent(self) -> int:
         """Returns how many posts went out."""
@@ -164,9 +161,8 @@ class Exchange:
         board = normalised(written.data)
         sent = 0 if board == self.head.board else len(unsent)
         self._push(board, posts=sent)
-        self._store.sidecar.shim_update(
-            lambda records: records.exchanges.save(LastExchange(self.head.commit, newest_seq, lacking=[]))
-        )
+        with self._store.sidecar.update() as records:
+            records.exchanges.save(LastExchange(self.head.commit, newest_seq, lacking=[]))
         return sent
 
     def _push(self, board: bytes, posts: int) -> None:

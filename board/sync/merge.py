@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from board.core.context import Context
 from board.core.scrub import scrub
 from board.document.conflicts import resolve_conflicts
 from board.document.generations import Side, combine
@@ -17,6 +16,7 @@ from board.state.kept_meanings import keep_meanings, meant_in
 from board.storage import files
 from board.storage.boardfile import archives
 from board.storage.boardfile.change import Change
+from board.storage.boardfile.store import Store
 from board.storage.boardfile.write import write
 from board.storage.git.revisions import Stored, overwritable_by_git
 from board.storage.group import make_folders
@@ -33,17 +33,17 @@ class Taken(NamedTuple):
     newest_seq: int
 
 
-def as_side(context: Context, stored: Stored, origin: str) -> Side:
+def as_side(store: Store, stored: Stored, origin: str) -> Side:
     """What can be read of a commit's files. A file that is no text counts as absent, and so deletes nothing."""
-    board = _readable_board(context, stored, origin)
+    board = _readable_board(store, stored, origin)
     readable_archives = {}
     for name, data in stored.archives.items():
-        if archives.is_archive_name(context.place, name) and (archive := _readable(context, name, data, origin)):
+        if archives.is_archive_name(store.place, name) and (archive := _readable(store, name, data, origin)):
             readable_archives[name] = archive
     return Side(board, readable_archives)
 
 
-def take_in(context: Context, theirs: Side, ancestor: Document | None, theirs_leads: bool) -> Taken:
+def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads: bool) -> Taken:
     """Merge under the lock. The copy that leads keeps its title, its order and its archives' names."""
     newly_redacted: dict[str, list[str]] = {}
 
@@ -51,14 +51,14 @@ def take_in(context: Context, theirs: Side, ancestor: Document | None, theirs_le
         change.check_writable()
         # A board that this very write has started is empty, and simply gives way.
         gives_way = change.is_changed and theirs.board is not None
-        ours = Side(None if gives_way else Document(normalised(change.data)), _own_archives(context))
+        ours = Side(None if gives_way else Document(normalised(change.data)), _own_archives(store))
         merged = combine(theirs, ours, ancestor) if theirs_leads else combine(ours, theirs, ancestor)
         assert merged.board is not None
 
-        _save_archives(context, ours.archives, merged.archives)
+        _save_archives(store, ours.archives, merged.archives)
         if ours.board is None or merged.board.data != ours.board.data:
             archived = {post_id for archive in merged.archives.values() for post_id in archive.by_id}
-            adopt(context, change, merged.board, [theirs.board, ours.board], archived)
+            adopt(store, change, merged.board, [theirs.board, ours.board], archived)
         newly_redacted.update(_newly_redacted(ours, merged))
 
         we_had = ours.board.by_id if ours.board else {}
@@ -69,20 +69,20 @@ def take_in(context: Context, theirs: Side, ancestor: Document | None, theirs_le
             newest_seq=change.copies.newest_seq(),
         )
 
-    taken = write(context.store, decide, create=True)
+    taken = write(store, decide, create=True)
     for post_id, texts in newly_redacted.items():
-        scrub(context, post_id, texts)
+        scrub(store, post_id, texts)
     return taken
 
 
 def adopt(
-    context: Context, change: Change, merged: Document, sources: Sequence[Document | None], archived: Collection[str]
+    store: Store, change: Change, merged: Document, sources: Sequence[Document | None], archived: Collection[str]
 ) -> None:
     """Make the merged document the board. Where `sources` disagree on what a post meant, the first is right."""
     kept = keep_meanings(merged, meant_in(*filter(None, sources)))
     change.rewrite(_in_style_of(change.data, kept.document), kept.assumed, archived)
     if kept.assumed:
-        change.record_meanings(_RECORDED, context.store.time())
+        change.record_meanings(_RECORDED, store.time())
 
 
 def normalised(data: bytes | bytearray) -> bytes:
@@ -101,16 +101,16 @@ def _in_style_of(own: bytearray, document: Document) -> Document:
     return document if styled == document.data else Document(styled)
 
 
-def _readable_board(context: Context, stored: Stored, origin: str) -> Document | None:
+def _readable_board(store: Store, stored: Stored, origin: str) -> Document | None:
     if not stored.board:
         return None
     if len(stored.board) > MAX_BOARD_BYTES:
         raise Unavailable("board-too-large", f"The board of {origin} is over 64 MiB. Archive it where it grew.")
-    board = _readable(context, stored.board_path, stored.board, origin)
+    board = _readable(store, stored.board_path, stored.board, origin)
     if board is None:
         return None
     if not board.format_lines and not board.posts:
-        context.notify(f"Skipped {stored.board_path} of {origin}: it is no board.")
+        store.notify(f"Skipped {stored.board_path} of {origin}: it is no board.")
         return None
     board_format = board.format_comment.format
     if board_format > FORMAT:
@@ -118,22 +118,22 @@ def _readable_board(context: Context, stored: Stored, origin: str) -> Document |
     return board
 
 
-def _readable(context: Context, name: str, data: bytes, origin: str) -> Document | None:
+def _readable(store: Store, name: str, data: bytes, origin: str) -> Document | None:
     try:
         return resolve_conflicts(Document(normalised(data)))
     except NotText as error:
-        context.notify(f"Skipped {name} of {origin}: line {error.line} {error.cause}.")
+        store.notify(f"Skipped {name} of {origin}: line {error.line} {error.cause}.")
         return None
 
 
-def _own_archives(context: Context) -> dict[str, Document]:
-    paths = archives.archive_paths(context.place)
+def _own_archives(store: Store) -> dict[str, Document]:
+    paths = archives.archive_paths(store.place)
     return {os.path.basename(path): archives.parse(path, normalised(files.read(path))) for path in paths}
 
 
-def _save_archives(context: Context, old: Mapping[str, Document], new: Mapping[str, Document]) -> None:
+def _save_archives(store: Store, old: Mapping[str, Document], new: Mapping[str, Document]) -> None:
     """New names first, so that an archive that gives up its name to another is never without one."""
-    place, folder = context.place.project, context.place.archive_folder
+    place, folder = store.place.project, store.place.archive_folder
     for name in sorted(new, key=lambda name: name in old):
         if name not in old or old[name].data != new[name].data:
             make_folders(folder)

@@ -18,7 +18,8 @@ _TICK_SECONDS = 0.05
 
 def blobs(store: Store, like: str) -> dict[str, str]:
     """By name, the blob id of each archive here as it would travel. `like` is any id of the repository."""
-    known = store.sidecar.shim_read(lambda records: records.exchanges.archive_blobs())
+    with store.sidecar.read() as records:
+        known = records.exchanges.archive_blobs()
     by_name, by_stamp = {}, {}
     for path in archive_paths(store.place):
         stat = os.stat(path)
@@ -28,7 +29,8 @@ def blobs(store: Store, like: str) -> dict[str, str]:
         if abs(time.time() - stat.st_ctime) > _TICK_SECONDS:
             by_stamp[stamp] = blob
     if by_stamp != known:
-        store.sidecar.shim_update(lambda records: records.exchanges.save_archive_blobs(by_stamp), create=False)
+        with store.sidecar.update(create=False) as records:
+            records.exchanges.save_archive_blobs(by_stamp)
     return by_name
 
 

@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from board.core.context import Context
-from board.errors import InvalidInput, Unavailable
+from board.errors import InvalidInput, Unavailable, retried
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.store import Store
 from board.storage.boardfile.write import Decision, Options, write
@@ -118,7 +117,7 @@ class Syncer:
         fresh = self._fetched if time.monotonic() - self._fetched_at < _FRESH_FOR else None
         self._fetched = None
         try:
-            result = work(Exchange(Context(self._store), self._remote, just_fetched=fresh))
+            result = work(Exchange(self._store, self._remote, just_fetched=fresh))
         except Unavailable as error:
             if error.code == "remote-timeout":
                 self._hang = error
@@ -153,11 +152,15 @@ class Syncer:
         self._note(tries._replace(tried=now))
         return True
 
+    @retried
     def _tries(self) -> Tries:
-        return self._store.sidecar.shim_read(lambda records: records.exchanges.tries())
+        with self._store.sidecar.read() as records:
+            return records.exchanges.tries()
 
+    @retried
     def _note(self, tries: Tries) -> None:
-        self._store.sidecar.shim_update(lambda records: records.exchanges.save_tries(tries))
+        with self._store.sidecar.update() as records:
+            records.exchanges.save_tries(tries)
 
 
 def _is_resting(tries: Tries, now: float) -> bool:

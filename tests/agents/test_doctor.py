@@ -1,13 +1,14 @@
+import json
 import shutil
 import subprocess
 
 import pytest
 
-from board.agents.doctor import examine
 from board.agents.setup import run
+from board.api import Board, FrontEnd
+from board.hosts.registry import host_named
 from board.storage import locks
-from board.storage.locate import Place
-from tests.agents.simulated import HOSTS
+from tests.agents.simulated import HOSTS, Agent
 from tests.support import HAS_GIT, needs_git
 
 TARGETS = [*HOSTS, "git"] if HAS_GIT else HOSTS
@@ -24,7 +25,11 @@ def project(project):
 
 
 def faults(project):
-    return [check for check in examine(Place(cwd=str(project.root))) if check.state == "fault"]
+    return [
+        check
+        for check in Board(cwd=project.root, _front_end=FrontEnd(on_fault=print)).doctor()
+        if check.state == "fault"
+    ]
 
 
 def test_healthy_project_passes(project):
@@ -94,3 +99,14 @@ def test_settings_that_defeat_the_hooks(name, content, said, project):
 def test_programs_off_the_path(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project.root))
     assert "board-hook is not on the PATH." in [fault.message for fault in faults(project)]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+def test_outdated_hooks_are_a_fault_and_the_briefing_says_to_run_setup(project, host):
+    assert "board setup" not in Agent(host, project.root, "s1").start().briefing
+    path = project.root / host_named(host).hooks_file
+    settings = json.loads(path.read_text())
+    del settings["hooks"]["SessionEnd"]
+    path.write_text(json.dumps(settings))
+    assert [fault.fix for fault in faults(project)] == [f"board setup {host}"]
+    assert f"board setup {host}" in Agent(host, project.root, "s2").start().briefing

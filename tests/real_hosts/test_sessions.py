@@ -271,13 +271,14 @@ def test_three_hosts_work_in_one_repository(new_host, project):
 @pytest.mark.parametrize("host", ["claude", "opencode"], indirect=True)
 def test_in_a_clone_never_set_up_only_the_projects_hooks_reach_the_remote(host, project, tmp_path):
     network = Network(tmp_path / "network")
-    network.clone("other").board("Far Dev").claim("web/")
-    project.board("Near Dev").claim("api/")
     project.git("remote", "add", "origin", str(network.remote.root))
     project.settings(AUTOMATIC)
+    project.board("Near Dev").claim("api/")
+    network.clone("other").board("Far Dev").claim("web/")
+    shared = network.shared()
     host.board("setup", host.name, "--user")
     run = host.run(Edit("api/routes.py", "80", "8080"))
-    assert "Near Dev" in run[0].news and "Far Dev" not in project.text and "Near Dev" not in network.shared()
+    assert "Near Dev" in run[0].news and "Far Dev" not in project.text and network.shared() == shared
 
     # As if the project's hooks had come with a pull.
     teammate = network.clone("teammate")

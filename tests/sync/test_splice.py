@@ -28,7 +28,8 @@ def level_copy(base, root):
     """A clone that has just exchanged this board."""
     clone = base.copy_of_file(root)
     store = clone.context().store
-    store.shim_update(lambda view: view.exchanges.save(LastExchange("", view.copies.newest_seq(), [])))
+    with store.update() as view:
+        view.exchanges.save(LastExchange("", view.copies.newest_seq(), []))
     return clone
 
 
@@ -43,7 +44,8 @@ def all_that_is_known(clone):
         facts = [state.to_json(), snapshot.heads, snapshot.depth, snapshot.layout.to_json(), view.copies.everything()]
         return json.loads(json.dumps(facts))
 
-    return clone.text, clone.context().store.shim_read(look)
+    with clone.context().store.read() as view:
+        return clone.text, look(view)
 
 
 def act(chance, board, text):
@@ -70,7 +72,7 @@ def test_two_clones_that_post_at_random(base, tmp_path, clock):
             with suppress(Refused):
                 act(chance, clone.board(chance.choice(["Ana", "Ben", "Dee", "Eve"]), clock), f"text {number}")
         merged, theirs = here.copy_of_file(tmp_path / f"merged-{turn}"), there.file.read_bytes()
-        expected = take_in(merged.context(), Side(Document(theirs), {}), ancestor=None, theirs_leads=True)
+        expected = take_in(merged.context().store, Side(Document(theirs), {}), ancestor=None, theirs_leads=True)
         if taken := splice(here, theirs):
             spliced += 1
             assert all_that_is_known(here) == all_that_is_known(merged)

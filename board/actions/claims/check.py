@@ -8,7 +8,6 @@ from board.core.context import Context
 from board.core.identity import with_whole_family
 from board.errors import InvalidInput
 from board.state.claims import Claim
-from board.storage.boardfile.view import View
 
 
 def check(context: Context, given: Paths, resources: Names, staged: bool) -> list[Claim]:
@@ -19,16 +18,15 @@ def check(context: Context, given: Paths, resources: Names, staged: bool) -> lis
     if staged and not context.store.has_board():
         # A pre-commit hook also runs in clones where nobody uses the board.
         return []
-
-    def look(view: View) -> list[Claim]:
+    with context.store.read() as view:
         needed, _ = not_lent(context, view, paths)
-        return obstacles(context, view, needed)
-
-    return context.store.shim_read(look) + (_in_way_of_commit(context) if staged else [])
+        held = obstacles(context, view, needed)
+    return held + _in_way_of_commit(context) if staged else held
 
 
 def _in_way_of_commit(context: Context) -> list[Claim]:
-    announce_commit(context)
+    announce_commit(context.store)
     worktree = worktree_at(context.place.worktree, context.place.cwd)
-    family = context.store.sidecar.shim_read(lambda records: with_whole_family(records, context.caller))
+    with context.store.sidecar.read() as records:
+        family = with_whole_family(records, context.caller)
     return obstacles_to_commit(Context(context.store, family), worktree, sorted(worktree.staged()), is_staged=True)

@@ -8,11 +8,10 @@ from board.actions.arguments import Duration, Names, Paths, claimable, key_field
 from board.actions.blocking import block_until, stop_if_cancelled
 from board.actions.claims.obstacles import Held, describe, not_lent, obstacles, tell_holders
 from board.actions.claims.own import gather_under_my_name, paths_of
-from board.actions.claims.renaming import under_own_name
-from board.actions.writing import WritingContext
+from board.actions.claims.renaming import adopt_name
 from board.core.context import Context
 from board.core.presence import is_active
-from board.core.traces import traces_in, warn_of_traces
+from board.core.traces import Traces, warn_of_traces
 from board.core.waits import waiting_for_paths
 from board.document.model import Post
 from board.document.names import addressees, is_name
@@ -35,7 +34,7 @@ _SHORTEST_ID = 4
 
 
 def claim(
-    context: WritingContext,
+    context: Context,
     given: Paths,
     *,
     resources: Names = (),
@@ -59,42 +58,40 @@ def claim(
     context.require_name()
     absent = _absent(context, paths)
     _refuse_ids(context, [word for word in several(given) if absent and _could_be_id(word)])
-    context = under_own_name(context, is_joining=False)
+    adopt_name(context)
     if context.caller.parent_names:
-        paths, lent = context.store.shim_read(lambda view: not_lent(context, view, paths))
+        with context.store.read() as view:
+            paths, lent = not_lent(context, view, paths)
         if lent:
             context.notify(
                 f"{lent[0].holder}, whose subagent you are, holds {listed(paths_of(lent))}. You may edit it."
             )
         if not paths:
-            return context.store.shim_read(lambda view: view.posts.find(lent[0].id))
+            with context.store.read() as view:
+                return view.posts.find(lent[0].id)
 
-    wish = _Wish(context, paths, body=body, ttl=seconds, fields=fields, takes=bool(take), force=force)
-    # Before the claim, which replaces the lapsed ones that say who was there.
-    traces = traces_in(context, paths)
-
+    is_first_post = not context.store.exists()
+    request = _Request(context, paths, body=body, ttl=seconds, fields=fields, takes=bool(take), force=force)
     try:
-        posted = wish.attempt()
+        posted = request.attempt()
     except Refused as refusal:
         if wait is None or refusal.code not in _PASSING:
             raise
-        posted = wish.queue(wait, refusal)
-        traces = traces_in(context, paths)
-    warn_of_traces(context, traces)
-    # Once more, in case this claim has made the board, and the sidecar with it.
-    under_own_name(context, is_joining=False)
-    context.store.shim_update(lambda view: _settle(context, view, posted))
+        posted = request.queue(wait, refusal)
+
+    warn_of_traces(context, request.traces)
+    if is_first_post:
+        # Only now is there a sidecar that can remember the name.
+        adopt_name(context)
     if absent:
         context.notify(_no_such_file(context, absent))
     return posted
 
 
-def claim_free_paths(
-    context: WritingContext, change: Change, paths: Sequence[str], *, why: str, takes: bool = False
-) -> Post:
+def claim_free_paths(context: Context, change: Change, paths: Sequence[str], *, why: str, takes: bool = False) -> Post:
     """As part of a write that has made sure that it may have them. With `takes`, their holder loses them."""
-    wish = _Wish(context, paths, body=why, ttl=None, fields={}, takes=takes, force=takes)
-    return wish.decide(change, is_rate_limited=False)
+    request = _Request(context, paths, body=why, ttl=None, fields={}, takes=takes, force=takes)
+    return request.append_claim(change, is_rate_limited=False)
 
 
 def _absent(context: Context, paths: Sequence[str]) -> list[str]:
@@ -130,21 +127,19 @@ def _refuse_ids(context: Context, words: Sequence[str]) -> None:
 
 
 def _post_starting_with(context: Context, word: str) -> Post | None:
-    def find(view: View) -> Post | None:
-        return view.posts.find(word) if view.posts.is_start_of_id(word) else None
-
     try:
-        return context.store.shim_read(find)
+        with context.store.read() as view:
+            return view.posts.find(word) if view.posts.is_start_of_id(word) else None
     except (InvalidInput, Unavailable):
         return None
 
 
-class _Wish:
-    """One command's wish for some paths, over all of its attempts."""
+class _Request:
+    """One command's request for some paths, over all of its attempts."""
 
     def __init__(
         self,
-        context: WritingContext,
+        context: Context,
         paths: Sequence[str],
         *,
         body: str,
@@ -162,14 +157,16 @@ class _Wish:
         self._force = force
         # The caller's place in the queue, once they have one.
         self._ticket: int | None = None
+        # What others may have left in the paths, as of the last attempt.
+        self.traces: Traces | None = None
 
     def attempt(self) -> Post:
         context = self._context
         try:
-            return context.write(self.decide, create=True, exclusive=True)
+            return context.write(self._decide, create=True, exclusive=True)
         except Held as held:
-            in_the_way = held.claims
-            context.store.shim_update(lambda view: tell_holders(view, context.me, in_the_way))
+            with context.store.update() as view:
+                tell_holders(view, context.me, held.claims)
             raise
 
     def queue(self, timeout: Duration, last_refusal: Refused) -> Post:
@@ -178,7 +175,8 @@ class _Wish:
             self._ticket = waiter.ticket
             try:
                 # A look costs less than an attempt, which takes the lock and may ask the remote.
-                self._context.store.shim_read(self._check_free)
+                with self._context.store.read() as view:
+                    self._check_free(view)
                 return self.attempt()
             except Refused as refusal:
                 if refusal.code not in _PASSING:
@@ -191,12 +189,20 @@ class _Wish:
             raise TimedOut("timeout", f"Timed out in the queue. {last_refusal}")
         return posted
 
-    def decide(self, change: Change, is_rate_limited: bool = True) -> Post:
+    def _decide(self, change: Change) -> Post:
         # The wait for the lock may have been long.
         stop_if_cancelled()
+        context = self._context
+        if context.place.git_dir:
+            # Before the claim, which replaces the lapsed ones that say who was there.
+            self.traces = Traces(context, change, context.place.worktree, self._paths)
+        posted = context.posted_before(change, self._fields) or self.append_claim(change)
+        _replace_holds(context, change, posted)
+        return posted
+
+    def append_claim(self, change: Change, is_rate_limited: bool = True) -> Post:
+        """Raises `Refused` if the paths cannot be had."""
         context, now = self._context, self._context.now()
-        if earlier := context.posted_before(change, self._fields):
-            return earlier
         taken = []
         if self._takes:
             taken = self._to_take(change)
@@ -273,8 +279,8 @@ class _Wish:
         return waiting_for_paths(self._context.me, holders, self._paths)
 
 
-def _settle(context: WritingContext, view: View, posted: Post) -> None:
-    """The claim now speaks for its files: any hold left on them is the caller's own, or was taken."""
+def _replace_holds(context: Context, view: View, posted: Post) -> None:
+    """Drop the automatic holds on a claim's files. Any that is left is the caller's own, or was taken."""
     paths = paths_of(claim for claim in context.claims(view) if claim.id == posted.id)
     if not paths and "key" in posted.fields:
         context.notify(f"That key belongs to {posted.id}, which holds nothing now. To claim again, use a new key.")

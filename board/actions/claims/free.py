@@ -1,7 +1,7 @@
 """Freeing what an agent that is no longer active still holds."""
 
 from board.actions.claims.claim import claim_free_paths
-from board.actions.writing import WritingContext
+from board.core.context import Context
 from board.core.presence import is_active
 from board.errors import Refused
 from board.state.claims import Claim
@@ -9,7 +9,7 @@ from board.storage.boardfile.change import Change
 from board.wording import as_option, path_arguments
 
 
-def free(context: WritingContext, claim: Claim) -> None:
+def free(context: Context, claim: Claim) -> None:
     """The caller takes the claim and releases it in one write, so its holder is told if it comes back."""
 
     def decide(change: Change) -> None:

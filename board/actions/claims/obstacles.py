@@ -44,12 +44,14 @@ def obstacles_to_commit(context: Context, worktree: Worktree, files: Sequence[st
     """In a file of which the caller holds some lines, only the changed lines count."""
 
     def in_the_way(paths: Sequence[str]) -> list[Claim]:
-        return context.store.shim_read(lambda view: obstacles(context, view, not_lent(context, view, paths)[0]))
+        with context.store.read() as view:
+            return obstacles(context, view, not_lent(context, view, paths)[0])
 
     held = [path for claim in in_the_way(files) for path in claim.paths]
     if not held:
         return []
-    mine = [claim for claim in context.store.shim_read(context.claims) if context.caller.owns_claim_of(claim.holder)]
+    with context.store.read() as view:
+        mine = [claim for claim in context.claims(view) if context.caller.owns_claim_of(claim.holder)]
     by_lines = {split_range(path)[0] for claim in mine for path in claim.paths if split_range(path)[1]}
     changed = (worktree.changed_lines(file, is_staged) if file in by_lines else [file] for file in files)
     return in_the_way([path for paths in changed for path in paths])

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from board.actions.claims.obstacles import obstacles
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.document.model import Item
 from board.document.secrets import masked
@@ -19,7 +18,7 @@ def paths_of(claims: Iterable[Claim]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(path for claim in claims for path in claim.paths))
 
 
-def gather_under_my_name(context: WritingContext, change: Change, paths: Sequence[str]) -> None:
+def gather_under_my_name(context: Context, change: Change, paths: Sequence[str]) -> None:
     """Hand the caller what they hold of these paths under another of their names. The board knows only names."""
     caller = context.caller
     if not caller.other_names:
@@ -39,7 +38,7 @@ def gather_under_my_name(context: WritingContext, change: Change, paths: Sequenc
             )
 
 
-def append_taking(context: WritingContext, change: Change, item: Item, fields: dict[str, str]) -> None:
+def append_taking(context: Context, change: Change, item: Item, fields: dict[str, str]) -> None:
     """It names the taking that it replaces, without which it would lose to that one."""
     work = change.state.takings.of(item.id)
     if work.taking and not work.is_given_up:

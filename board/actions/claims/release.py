@@ -3,7 +3,7 @@
 from board.actions.arguments import Names, Paths, claimable, optional_body, recipients, several
 from board.actions.claims.own import gather_under_my_name, paths_of, to_hand_over, to_release
 from board.actions.reach import warn_about
-from board.actions.writing import WritingContext
+from board.core.context import Context
 from board.core.traces import say_what_is_uncommitted
 from board.document.model import Post
 from board.errors import InvalidInput
@@ -11,7 +11,7 @@ from board.state.claims import covered
 from board.storage.boardfile.change import Change
 
 
-def release(context: WritingContext, given: Paths, *, resources: Names, to: str | None, why: str) -> Post | None:
+def release(context: Context, given: Paths, *, resources: Names, to: str | None, why: str) -> Post | None:
     """Free paths, or all of the caller's, or hand them `to` another. None if no posted claim was left to free."""
     paths = claimable(context.place, given, resources)
     context.require_name()
@@ -40,7 +40,7 @@ def release(context: WritingContext, given: Paths, *, resources: Names, to: str 
     return posted
 
 
-def _drop_holds(context: WritingContext, change: Change, paths: list[str]) -> list[str]:
+def _drop_holds(context: Context, change: Change, paths: list[str]) -> list[str]:
     """The caller's automatic holds within these paths, or all of them. Returns their files."""
     held = [hold.path for hold in change.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
     if paths:

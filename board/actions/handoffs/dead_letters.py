@@ -8,5 +8,7 @@ from board.storage.sidecar.inbox import DeadLetter
 def list_dead_letters(context: Context) -> list[DeadLetter]:
     """Oldest first. The board's messages are checked again first, since schemas may have come or gone."""
     if context.store.exists():
-        context.store.shim_update(lambda view: check_arrivals(context, view))
-    return context.store.sidecar.shim_read(lambda records: records.inbox.dead_letters())
+        with context.store.update() as view:
+            check_arrivals(context.store, view)
+    with context.store.sidecar.read() as records:
+        return records.inbox.dead_letters()

@@ -10,7 +10,6 @@ from board.document.names import name_key
 from board.document.text import code_span, gist, longest_run, printable
 from board.errors import InvalidInput
 from board.storage import files
-from board.storage.boardfile.view import View
 from board.storage.group import make_folders
 from board.storage.links import check_links
 from board.storage.privacy import mode_for_copies
@@ -19,17 +18,14 @@ from board.storage.templates import template
 
 def export(context: Context, post_id: str, folder: str) -> list[str]:
     """One file for each addressee. Returns their paths."""
-
-    def gather(view: View) -> tuple[Post, list[Post]]:
+    with context.store.read() as view:
         post = view.posts.find(post_id)
-        return post, view.posts.with_ids(post.listed("needs"))
-
-    request, needs = context.store.shim_read(gather)
+        request, needs = post, view.posts.with_ids(post.listed("needs"))
     addressees = request.item.to if request.item else request.to
     if request.kind != "request" or not addressees:
         advice = "Make one with: board send request TEXT --to NAME"
         raise InvalidInput("not-a-request", f"{request.id} is not a request to someone. {advice}")
-    if fault := fault_in(context, request):
+    if fault := fault_in(context.store, request):
         raise InvalidInput("invalid-payload", f"{fault}. Send the request again.")
     folder = os.path.normpath(os.path.join(context.place.cwd, folder))
     check_links(folder)

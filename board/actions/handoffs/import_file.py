@@ -8,7 +8,6 @@ from board.actions.arguments import recipients
 from board.actions.earlier import find_anywhere
 from board.actions.handoffs.export import slug
 from board.actions.handoffs.send import request_for
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.payloads import kept_if_rejected
 from board.document.body import check_body
@@ -32,7 +31,7 @@ _KIND_BY_WORD = {"response": "result", "question": "question", "status": "status
 
 
 def import_file(
-    context: WritingContext, source: str, *, author: str | None, request_id: str | None, verdict: str | None
+    context: Context, source: str, *, author: str | None, request_id: str | None, verdict: str | None
 ) -> Post:
     """The post is in the name of the file's writer, and records who brought it."""
     file = _File(source, check_body(_read(context, source)))
@@ -69,7 +68,7 @@ def import_file(
             fields=fields | trace_field(request),
         )
 
-    with kept_if_rejected(context, signed or context.caller.name or "", {"file": source, "text": file.text}):
+    with kept_if_rejected(context.store, signed or context.caller.name or "", {"file": source, "text": file.text}):
         return context.write(decide, create=file.kind != "result")
 
 

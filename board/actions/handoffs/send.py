@@ -8,7 +8,6 @@ from board.actions.arguments import Duration, all_field, claimable, key_field, l
 from board.actions.claims.own import gather_under_my_name, paths_of, to_hand_over
 from board.actions.earlier import find_anywhere
 from board.actions.reach import warn_about
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.needs import is_kept_for_people, kept_for_people
 from board.core.payloads import checked_payload, kept_if_rejected
@@ -53,13 +52,13 @@ class Message(NamedTuple):
     confidence: float | None
 
 
-def send(context: WritingContext, message: Message) -> Post:
+def send(context: Context, message: Message) -> Post:
     intents = made_by("send")
     if message.intent not in intents:
         hint = suggestion(message.intent, intents) or f" The intents are {', '.join(intents)}."
         raise InvalidInput("unknown-intent", f'"{message.intent[:40]}" is not an intent.{hint}')
     given = {name: value for name, value in message._asdict().items() if _is_given(value)}
-    with kept_if_rejected(context, context.me, given):
+    with kept_if_rejected(context.store, context.me, given):
         posted = _send(context, message)
     warn_about(context, posted)
     return posted
@@ -83,10 +82,10 @@ def request_for(view: View, post_id: str | None, *names: str) -> Post:
     return request
 
 
-def _send(context: WritingContext, message: Message) -> Post:
+def _send(context: Context, message: Message) -> Post:
     intent = message.intent
     _check_options(message)
-    type_field, payload_text = checked_payload(context, message.type, message.payload)
+    type_field, payload_text = checked_payload(context.store, message.type, message.payload)
     text, form_fields, needs = _read_form(context, message)
     fields = type_field | form_fields | _fields_of(message)
     body, ttl = required_body(intent, text), lifetime(message.ttl)

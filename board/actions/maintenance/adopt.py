@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from board.actions.arguments import without_secrets
 from board.actions.maintenance.archive import ready_to_carry, refuse_if_edited, start_next_generation
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.document.handkept.given_pattern import EXAMPLE, compiled
 from board.document.handkept.history import SOURCE, as_history
@@ -48,7 +47,7 @@ class Adoption(NamedTuple):
         }
 
 
-def adopt(context: WritingContext, source: str, *, header: str | None, is_dry: bool) -> Adoption:
+def adopt(context: Context, source: str, *, header: str | None, is_dry: bool) -> Adoption:
     given = None if header is None else compiled(header)
     path = os.path.join(context.place.cwd, source)
     document = _parsed(source, path)
@@ -133,7 +132,7 @@ def _added(change: Change, planned: Adoption) -> Adoption:
     return planned._replace(posts=[change.placed(post) for post in posts])
 
 
-def _adopt_the_board(context: WritingContext, read: Callable[[Document], Reading]) -> Adoption:
+def _adopt_the_board(context: Context, read: Callable[[Document], Reading]) -> Adoption:
     """The file goes to the archive as it is. The next board has what format 1 read of it, and the rest as history."""
     adoption = Adoption([], [])
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from datetime import datetime
 
-from board.actions.writing import WritingContext
+from board.core.context import Context
 from board.document.edit import Editor, carried
 from board.document.kinds import HOME
 from board.document.model import MAX_BOARD_BYTES, UNSEEN, FormatComment, Post
@@ -31,7 +31,7 @@ from board.wording import counted, listed
 _LISTED_OPEN = 20
 
 
-def archive(context: WritingContext, carry: bool) -> str:
+def archive(context: Context, carry: bool) -> str:
     """Copy the board into the archive folder and start the next one. Returns the archive's path."""
     left_behind: list[str] = []
 
@@ -52,13 +52,13 @@ def archive(context: WritingContext, carry: bool) -> str:
     return path
 
 
-def start_afresh(context: WritingContext, project: str | None) -> str | None:
+def start_afresh(context: Context, project: str | None) -> str | None:
     """Archive whatever is there, open or not, and carry nothing. Returns the archive's path, if there was a board."""
     return start_next_generation(context, lambda change, old: [], is_fresh=True, project=project)
 
 
 def start_next_generation(
-    context: WritingContext,
+    context: Context,
     choose: Callable[[Change, Replay], list[Post]],
     *,
     is_fresh: bool = False,

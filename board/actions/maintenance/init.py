@@ -3,7 +3,6 @@
 import os
 
 from board.actions.maintenance.archive import start_afresh
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.document.secrets import refuse_secrets
 from board.storage import files
@@ -13,7 +12,7 @@ from board.storage.gitignore import stop_ignoring_board
 from board.wording import quoted
 
 
-def init(context: WritingContext, project: str | None, track: bool, fresh: bool = False) -> bool:
+def init(context: Context, project: str | None, track: bool, fresh: bool = False) -> bool:
     """Returns whether the board is new. One that exists is left as it is, or with `fresh` archived."""
     refuse_secrets(project or "")
     is_new = fresh or not context.store.has_board()

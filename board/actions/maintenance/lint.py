@@ -7,7 +7,6 @@ from board.actions import upkeep
 from board.actions.maintenance import lint_sources
 from board.actions.maintenance.lint_fix import fix_file
 from board.actions.maintenance.lint_sources import Source, as_known, handwritten_posts_gone, parsed, readable_archives
-from board.actions.writing import WritingContext
 from board.core.commits import announce_commit, is_run_by_pre_commit
 from board.core.context import Context
 from board.core.payloads import fault_in
@@ -29,7 +28,7 @@ _INTO_CI = (
 
 
 def lint(
-    context: WritingContext,
+    context: Context,
     paths: Sequence[str],
     *,
     strict: bool,
@@ -43,7 +42,7 @@ def lint(
     if ref is not None and (paths or fix):
         raise InvalidInput("bad-usage", "--ref checks a commit, so it goes with neither files nor --fix.")
     if is_run_by_pre_commit():
-        announce_commit(context)
+        announce_commit(context.store)
     if ref is None and not paths:
         _see_to_missing_file(context, fix)
     sources = lint_sources.from_disk(place, paths) if ref is None else lint_sources.from_commit(place, ref)
@@ -73,7 +72,7 @@ def lint(
         return LintReport(findings, [source.name for source in sources], ok, fixed)
 
 
-def _see_to_missing_file(context: WritingContext, fix: bool) -> None:
+def _see_to_missing_file(context: Context, fix: bool) -> None:
     if context.store.exists() or not context.store.has_board():
         return
     if not fix:
@@ -124,11 +123,12 @@ def _check(
             originals=intact_texts(before),
             earlier=before,
             siblings=[other for other in all_documents if other is not document],
-            payload_fault=partial(fault_in, context),
+            payload_fault=partial(fault_in, context.store),
         )
         # pre-commit has put the staged board in the file's place, and that rightly lacks the later posts.
         if source.is_live_board(context.place) and not is_run_by_pre_commit():
-            context.store.sidecar.shim_read(partial(_add_what_sidecar_knows, context, subject))
+            with context.store.sidecar.read() as records:
+                _add_what_sidecar_knows(context, subject, records)
         findings += runner.lint(subject, source.name, context.settings.rules)
     return findings
 

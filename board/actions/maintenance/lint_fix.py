@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 
 from board.actions.maintenance.lint_sources import Source, handwritten_posts_gone, parsed
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.document.conflicts import resolve_conflicts, sides_of_conflict
 from board.document.edit import is_handwritten_reply
@@ -26,7 +25,7 @@ from board.storage.sidecar.posts import GONE
 _RECORDED = "Recorded what handwritten replies meant before `board lint --fix`."
 
 
-def fix_file(context: WritingContext, source: Source, earlier: Sequence[Known], archives: Sequence[Document]) -> bool:
+def fix_file(context: Context, source: Source, earlier: Sequence[Known], archives: Sequence[Document]) -> bool:
     """Returns whether anything changed. A file that is not text is left for lint to report."""
     document = parsed(source.data)
     if document is None:
@@ -51,7 +50,7 @@ def fix_file(context: WritingContext, source: Source, earlier: Sequence[Known], 
     return True
 
 
-def _fix_board(context: WritingContext, source: Source, earlier: Sequence[Known]) -> bool:
+def _fix_board(context: Context, source: Source, earlier: Sequence[Known]) -> bool:
     is_backed_up = False
 
     def back_up_once(redacted: set[str]) -> None:
@@ -77,7 +76,9 @@ def _fix_board(context: WritingContext, source: Source, earlier: Sequence[Known]
             if assumed:
                 change.record_meanings(_RECORDED, context.store.time())
 
-    if context.store.shim_read(lambda view: view.snapshot.repairs):
+    with context.store.read() as view:
+        needs_repair = view.snapshot.repairs
+    if needs_repair:
         # The write restores lost posts before it decides anything.
         back_up_once(_redacted_on_board(context))
     context.write(decide)
@@ -93,7 +94,8 @@ def _meant_before(saved: Document, earlier: Sequence[Known]) -> list[Meant]:
 
 
 def _redacted_on_board(context: Context) -> set[str]:
-    return context.store.shim_read(lambda view: named_by(view.posts.redactions()))
+    with context.store.read() as view:
+        return named_by(view.posts.redactions())
 
 
 def _mended(

@@ -23,7 +23,7 @@ def merge_files(context: Context, ancestor_file: str, our_file: str, their_file:
     # These are git's temporary files and not the live board, so the real sidecar has no part in this.
     path = os.path.join(context.place.cwd, our_file)
     change = Change(scratch_records(), snapshot_of(Replay(Document(b""))), bytearray(files.read(path)))
-    adopt(context, change, merged, sources=[ours, theirs], archived=())
+    adopt(context.store, change, merged, sources=[ours, theirs], archived=())
     change.finish()
     files.replace(path, change.data)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from board.actions.writing import WritingContext
+from board.core.context import Context
 from board.core.scrub import DISTINCTIVE_LENGTH, scrub
 from board.document.body import check_body
 from board.document.edit import Editor, carried
@@ -29,7 +29,7 @@ class _Found(NamedTuple):
     header: str
 
 
-def redact(context: WritingContext, post_id: str, why: str) -> Post:
+def redact(context: Context, post_id: str, why: str) -> Post:
     reason, start = check_body(why), clean_id(post_id)
     if not reason:
         raise InvalidInput("empty-text", 'Say why, without repeating the secret: -m "an API key"')
@@ -58,7 +58,7 @@ def redact(context: WritingContext, post_id: str, why: str) -> Post:
         return posted
 
     posted = context.write(decide)
-    scrub(context, posted.re or "", secrets)
+    scrub(context.store, posted.re or "", secrets)
     context.notify("Git history is not cleaned: if this was ever committed or synced, change the secret.")
     return posted
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 
+from board.actions.upkeep import around_command
 from board.core.context import Context
 from board.core.mailbox import mailbox_of, owed_ids, under_present_name
 from board.core.page import SHOWN_BODY, Page, page_size
@@ -24,15 +25,17 @@ Show = Callable[[Page], None]
 
 def inbox(context: Context, limit: int | None, show: Show | None, peek: bool) -> Page:
     """Questions that the caller owes, then new posts. Without a `limit` one bounded page; with 0, all."""
-    size = page_size(limit, DEFAULT_POSTS)
-    context.require_name()
-    budget = BUDGET if limit is None else None
-    page = context.store.shim_update(lambda view: inbox_page(context, view, size=size, budget=budget))
-    if show:
-        show(page)
-    if not peek:
-        mark_shown(context, page.posts)
-    return page
+    with around_command(context, nudge=False):
+        size = page_size(limit, DEFAULT_POSTS)
+        context.require_name()
+        budget = BUDGET if limit is None else None
+        with context.store.update() as view:
+            page = inbox_page(context, view, size=size, budget=budget)
+        if show:
+            show(page)
+        if not peek:
+            mark_shown(context, page.posts)
+        return page
 
 
 def inbox_page(
@@ -61,7 +64,7 @@ def inbox_page(
 
 def deliverable(context: Context, view: View, posts: Sequence[Post]) -> list[Post]:
     """The posts less typed messages that fail their schema. Those are set aside, and count as read for the caller."""
-    invalid = set_aside_invalid(context, view, posts)
+    invalid = set_aside_invalid(context.store, view, posts)
     if invalid:
         mailbox_of(context, view).mark_shown(invalid)
     return [under_present_name(context, post._replace(invalid=None)) for post in posts if post.id not in invalid]

@@ -4,10 +4,12 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from board.actions import upkeep
-from board.actions.addressing import names_anyone, trace_field
+from board.actions.addressing import trace_field
 from board.actions.arguments import Duration, all_field, key_field, lifetime, recipients, required_body
+from board.actions.claims.claim import claim
 from board.actions.posts.proposal import asked_instead, persons_decision, propose, require_own_name
-from board.actions.writing import WritingContext
+from board.actions.reach import warn_about
+from board.core.context import Context
 from board.core.payloads import checked_payload, kept_if_rejected
 from board.document.body import check_body
 from board.document.kinds import KINDS, made_by
@@ -38,12 +40,10 @@ class NewPost(NamedTuple):
     payload: Any
 
 
-def post(context: WritingContext, new: NewPost) -> Post:
+def post(context: Context, new: NewPost) -> Post:
     new = new._replace(kind=_checked_kind(new.kind))
     has_more_than_a_claim = new.to or new.re or new.done or new.topic or new.type or new.payload is not None
     if new.kind == "claim" and not has_more_than_a_claim:
-        from board.actions.claims.claim import claim
-
         with upkeep.around_command(context):
             return claim(context, new.paths, why=new.text, ttl=new.ttl, key=new.key)
     if new.kind == "claim" or new.paths:
@@ -54,12 +54,12 @@ def post(context: WritingContext, new: NewPost) -> Post:
         topic_field = {} if new.topic is None else {"topic": check_label("topic", new.topic)}
         is_typed = new.type is not None or new.payload is not None
         as_sent = {name: getattr(new, name) for name in ("kind", "text", "to", "topic", "type", "payload")}
-        with kept_if_rejected(context, context.me, as_sent) if is_typed else nullcontext():
+        with kept_if_rejected(context.store, context.me, as_sent) if is_typed else nullcontext():
             return _post(context, new, topic_field)
 
 
-def _post(context: WritingContext, new: NewPost, topic_field: dict[str, str]) -> Post:
-    type_field, payload_text = checked_payload(context, new.type, new.payload)
+def _post(context: Context, new: NewPost, topic_field: dict[str, str]) -> Post:
+    type_field, payload_text = checked_payload(context.store, new.type, new.payload)
     if new.done and new.kind != "status":
         raise InvalidInput("bad-usage", "--done goes with status. To close a question or blocker: board resolve ID")
     marker = "done" if new.done else new.kind
@@ -95,10 +95,7 @@ def _post(context: WritingContext, new: NewPost, topic_field: dict[str, str]) ->
     posted = context.write(decide, create=new.re is None)
     if replaces and posted.kind == "question":
         context.warn(asked_instead(posted))
-    if names_anyone(posted):
-        from board.actions.reach import warn_about
-
-        warn_about(context, posted)
+    warn_about(context, posted)
     return posted
 
 

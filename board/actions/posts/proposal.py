@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from board.actions.writing import WritingContext
 from board.core import identity
 from board.core.context import Context
 from board.document.model import Post
@@ -27,7 +26,7 @@ def persons_decision(context: Context, view: View, target: Post) -> Post | None:
     return target if is_persons and not (target.retracted_by or has_lapsed) else None
 
 
-def propose(context: WritingContext, change: Change, decision: Post, *, instead: str = "", why: str = "") -> Post:
+def propose(context: Context, change: Change, decision: Post, *, instead: str = "", why: str = "") -> Post:
     """Ask the person to replace their decision by `instead`, or without that to retract it. It is asked once."""
     theirs = f"your decision {decision.id} ({gist(decision.body, 60)})"
     if instead:
@@ -48,11 +47,11 @@ def asked_instead(question: Post) -> str:
     return f"{question.re} is a person's decision, and stays in force. They have been asked, in {question.id}."
 
 
-def require_own_name(context: WritingContext, post_id: str, *, instead: str = "", why: str = "") -> None:
+def require_own_name(context: Context, post_id: str, *, instead: str = "", why: str = "") -> None:
     """Refuse an agent that signs as a person. If it is after their decision, they are asked under its own name."""
     caller = context.caller
     if caller.refused_name and caller.session_names:
-        own = WritingContext(context.store, identity.under_session_name(caller), context.syncer)
+        own = Context(context.store, identity.under_session_name(caller), context.syncer)
 
         def decide(change: Change) -> Post | None:
             decision = persons_decision(own, change, change.posts.find(post_id))

@@ -50,7 +50,8 @@ def read(context: Context, query: Query, show: Callable[[Page], None] | None) ->
     query = query._replace(kinds=[kind.lower() for kind in _between_commas(query.kinds)])
     if _is_plain_list(query):
         kind, author = next(iter(query.kinds), None), next(iter(query.authors), None)
-        posts, total = context.store.shim_read(lambda view: view.posts.latest(size, kind=kind, author=author))
+        with context.store.read() as view:
+            posts, total = view.posts.latest(size, kind=kind, author=author)
         _check_kinds(query.kinds, posts)
     else:
         posts, total = _search(context, query, size)
@@ -69,7 +70,9 @@ def read(context: Context, query: Query, show: Callable[[Page], None] | None) ->
 
 
 def _tell_of_unread_headers(context: Context) -> None:
-    if unread := context.store.shim_read(lambda view: unread_headers(context, view)):
+    with context.store.read() as view:
+        unread = unread_headers(context, view)
+    if unread:
         context.notify(unread)
 
 
@@ -95,14 +98,16 @@ def _search(context: Context, query: Query, size: int | None) -> tuple[list[Post
         if query.archived:
             posts = search.candidates_anywhere(query.post_id, needs_all=query.trace is not None)
         else:
-            posts = context.store.shim_read(lambda view: _on_board(view, query.post_id))
+            with context.store.read() as view:
+                posts = _on_board(view, query.post_id)
         found = list(filter(passes, search.matching(_in_run(context, posts, query))))
         could_be_archived = not (query.only_open or query.only_in_force or query.post_id or query.trace)
         if could_be_archived and not query.archived:
             search.tell_of_archives(passes, on_board=posts)
         shown = _cut(found, size, keep_first=True) if query.post_id else search.latest(found, size)
     else:
-        posts = context.store.shim_read(lambda view: _on_board(view, query.post_id))
+        with context.store.read() as view:
+            posts = _on_board(view, query.post_id)
         found = list(filter(passes, _in_run(context, posts, query)))
         shown = _cut(found, size, keep_first=bool(query.post_id))
     _check_kinds(query.kinds, posts)
@@ -128,7 +133,8 @@ def _filters(context: Context, query: Query) -> list[_Filter]:
         earliest = read_since(query.since, context.store.clock())
         filters.append(lambda post: post.time is not None and post.time.timestamp() >= earliest)
     if query.only_open or query.only_in_force:
-        current = context.store.shim_read(lambda view: _current_ids(context, view, query))
+        with context.store.read() as view:
+            current = _current_ids(context, view, query)
         filters.append(lambda post: post.id in current)
     return filters
 
@@ -189,7 +195,7 @@ def _cut(posts: list[Post], size: int | None, keep_first: bool) -> list[Post]:
 
 
 def _checked(context: Context, post: Post) -> Post:
-    fault = fault_in(context, post) if post.payload_text else None
+    fault = fault_in(context.store, post) if post.payload_text else None
     if fault:
         context.notify(f"Do not rely on {post.id}. {fault}.")
     return under_present_name(context, post._replace(invalid=fault))

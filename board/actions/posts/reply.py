@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from board.actions.addressing import trace_field
 from board.actions.arguments import all_field, key_field, recipients, required_body
 from board.actions.reach import warn_about
-from board.actions.writing import WritingContext
+from board.core.context import Context
 from board.core.needs import how_a_person_signs, is_kept_for_people
 from board.core.shown import mark_shown
 from board.document.kinds import kind_named
 from board.document.model import Post
 from board.document.names import may_answer
+from board.errors import retried
 from board.state.next_action import next_action_for, resolving
 from board.storage.boardfile.change import Change
 
 
-def reply(context: WritingContext, post_id: str, text: str, to: Sequence[str], key: str | None) -> Post:
+def reply(context: Context, post_id: str, text: str, to: Sequence[str], key: str | None) -> Post:
     """An answer, if the post is a question that the caller may answer. Otherwise a note."""
     me, names, fields = context.me, recipients(to), all_field(to) | key_field(key)
     # Checked before the write too, so that a bad text is refused whatever the id.
@@ -39,9 +40,9 @@ def reply(context: WritingContext, post_id: str, text: str, to: Sequence[str], k
         )
 
     posted = context.write(decide)
-    mark_shown(context, context.store.shim_read(lambda view: view.posts.with_ids([posted.re] if posted.re else [])))
+    target = _target_now(context, posted)
+    mark_shown(context, [target] if target else [])
     warn_about(context, posted)
-    target = context.store.shim_read(lambda view: view.posts.get(posted.re or ""))
     item = target.item if target else None
     if target and item and is_kept_for_people(context, target):
         kept = f"This is a note by {me}. The {item.kind} {item.id} is for a person, and stays open."
@@ -52,7 +53,13 @@ def reply(context: WritingContext, post_id: str, text: str, to: Sequence[str], k
     return posted
 
 
-def _answering_name(context: WritingContext, target: Post) -> str | None:
+@retried
+def _target_now(context: Context, posted: Post) -> Post | None:
+    with context.store.read() as view:
+        return view.posts.get(posted.re or "")
+
+
+def _answering_name(context: Context, target: Post) -> str | None:
     """The name under which the caller's reply closes the post. None if it does not, and so is a note."""
     if "answer" not in kind_named(target.kind).closed_by or is_kept_for_people(context, target):
         return None

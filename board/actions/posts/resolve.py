@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from board.actions.addressing import trace_field
 from board.actions.arguments import optional_body
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.needs import is_kept_for_people, kept_for_people
 from board.core.shown import mark_shown
@@ -21,7 +20,7 @@ from board.storage.boardfile.view import View
 _SHORTEST_ID = 4
 
 
-def resolve(context: WritingContext, post_ids: Sequence[str], text: str) -> list[Post]:
+def resolve(context: Context, post_ids: Sequence[str], text: str) -> list[Post]:
     """Close all of these open posts, or none. Closing one twice, with nothing more to say, gives the first closing."""
     context.require_name()
 
@@ -38,13 +37,22 @@ def resolve(context: WritingContext, post_ids: Sequence[str], text: str) -> list
     return closings
 
 
-def is_another_id(context: Context, word: str, first_id: str) -> bool:
+def split_off_text(context: Context, words: Sequence[str]) -> tuple[list[str], str | None]:
+    """The ids and the text in the words of `board resolve ID... [TEXT]`."""
+    context.require_name()
+    has_text = len(words) > 1 and not _is_another_id(context, words[-1], first_id=words[0])
+    ids, text = (words[:-1], words[-1]) if has_text else (words, None)
+    return [post_id for word in ids for post_id in word.strip(",").split(",")], text
+
+
+def _is_another_id(context: Context, word: str, first_id: str) -> bool:
     """Whether the last word of `resolve ID WORD` names more to close. If not, it is the text."""
     parts = word.lower().strip("`").split(",")
     if not all(re.fullmatch("[0-9a-z]+", part) and len(part) >= min(_SHORTEST_ID, len(first_id)) for part in parts):
         return False
-    if context.store.shim_read(lambda view: any(_names_an_opening_post(view, part) for part in parts)):
-        return True
+    with context.store.read() as view:
+        if any(_names_an_opening_post(view, part) for part in parts):
+            return True
     if re.fullmatch(ID, word) and not word.isalpha():
         context.notify(f"{word} is taken as the text: no question, blocker, request or error has that id.")
     return False
@@ -70,7 +78,7 @@ def _earlier_closing(view: View, target: Post, text: str) -> Post | None:
     raise InvalidInput("not-open", f"{target.id} is closed already. To add to it: board reply {target.id} TEXT")
 
 
-def _close(context: WritingContext, change: Change, target: Post, text: str) -> Post:
+def _close(context: Context, change: Change, target: Post, text: str) -> Post:
     is_kept, caller = is_kept_for_people(context, target), context.caller
     if is_kept and not caller.addressed_as([target.author]):
         raise kept_for_people(context, target)

@@ -4,11 +4,11 @@ from board.actions.addressing import trace_field
 from board.actions.arguments import optional_body
 from board.actions.posts.proposal import asked_instead, persons_decision, propose, require_own_name
 from board.actions.reach import warn_about
-from board.actions.writing import WritingContext
+from board.core.context import Context
 from board.document.kinds import OPENING
 from board.document.model import Post
 from board.document.names import addressees, is_name
-from board.errors import InvalidInput, Refused
+from board.errors import InvalidInput, Refused, retried
 from board.storage.boardfile.change import Change
 from board.storage.boardfile.view import View
 from board.wording import as_option, path_arguments
@@ -29,7 +29,7 @@ _UNDONE_BY = {
 }
 
 
-def retract(context: WritingContext, post_id: str, why: str) -> Post:
+def retract(context: Context, post_id: str, why: str) -> Post:
     """Withdraw one of the caller's posts by a new one. Doing so twice returns the first retraction."""
     body = optional_body("retraction", why)
     require_own_name(context, post_id, why=body)
@@ -47,13 +47,13 @@ def retract(context: WritingContext, post_id: str, why: str) -> Post:
     posted = context.write(decide)
     if posted.kind == "question":
         context.warn(asked_instead(posted))
-    elif consequence := context.store.shim_read(lambda view: _consequence(context, view, posted)):
+    elif consequence := _consequence(context, posted):
         context.notify(consequence)
     warn_about(context, posted)
     return posted
 
 
-def _check_retractable(context: WritingContext, target: Post) -> None:
+def _check_retractable(context: Context, target: Post) -> None:
     me = as_option(context.me)
     if not context.caller.addressed_as([target.author]):
         other = f"board resolve {target.id}" if target.item else f"board reply {target.id} TEXT"
@@ -65,7 +65,7 @@ def _check_retractable(context: WritingContext, target: Post) -> None:
         raise InvalidInput("not-retractable", f"A {target.kind} cannot be retracted. Use: {instead}{me}")
 
 
-def _concerned(context: WritingContext, view: View, target: Post) -> tuple[str, ...]:
+def _concerned(context: Context, view: View, target: Post) -> tuple[str, ...]:
     """Those who took a matter for closed because of the target."""
     earlier = view.posts.get(target.re) if target.re else None
     if earlier is None or earlier.kind not in OPENING or target.kind == "note":
@@ -74,9 +74,11 @@ def _concerned(context: WritingContext, view: View, target: Post) -> tuple[str, 
     return addressees(name for name in names if is_name(name) and not context.caller.addressed_as([name]))
 
 
-def _consequence(context: WritingContext, view: View, retraction: Post) -> str | None:
-    target = view.posts.get(retraction.re or "")
-    earlier = view.posts.get(target.re) if target and target.re else None
+@retried
+def _consequence(context: Context, retraction: Post) -> str | None:
+    with context.store.read() as view:
+        target = view.posts.get(retraction.re or "")
+        earlier = view.posts.get(target.re) if target and target.re else None
     if target is None or earlier is None or target.kind == "note":
         return None
     if earlier.item:

@@ -3,7 +3,6 @@
 from board.actions.arguments import Duration
 from board.actions.blocking import block_until
 from board.actions.posts.inbox import DEFAULT_POSTS, Show, deliverable, inbox_page
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.page import Page
 from board.core.shown import mark_shown
@@ -16,7 +15,7 @@ from board.storage.boardfile.view import View
 from board.wording import as_option
 
 
-def wait(context: WritingContext, post_id: str | None, timeout: Duration, show: Show | None) -> Page:
+def wait(context: Context, post_id: str | None, timeout: Duration, show: Show | None) -> Page:
     """Until the post is closed, or without one until the inbox has something new."""
     context.require_name()
     page = _until_closed(context, post_id, timeout) if post_id else _until_news(context, timeout)
@@ -26,19 +25,21 @@ def wait(context: WritingContext, post_id: str | None, timeout: Duration, show: 
     return page
 
 
-def _until_news(context: WritingContext, timeout: Duration) -> Page:
-    def news(view: View) -> Page | None:
-        page = inbox_page(context, view, remind=False)
+def _until_news(context: Context, timeout: Duration) -> Page:
+    def news(_: object) -> Page | None:
+        with context.store.update() as view:
+            page = inbox_page(context, view, remind=False)
         return page if page.posts else None
 
-    page = block_until(context, lambda _: context.store.shim_update(news), timeout, needs=lambda _: None)
+    page = block_until(context, news, timeout)
     if page is None:
         raise _timed_out("Nothing new", timeout, f"board wait{as_option(context.me)}")
     return page
 
 
-def _until_closed(context: WritingContext, post_id: str, timeout: Duration) -> Page:
-    target = context.store.shim_read(lambda view: view.posts.find(post_id, archived_too=True))
+def _until_closed(context: Context, post_id: str, timeout: Duration) -> Page:
+    with context.store.read() as view:
+        target = view.posts.find(post_id, archived_too=True)
     if target.kind not in OPENING:
         raise InvalidInput("not-open", f"{target.id} is a {target.kind}, which never closes. Run `board wait` alone.")
 
@@ -47,7 +48,8 @@ def _until_closed(context: WritingContext, post_id: str, timeout: Duration) -> P
         return waiting_for(context.me, item, view.state) if item else None
 
     def look(_: object) -> Page | None:
-        return context.store.shim_update(lambda view: _replies_once_closed(context, view, target))
+        with context.store.update() as view:
+            return _replies_once_closed(context, view, target)
 
     page = block_until(context, look, timeout, needs=needs, post=target.id)
     if page is None:

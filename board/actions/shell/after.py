@@ -17,27 +17,21 @@ from board.wording import listed, quoted
 # Each is looked at twice for every command.
 MOST_WATCHED = 1000
 # How long a new file in a claimed folder, or an agent who has come, can go unnoticed.
-_PASS_SECONDS = 60.0
+_CACHE_SECONDS = 60.0
 
 
 def watch_held_files(context: Context, actor: str) -> None:
     """For a command that goes ahead. The hook may do the same again by itself, while others hold the same."""
     top, now = context.place.worktree, context.now()
-
-    def look(view: View) -> tuple[list[str], list[str]]:
-        theirs = held_by_others(context, view, top)
-        paths = {split_range(path)[0] for claim in theirs for path in claim.paths if not path.startswith(RESOURCE)}
-        return sorted(paths), [claim.id for claim in theirs]
-
-    held, claim_ids = context.store.shim_read(look)
+    with context.store.read() as view:
+        held, claim_ids = _held_paths_and_claims(context, view)
     wide = [path for path in held if is_glob(path) or os.path.isdir(os.path.join(top, path))]
     files = [*(path for path in held if path not in wide), *files_within(context.place, wide)]
     watched = [os.path.join(top, *path.split("/")) for path in files[:MOST_WATCHED]]
-
-    def note(view: View) -> None:
+    with context.store.update() as view:
         view.hook_cache.begin_command(actor, watched)
         stamp = view.last_seen.version()
-        if not stamp or actor != context.caller.session or look(view) != (held, claim_ids):
+        if not stamp or actor != context.caller.session or _held_paths_and_claims(context, view) != (held, claim_ids):
             return
         own = [name_key(name) for name in (*context.caller.session_names, *context.caller.parent_names)]
         others = [
@@ -45,16 +39,20 @@ def watch_held_files(context: Context, actor: str) -> None:
         ]
         ends = [claim.expires for claim in view.state.claims.values() if claim.expires and claim.expires > now]
         grounds = {"worktree": top, "own": own, "held": held, "watched": watched, "has_company": bool(others or held)}
-        view.hook_cache.allow_commands(actor, stamp, grounds, now=now, until=min([now + _PASS_SECONDS, *ends]))
+        view.hook_cache.allow_commands(actor, stamp, grounds, now=now, until=min([now + _CACHE_SECONDS, *ends]))
 
-    context.store.shim_update(note)
+
+def _held_paths_and_claims(context: Context, view: View) -> tuple[list[str], list[str]]:
+    """What others hold in this worktree, and the ids of their claims."""
+    theirs = held_by_others(context, view, context.place.worktree)
+    paths = {split_range(path)[0] for claim in theirs for path in claim.paths if not path.startswith(RESOURCE)}
+    return sorted(paths), [claim.id for claim in theirs]
 
 
 def tell_of_changes(context: Context, files: Sequence[str], since: float) -> None:
     """Leaves a notice for the caller, and one for each holder."""
     paths = {path: file for file in files if (path := context.place.inside(file))}
-
-    def tell(view: View) -> None:
+    with context.store.update() as view:
         changed: dict[str, list[str]] = {}
         for path, holder in holders_here(context, view, context.place.worktree, paths).items():
             if not any(
@@ -67,8 +65,6 @@ def tell_of_changes(context: Context, files: Sequence[str], since: float) -> Non
             view.inbox.leave_notice(context.me, about, f"{mine}: board post TEXT --to {quoted(holder)}")
             unseen = f"while a command of {context.me} ran, and no edit of yours was seen"
             view.inbox.leave_notice(holder, about, f"{what}, which you hold, changed {unseen}. Read it again first.")
-
-    context.store.shim_update(tell)
 
 
 def _sessions_of(view: View, name: str) -> list[str]:

@@ -17,7 +17,6 @@ from board.core.context import Context
 from board.document.text import gist
 from board.hosts.event import Edit
 from board.state.claims import overlap
-from board.storage.boardfile.view import View
 from board.storage.git.run import GitFailed
 from board.storage.locate import find_roots
 from board.wording import listed, quoted
@@ -61,13 +60,12 @@ def _writes_board(context: Context, command: Command) -> bool:
 
 def _of_writes(context: Context, edits: list[Edit]) -> str | None:
     paths = {edit: path for edit in edits if (path := context.place.inside(edit.path))}
-
-    def held(view: View) -> list[FileToEdit]:
+    if not paths:
+        return None
+    with context.store.read() as view:
         claims, live_holds = context.claims(view), view.leases.holds(context.now())
         files = (FileToEdit(context, edit, path, claims, live_holds) for edit, path in paths.items())
-        return [file for file in files if file.obstacles]
-
-    blocked = context.store.shim_read(held) if paths else []
+        blocked = [file for file in files if file.obstacles]
     if blocked and context.place.git_dir:
         # A cache or a build's output in a claimed folder is nobody's work.
         top = blocked[0].worktree
@@ -76,7 +74,8 @@ def _of_writes(context: Context, edits: list[Edit]) -> str | None:
     if not blocked:
         return None
     shown = blocked[:_MOST_NAMED]
-    whose = context.store.shim_update(lambda view: refuse(context, view, shown))
+    with context.store.update() as view:
+        whose = refuse(context, view, shown)
     return f"It would change {gist(listed([file.path for file in blocked]), 300)}; run it without that. {whose}"
 
 
@@ -104,7 +103,8 @@ def _of_git(context: Context, command: Command, sweeps: Sweeps, shell_folder: st
     if authors:
         return _refusal_of_sweep(command, sweep, authors, top, shell_folder)
     named = {context.place.inside(path) or "": path for path in sweep.named}
-    held = context.store.shim_read(lambda view: holders_here(context, view, top, named))
+    with context.store.read() as view:
+        held = holders_here(context, view, top, named)
     return _of_writes(context, [Edit(named[path], is_whole=True) for path in held])
 
 
@@ -112,9 +112,8 @@ def _without_own_lines(
     context: Context, authors: dict[str, str], sweep: Sweep, top: str, folder: str
 ) -> dict[str, str]:
     """In a file that several hold by lines, a change within the caller's own is the caller's."""
-    mine = context.store.shim_read(
-        lambda view: [each for each in context.claims(view) if context.caller.owns_claim_of(each.holder)]
-    )
+    with context.store.read() as view:
+        mine = [each for each in context.claims(view) if context.caller.owns_claim_of(each.holder)]
     claimed = [path for claim in mine for path in claim.paths]
     return {
         path: name

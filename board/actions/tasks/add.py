@@ -8,7 +8,6 @@ from typing import NamedTuple
 from board.actions.arguments import claimable, recipients, required_body
 from board.actions.earlier import archived_thread
 from board.actions.reach import warn_about
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.work import plan_for, tasks_of
 from board.document.kinds import OPENING
@@ -34,13 +33,13 @@ class NewTask(NamedTuple):
     priority: int
 
 
-def add(context: WritingContext, new: NewTask) -> Task:
+def add(context: Context, new: NewTask) -> Task:
     draft = _checked(context, new)
     context.require_name()
     return _written(context, lambda change: [_append(context, change, draft, [])])[0]
 
 
-def add_plan(context: WritingContext, text: str) -> list[Task]:
+def add_plan(context: Context, text: str) -> list[Task]:
     """All of its tasks, or none. Those that are ticked off already are left out."""
     context.require_name()
     planned = read_plan(text.removeprefix("\ufeff"), exists=lambda path: _is_in_project(context, path))
@@ -64,12 +63,13 @@ def add_plan(context: WritingContext, text: str) -> list[Task]:
     return tasks
 
 
-def _written(context: WritingContext, append: Callable[[Change], list[Post]]) -> list[Task]:
+def _written(context: Context, append: Callable[[Change], list[Post]]) -> list[Task]:
     posts = context.write(append, create=True)
     for post in {post.to: post for post in posts}.values():
         warn_about(context, post)
     ids = [post.id for post in posts]
-    return context.store.shim_read(lambda view: tasks_of(view, plan_for(context, view), view.posts.with_ids(ids)))
+    with context.store.read() as view:
+        return tasks_of(view, plan_for(context, view), view.posts.with_ids(ids))
 
 
 def _is_in_project(context: Context, path: str) -> bool:
@@ -96,7 +96,7 @@ def _checked(context: Context, new: NewTask) -> NewTask:
     )
 
 
-def _append(context: WritingContext, change: Change, draft: NewTask, earlier: Sequence[str]) -> Post:
+def _append(context: Context, change: Change, draft: NewTask, earlier: Sequence[str]) -> Post:
     after = list(dict.fromkeys([*earlier, *(_dependency(context, change, prefix) for prefix in draft.after)]))
     if len(after) > _MAX_DEPENDENCIES:
         raise InvalidInput("too-large", f"A task follows at most {_MAX_DEPENDENCIES} others. Put one in between.")

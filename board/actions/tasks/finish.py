@@ -7,7 +7,6 @@ from board.actions.arguments import optional_body, required_body
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own import gather_under_my_name, paths_of
 from board.actions.tasks.lookup import find_task, task_now
-from board.actions.writing import WritingContext
 from board.core.checkout import checkout_fields
 from board.core.context import Context
 from board.core.traces import say_what_is_uncommitted
@@ -23,7 +22,7 @@ from board.storage.boardfile.view import View
 from board.wording import as_option, listed
 
 
-def done(context: WritingContext, prefix: str, text: str) -> Task:
+def done(context: Context, prefix: str, text: str) -> Task:
     body, where = optional_body("finished", text), _where(context)
 
     def finish(change: Change, task: Post, item: Item) -> None:
@@ -45,7 +44,7 @@ def done(context: WritingContext, prefix: str, text: str) -> Task:
     return _end(context, prefix, DONE, finish)
 
 
-def fail(context: WritingContext, prefix: str, text: str) -> Task:
+def fail(context: Context, prefix: str, text: str) -> Task:
     body, where = required_body("failure", text), _where(context)
 
     def give_up(change: Change, task: Post, item: Item) -> None:
@@ -56,7 +55,7 @@ def fail(context: WritingContext, prefix: str, text: str) -> Task:
     return _end(context, prefix, FAILED, give_up)
 
 
-def drop(context: WritingContext, prefix: str, text: str) -> Task:
+def drop(context: Context, prefix: str, text: str) -> Task:
     body, where = optional_body("drop", text), _where(context)
 
     def give_back(change: Change, task: Post, item: Item) -> None:
@@ -67,7 +66,7 @@ def drop(context: WritingContext, prefix: str, text: str) -> Task:
     return _end(context, prefix, None, give_back)
 
 
-def cancel(context: WritingContext, prefix: str, text: str) -> Task:
+def cancel(context: Context, prefix: str, text: str) -> Task:
     """Anyone may. Whoever is working on it is told, and loses its files."""
     body = optional_body("retraction", text)
 
@@ -84,7 +83,7 @@ def cancel(context: WritingContext, prefix: str, text: str) -> Task:
     return _end(context, prefix, CANCELLED, withdraw)
 
 
-def _end(context: WritingContext, prefix: str, outcome: str | None, act: Callable[[Change, Post, Item], None]) -> Task:
+def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Change, Post, Item], None]) -> Task:
     """A command that is repeated after it took effect changes nothing, and succeeds."""
     context.require_name()
     given_up: list[str] = []
@@ -120,7 +119,8 @@ def _end(context: WritingContext, prefix: str, outcome: str | None, act: Callabl
     task = context.write(decide, exclusive=True)
     say_what_is_uncommitted(context, given_up)
     if outcome in (FAILED, CANCELLED):
-        items = context.store.shim_read(lambda view: list(view.state.items.values()))
+        with context.store.read() as view:
+            items = list(view.state.items.values())
         if stuck := [item.id for item in items if task.id in item.needs]:
             context.notify(f"These follow {task.id}, and keep waiting: {listed(stuck)}.")
     return task
@@ -147,7 +147,7 @@ def _owning_name(context: Context, view: View, item: Item) -> str | None:
     return context.caller.addressed_as([view.state.takings.of(item.id).owner])
 
 
-def _free_files(context: WritingContext, change: Change, item: Item) -> None:
+def _free_files(context: Context, change: Change, item: Item) -> None:
     """Those that another task of the caller's names stay claimed."""
     others = my_tasks(context, change)
     still_needed = {path for other in others for path in other.paths}
@@ -156,7 +156,7 @@ def _free_files(context: WritingContext, change: Change, item: Item) -> None:
         change.leases.drop_holds(context.me)
 
 
-def _release(context: WritingContext, change: Change, paths: list[str]) -> None:
+def _release(context: Context, change: Change, paths: list[str]) -> None:
     gather_under_my_name(context, change, paths)
     claims = [claim for claim in change.state.claims_of(context.me) if not set(paths).isdisjoint(claim.paths)]
     if claims:

@@ -15,12 +15,9 @@ _MOST_BACKGROUND = 8
 
 def list_tasks(context: Context) -> list[Task]:
     """Every task on the board, and every request that is for nobody, oldest first."""
-
-    def look(view: View) -> list[Task]:
+    with context.store.read() as view:
         posts = [post for post in view.posts.of_kinds(("task", "request")) if _is_work(post)]
         return tasks_of(view, plan_for(context, view), posts)
-
-    return context.store.shim_read(look)
 
 
 def find_task(view: View, prefix: str) -> Post:

@@ -4,18 +4,17 @@ from board.actions.arguments import Duration
 from board.actions.blocking import block_until, stop_if_cancelled
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own import append_taking, paths_of
-from board.actions.claims.renaming import under_own_name
+from board.actions.claims.renaming import adopt_name
 from board.actions.tasks.lookup import background_of, find_task, task_now
-from board.actions.writing import WritingContext
 from board.core.checkout import checkout_fields
 from board.core.context import Context
 from board.core.shown import mark_shown
-from board.core.traces import traces_in, warn_of_traces
+from board.core.traces import Traces, warn_of_traces
 from board.core.waits import FOR_A_TASK, waiting_for_a_task
 from board.core.work import my_tasks, plan_for
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
-from board.errors import Refused, TimedOut
+from board.errors import Refused, TimedOut, retried
 from board.state.plan import READY, TAKEN, Plan
 from board.state.takings import FAILED
 from board.state.tasks import Task
@@ -30,29 +29,28 @@ _NONE_LEFT = "none-left"
 _REASONS_SHOWN = 4
 
 
-def next_task(context: WritingContext, wait: Duration | None) -> Task:
+def next_task(context: Context, wait: Duration | None) -> Task:
     """The caller's unfinished task, or else the best ready one. `wait` is how long to block for one."""
     context.require_name()
     seconds = None if wait is None else read_duration(wait)
-    context = under_own_name(context, is_joining=False)
+    adopt_name(context)
     try:
         task_id = _take_best(context)
     except Refused as refusal:
         if refusal.code not in (_NOT_YET, _NONE_LEFT):
             raise
-        context.store.sidecar.shim_update(
-            lambda records: records.sessions.update_agent(context.me, wants_work=True, offered=())
-        )
+        with context.store.sidecar.update() as records:
+            records.sessions.update_agent(context.me, wants_work=True, offered=())
         if seconds is None or refusal.code == _NONE_LEFT:
             raise
         task_id = _wait_for_one(context, seconds, refusal)
     return _as_taken(context, task_id)
 
 
-def take(context: WritingContext, prefix: str) -> Task:
+def take(context: Context, prefix: str) -> Task:
     """Also a task that has failed, or that the caller gave back."""
     context.require_name()
-    context = under_own_name(context, is_joining=False)
+    adopt_name(context)
     where = _branch_field(context)
 
     def decide(change: Change) -> str:
@@ -68,7 +66,7 @@ def take(context: WritingContext, prefix: str) -> Task:
     return _as_taken(context, context.write(decide, exclusive=True))
 
 
-def _take_best(context: WritingContext) -> str:
+def _take_best(context: Context) -> str:
     where = _branch_field(context)
 
     def decide(change: Change) -> str:
@@ -93,12 +91,14 @@ def _best(context: Context, view: View) -> Item:
     raise _empty_queue(context, view, plan, candidates)
 
 
-def _wait_for_one(context: WritingContext, seconds: float, last_refusal: Refused) -> str:
+def _wait_for_one(context: Context, seconds: float, last_refusal: Refused) -> str:
     def attempt(_: object) -> str | None:
         nonlocal last_refusal
         try:
             # A look costs less than an attempt, which takes the lock and may ask the remote.
-            context.store.shim_read(lambda view: my_tasks(context, view) or _best(context, view))
+            with context.store.read() as view:
+                if not my_tasks(context, view):
+                    _best(context, view)
             return _take_best(context)
         except Refused as refusal:
             if refusal.code != _NOT_YET:
@@ -162,7 +162,7 @@ def _check_takeable(context: Context, view: View, item: Item) -> None:
         raise Refused("not-ready", f"{item.id} is not ready: {why}. {other}")
 
 
-def _claim_its_paths(context: WritingContext, change: Change, item: Item) -> None:
+def _claim_its_paths(context: Context, change: Change, item: Item) -> None:
     held = paths_of(claim for claim in context.claims(change) if claim.is_held_by(context.me))
     if not set(held).issuperset(item.paths):
         claim_free_paths(context, change, item.paths, why=f"for task {item.id}")
@@ -178,13 +178,16 @@ def _branch_field(context: Context) -> dict[str, str]:
     return {"branch": found["branch"]} if "branch" in found else {}
 
 
+@retried
 def _as_taken(context: Context, task_id: str) -> Task:
-    def look(view: View) -> Task:
+    """The task with its background, all of which the caller is about to be shown."""
+    with context.store.update() as view:
         view.sessions.update_agent(context.me, wants_work=False)
         task = task_now(context, view, task_id)
-        return task._replace(background=background_of(context, view, task))
-
-    task = context.store.shim_update(look)
-    mark_shown(context, [*context.store.shim_read(lambda view: view.posts.with_ids([task_id])), *task.background])
-    warn_of_traces(context, traces_in(context, task.paths) if task.paths else None)
+        task = task._replace(background=background_of(context, view, task))
+        posts = [*view.posts.with_ids([task_id]), *task.background]
+        has_files = task.paths and context.place.git_dir
+        traces = Traces(context, view, context.place.worktree, task.paths) if has_files else None
+    mark_shown(context, posts)
+    warn_of_traces(context, traces)
     return task

@@ -46,7 +46,7 @@ def arrive(store: Store, host: Host, event: Event) -> Arrival:
 class _Step:
     def __init__(self, store: Store, view: View, host: Host, event: Event) -> None:
         self._store = store
-        self._now = store.clock().timestamp()
+        self._now = store.now()
         self._view = view
         self._sessions = view.sessions
         self._host = host

@@ -13,6 +13,7 @@ from board.core.waits import all_waits
 from board.core.work import mark_offered, my_tasks
 from board.document.kinds import OPENING
 from board.document.model import Post
+from board.errors import retried
 from board.state.audience import is_note_to_self
 from board.state.claims import Claim
 from board.storage.boardfile.view import View
@@ -97,10 +98,11 @@ def briefing_for(context: Context, view: View, new_ids: Sequence[str] | None = N
     )
 
 
+@retried
 def mark_briefed(context: Context, shown: Sequence[Post]) -> None:
     """Broadcasts that no longer count are passed over too, or the next command would send the agent to read them."""
-
-    def pass_over(view: View) -> None:
+    mark_shown(context, shown)
+    with context.store.update() as view:
         mailbox = mailbox_of(context, view)
         by_name = set(mailbox.unread_by_name())
         broadcasts = view.posts.with_ids([post_id for post_id in mailbox.unread(_TIDIED) if post_id not in by_name])
@@ -109,9 +111,6 @@ def mark_briefed(context: Context, shown: Sequence[Post]) -> None:
         mailbox.mark_shown(
             [post.id for post in broadcasts if post.is_closed or post.superseded_by or post.retracted_by]
         )
-
-    mark_shown(context, shown)
-    context.store.shim_update(pass_over)
 
 
 def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | None) -> Own:

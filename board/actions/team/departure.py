@@ -2,9 +2,9 @@
 
 from board.actions.claims.own import paths_of
 from board.actions.team.leave import leave
-from board.actions.writing import WritingContext
 from board.core import identity, naming
 from board.core.clones import is_in_other_clone
+from board.core.context import Context
 from board.core.identity import Caller
 from board.document.names import name_key
 from board.storage.boardfile.store import Store
@@ -17,11 +17,14 @@ from board.wording import listed, path_arguments
 def end_session(store: Store, syncer: Syncer | None, session: str, *, is_cleared: bool = False) -> None:
     """Its subagents end with it. After `/clear` its claims stay, for the session that takes its place."""
     end_subagents(store, syncer, session)
-    caller = store.shim_update(lambda view: _sign_off(store, view, session, is_cleared))
+    with store.update() as view:
+        caller = _sign_off(store, view, session, is_cleared)
     if caller is None or is_cleared:
         return
-    context = WritingContext(store, caller, syncer)
-    if store.shim_update(lambda view: _has_to_leave(context, view)):
+    context = Context(store, caller, syncer)
+    with store.update() as view:
+        has_to_leave = _has_to_leave(context, view)
+    if has_to_leave:
         leave(context)
 
 
@@ -39,13 +42,13 @@ def _sign_off(store: Store, records: Records, session: str, is_cleared: bool) ->
     if caller.name is None or records.sessions.get(session).has_ended:
         return None
     records.sessions.update(session, has_ended=True, was_cleared=is_cleared)
-    if naming.is_taken(records, caller.name, session, store.clock().timestamp()):
+    if naming.is_taken(records, caller.name, session, store.now()):
         return None
     records.leases.drop_holds(caller.name)
     return caller
 
 
-def _has_to_leave(context: WritingContext, view: View) -> bool:
+def _has_to_leave(context: Context, view: View) -> bool:
     """A session that never posted goes without a post, or the board would fill with farewells."""
     if is_in_other_clone(context.store, view.state, context.me):
         return False

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from board.core import naming
 from board.core.context import Context
 from board.core.identity import hosts_from_environment
-from board.errors import BoardError, Unavailable
+from board.errors import BoardError, Unavailable, retried
 from board.hosts.host import Host
-from board.storage.sidecar.records import Records
 
 
 class Unguarded(NamedTuple):
@@ -20,24 +19,23 @@ class Unguarded(NamedTuple):
         return f"{self.problem} {self.remedy}"
 
 
+@retried
 def why_unguarded(context: Context) -> Unguarded | None:
     """For a command in a host's shell. None if a hook has seen its session, and outside any host."""
     hosts = hosts_from_environment()
     if not hosts or not context.store.has_board():
         return None
     host, session = hosts[0], context.caller.session
-
-    def look(records: Records) -> str | None:
+    with context.store.sidecar.read() as records:
         if not records.is_shared and os.path.exists(context.store.sidecar.path):
             return None
-        if session:
-            return None if records.sessions.get(session).host else "This session is not guarded: no hook has run in it."
-        live = any(naming.is_live(records, each, context.now()) for each in records.sessions.of_host(host.name))
-        return f"This session {'may not be' if live else 'is not'} guarded: no hook saw this command."
-
-    found = context.store.sidecar.shim_read(look)
-    if found is None:
-        return None
+        if session and records.sessions.get(session).host:
+            return None
+        may_be = not session and any(
+            naming.is_live(records, each, context.now()) for each in records.sessions.of_host(host.name)
+        )
+    why = "no hook has run in it" if session else "no hook saw this command"
+    found = f"This session {'may not be' if may_be else 'is not'} guarded: {why}."
     return Unguarded(f"{found} Its edits are not checked, and posts reach it only by `board inbox`.", _remedy(host))
 
 

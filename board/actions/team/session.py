@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from board.actions import upkeep
 from board.actions.posts.inbox import DEFAULT_POSTS, deliverable
 from board.actions.team.briefing import Briefing, briefing_for, mark_briefed
 from board.actions.team.join import topics_field
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.mailbox import owed_ids
 from board.core.news import news_ids, pressing_ids
@@ -29,23 +29,27 @@ _QUIET_SECONDS = 60.0
 _TELLING_WORDS = 5
 
 
-def come_back(context: WritingContext) -> None:
+def come_back(context: Context) -> None:
     """An agent who left only because its session ended joins again."""
-    member = context.store.shim_read(lambda view: _member(context, view))
+    with context.store.read() as view:
+        member = _member(context, view)
     if member and member.left:
-        context.write(lambda change: context.append(change, "join", fields=topics_field(member.topics)))
+        context.write(partial(context.append, kind="join", fields=topics_field(member.topics)))
 
 
 def brief(context: Context, show: Callable[[Briefing], Sequence[Post]]) -> None:
     """Nothing is posted. `show` returns the posts that it had room for."""
-    briefing = context.store.shim_update(lambda view: briefing_for(context, view, news_ids(context, view)))
+    with context.store.update() as view:
+        briefing = briefing_for(context, view, news_ids(context, view))
     mark_briefed(context, show(briefing))
-    context.store.sidecar.shim_update(lambda records: records.sessions.update(_session_of(context), is_briefed=True))
+    with context.store.sidecar.update() as records:
+        records.sessions.update(_session_of(context), is_briefed=True)
 
 
 def brief_again_later(context: Context) -> None:
     """For when the model is about to forget its briefing, at a moment when it cannot be told anything."""
-    context.store.sidecar.shim_update(lambda records: records.sessions.update(_session_of(context), is_briefed=False))
+    with context.store.sidecar.update() as records:
+        records.sessions.update(_session_of(context), is_briefed=False)
 
 
 def note_tool_result(context: Context, result: Any) -> None:
@@ -70,14 +74,12 @@ def tell_news(context: Context, show: Callable[[Page], Sequence[Post]], may_rest
 
     With `may_rest`, a hook that finds nothing need not ask again for a while, so the upkeep must be done.
     """
-
-    def gather(view: View) -> Page:
+    with context.store.update() as view:
         news = news_ids(context, view)
         if not news and may_rest:
             _grant_quiet(context, view)
-        return _first_page(context, view, news)
-
-    mark_shown(context, show(context.store.shim_update(gather)))
+        page = _first_page(context, view, news)
+    mark_shown(context, show(page))
 
 
 def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
@@ -85,8 +87,7 @@ def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
 
     A turn `is_prolonged` if the host says that some hook has made it go on. One that we held is not held again.
     """
-
-    def work(view: View) -> Page:
+    with context.store.update() as view:
         now = context.now()
         view.sessions.update_agent(context.me, seen=now)
         _drop_holds(context, view)
@@ -98,8 +99,6 @@ def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
         else:
             view.sessions.update(_session_of(context), idle_since=now, was_stop_held=False)
         return page
-
-    return context.store.shim_update(work)
 
 
 def _to_hold_stop_for(context: Context, view: View) -> list[str]:

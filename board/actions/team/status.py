@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from board.core.context import Context
+from board.core.page import page_size
 from board.core.payloads import fault_in
 from board.core.presence import Agent, agents
 from board.core.unread import unread_headers
@@ -81,11 +82,10 @@ class Status(NamedTuple):
 
 
 def status(context: Context, limit: int | None) -> Status:
-    def look(view: View) -> tuple[Status, bool, str | None]:
-        found = status_of(context, view, context.caller.name, limit)
-        return found, view.snapshot.has_lost_posts, unread_headers(context, view)
-
-    found, has_lost_posts, unread = context.store.shim_read(look)
+    size = page_size(limit or 0, default=0)
+    with context.store.read() as view:
+        found = status_of(context, view, context.caller.name, size)
+        found, has_lost_posts, unread = found, view.snapshot.has_lost_posts, unread_headers(context, view)
     if unread:
         context.notify(unread)
     if has_lost_posts:
@@ -160,7 +160,7 @@ def _rows(context: Context, view: View, request: Post) -> list[Request]:
     rows = []
     for response in latest_by_author.values():
         row = Request(request.id, [response.author], summary, state="invalid")
-        if not fault_in(context, response):
+        if not fault_in(context.store, response):
             row = row._replace(state=KINDS[response.kind].outcome, verdict=response.fields.get("verdict"))
         rows.append(row)
     return rows or [Request(request.id, list(request.to), summary, "resolved")]

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own import append_taking, paths_of
-from board.actions.claims.renaming import under_own_name
-from board.actions.writing import WritingContext
+from board.actions.claims.renaming import adopt_name
 from board.core.checkout import checkout_fields, worktree_at
 from board.core.context import Context
 from board.core.presence import GONE, agents, is_active
@@ -42,7 +41,7 @@ class Takeover(NamedTuple):
         }
 
 
-def takeover(context: WritingContext, given: str, force: bool) -> Takeover:
+def takeover(context: Context, given: str, force: bool) -> Takeover:
     name = check_name(given)
     context.require_name()
     if context.caller.addressed_as([name]):
@@ -50,7 +49,7 @@ def takeover(context: WritingContext, given: str, force: bool) -> Takeover:
     if is_person(name, context.settings.humans) and not context.is_person:
         ask = f"board post question TEXT --to {quoted(name)}{as_option(context.me)}"
         raise Refused("not-yours", f"{name} is a person, and what is theirs is not taken over. Ask them: {ask}")
-    context = under_own_name(context, is_joining=False)
+    adopt_name(context)
     found = context.write(lambda change: _move_work(context, change, name, force), exclusive=True)
     if found.worktree is None or not os.path.isdir(found.worktree):
         return found
@@ -59,7 +58,7 @@ def takeover(context: WritingContext, given: str, force: bool) -> Takeover:
     return found._replace(branch=where.get("branch", found.branch), commit=where.get("commit"), uncommitted=uncommitted)
 
 
-def _move_work(context: WritingContext, change: Change, name: str, force: bool) -> Takeover:
+def _move_work(context: Context, change: Change, name: str, force: bool) -> Takeover:
     state, now = change.state, context.now()
     owed = [item for item in state.open_items(now, with_tasks=True) if item.is_for(name)]
     name = _spelling(context, change, name, is_addressed=bool(owed), force=force)
@@ -106,7 +105,7 @@ def _spelling(context: Context, view: View, name: str, is_addressed: bool, force
     return agent.name if agent else name
 
 
-def _pass_on(context: WritingContext, change: Change, item: Item, name: str) -> None:
+def _pass_on(context: Context, change: Change, item: Item, name: str) -> None:
     to = addressees(context.me if name_key(each) == name_key(name) else each for each in item.to)
     context.append(change, "handoff", is_rate_limited=False, re=item.id, to=to, body=f"taken over from {name}")
 

@@ -11,14 +11,12 @@ from board.core.news import pressing_ids
 from board.core.processes import Ancestors, is_running
 from board.core.wakeable import count_wake, has_waker, is_waking_up, why_not_woken
 from board.core.work import occasion_of
-from board.errors import BoardError
+from board.errors import BoardError, retried
 from board.hosts.alarm import Alarm
 from board.storage.boardfile.store import Store
-from board.storage.boardfile.view import View
 from board.storage.boardfile.write import stamp_typed_text
 from board.storage.locks import sign_of_life
 from board.storage.settings import load_settings
-from board.storage.sidecar.records import Records
 from board.sync.schedule import Syncer
 
 # All in seconds.
@@ -33,9 +31,8 @@ _LOOK_AGAIN_AFTER = 5.0
 
 
 def lacks_waker(store: Store, session: str) -> bool:
-    return store.settings.wake and store.sidecar.shim_read(
-        lambda records: records.is_shared and not has_waker(records.sessions.get(session))
-    )
+    with store.sidecar.read() as records:
+        return store.settings.wake and records.is_shared and not has_waker(records.sessions.get(session))
 
 
 def watch_over(store: Store, session: str, alarm: Alarm, find_syncer: Callable[[], Syncer | None]) -> None:
@@ -48,38 +45,42 @@ def watch_over(store: Store, session: str, alarm: Alarm, find_syncer: Callable[[
     if not store.settings.wake or not _has_appeared(store, session):
         return
     with sign_of_life(store.place) as lock:
-        if lock is None or not store.sidecar.shim_update(
-            lambda records: _take_post(records, session, lock), create=False
-        ):
+        if lock is None or not _register(store, session, lock):
             return
         try:
             is_due = _Waker(store, session, alarm, ancestors, find_syncer).watch()
         finally:
-            store.sidecar.shim_update(lambda records: _leave_post(records, session, lock), create=False)
-    # Only now, so that the waker of the turn that follows finds the post free.
+            _unregister(store, session, lock)
+    # Only now, so that the waker of the turn that follows can register.
     if is_due:
         alarm.ring()
 
 
+@retried
 def _has_appeared(store: Store, session: str) -> bool:
-    def is_live(records: Records) -> bool:
-        found = records.sessions.get(session)
-        return found.host is not None and not found.has_ended
-
-    looks = ticks(store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=_SESSION_APPEARS_WITHIN)
-    return any(store.sidecar.shim_read(is_live) for _ in looks)
-
-
-def _take_post(records: Records, session: str, lock: str) -> bool:
-    if has_waker(records.sessions.get(session)):
-        return False
-    records.sessions.update(session, waker=lock)
-    return True
+    for _ in ticks(store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=_SESSION_APPEARS_WITHIN):
+        with store.sidecar.read() as records:
+            found = records.sessions.get(session)
+        if found.host and not found.has_ended:
+            return True
+    return False
 
 
-def _leave_post(records: Records, session: str, lock: str) -> None:
-    if records.sessions.get(session).waker == lock:
-        records.sessions.update(session, waker=None)
+@retried
+def _register(store: Store, session: str, lock: str) -> bool:
+    """Become the session's waker, unless it has one."""
+    with store.sidecar.update(create=False) as records:
+        if has_waker(records.sessions.get(session)):
+            return False
+        records.sessions.update(session, waker=lock)
+        return True
+
+
+@retried
+def _unregister(store: Store, session: str, lock: str) -> None:
+    with store.sidecar.update(create=False) as records:
+        if records.sessions.get(session).waker == lock:
+            records.sessions.update(session, waker=None)
 
 
 class _Waker:
@@ -93,8 +94,8 @@ class _Waker:
         self._syncer: Syncer | None = None
         self._ancestors = ancestors
         self._fetched = self._looked = time.monotonic()
-        # The rest during which the board, as it is now, was found to have nothing pressing.
-        self._quiet_rest: float | None = None
+        # The start of the idle time during which the board, as it is now, was found to have nothing pressing.
+        self._checked_idle_since: float | None = None
 
     def watch(self) -> bool:
         """Whether it ended because the alarm is due."""
@@ -104,59 +105,62 @@ class _Waker:
             # An editor may be half way through saving the board or the settings.
             with suppress(BoardError):
                 self._store.settings = load_settings(self._store.place.agent_folder)
-            is_live, rest_began = self._store.sidecar.shim_read(self._session_now)
-            if not (is_live and self._store.settings.wake and self._alarm.look(self._now(), rest_began)):
+            is_live, idle_since = self._session_now()
+            if not (is_live and self._store.settings.wake and self._alarm.look(self._store.now(), idle_since)):
                 break
-            if self._is_due(tick, rest_began):
+            if self._is_due(tick, idle_since):
                 if not self._alarm.lasts:
                     return True
                 self._alarm.ring()
         return False
 
-    def _now(self) -> float:
-        return self._store.clock().timestamp()
-
-    def _session_now(self, records: Records) -> tuple[bool, float | None]:
-        session = records.sessions.get(self._session)
+    @retried
+    def _session_now(self) -> tuple[bool, float | None]:
+        """Whether the session still runs, and since when it has been idle."""
+        with self._store.sidecar.read() as records:
+            session = records.sessions.get(self._session)
         if session.host is None or session.has_ended or not self._ancestors.are_running():
             return False, None
         return not session.process or is_running(session.process) is not False, session.idle_since
 
-    def _is_due(self, tick: Tick, rest_began: float | None) -> bool:
+    def _is_due(self, tick: Tick, idle_since: float | None) -> bool:
         if tick.has_changed or time.monotonic() - self._looked >= _LOOK_AGAIN_AFTER:
-            self._quiet_rest = None
-        if rest_began is None:
+            self._checked_idle_since = None
+        if idle_since is None:
             return False
         if time.monotonic() - self._fetched >= _FETCH_EVERY:
             self._fetched = time.monotonic()
             self._syncer = self._syncer or self._find_syncer()
             if self._syncer:
                 self._syncer.fetch_in_background()
-        if rest_began == self._quiet_rest or not self._store.sidecar.shim_read(self._may_wake):
+        if idle_since == self._checked_idle_since or not self._may_wake():
             return False
         with suppress(BoardError):
             if is_being_typed(self._store, tick):
                 return False
             stamp_typed_text(self._store)
-            if self._alarm.may_ring() and self._store.shim_update(self._count_wake_if_needed):
+            if self._alarm.may_ring() and self._count_wake_if_needed():
                 return True
         return False
 
-    def _may_wake(self, records: Records) -> bool:
-        now, session = self._now(), records.sessions.get(self._session)
-        is_barred = why_not_woken(records, self._store.settings, session, now) is not None
-        return not is_barred and not is_waking_up(records, session, now)
+    @retried
+    def _may_wake(self) -> bool:
+        with self._store.sidecar.read() as records:
+            now, session = self._store.now(), records.sessions.get(self._session)
+            is_barred = why_not_woken(records, self._store.settings, session, now) is not None
+            return not is_barred and not is_waking_up(records, session, now)
 
-    def _count_wake_if_needed(self, view: View) -> bool:
-        """Each post wakes once, even if the turn that follows fails to deliver it."""
-        records = view
-        self._quiet_rest = records.sessions.get(self._session).idle_since
-        context = Context(self._store, identity.identify_session(records, self._session))
-        if self._quiet_rest is None:
-            return False
-        pressing = [occasion_of(view, post_id) for post_id in pressing_ids(context, view)]
-        self._looked = time.monotonic()
-        new = [occasion for occasion in pressing if records.inbox.is_first_time(context.me, f"woken for {occasion}")]
-        if new:
-            count_wake(records, context.me, self._now())
-        return bool(new)
+    @retried
+    def _count_wake_if_needed(self) -> bool:
+        """Whether a post needs the agent. Each wakes it once, even if the turn that follows fails to deliver it."""
+        with self._store.update() as view:
+            self._checked_idle_since = view.sessions.get(self._session).idle_since
+            if self._checked_idle_since is None:
+                return False
+            context = Context(self._store, identity.identify_session(view, self._session))
+            pressing = [occasion_of(view, post_id) for post_id in pressing_ids(context, view)]
+            self._looked = time.monotonic()
+            new = [each for each in pressing if view.inbox.is_first_time(context.me, f"woken for {each}")]
+            if new:
+                count_wake(view, context.me, self._store.now())
+            return bool(new)

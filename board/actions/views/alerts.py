@@ -73,11 +73,10 @@ def alerts_for(context: Context, project: str, reader: str, needs: list[Need], b
     """One for each of the needs that is new."""
     known = {(need.event, need.occasion) for need in before}
     new = [need for need in needs if (need.event, need.occasion) not in known]
-
-    def load(view: View) -> list[Alert]:
+    if not new:
+        return []
+    with context.store.read() as view:
         return [Alert(need.event, project, reader, _post_for(view, need), need.deadlock) for need in new]
-
-    return context.store.shim_read(load) if new else []
 
 
 def _post_for(view: View, need: Need) -> Post | None:

@@ -15,7 +15,7 @@ from board.document.parse import Document
 from board.document.redaction import named_by, redact, redacted_ids, unredacted
 from board.document.sections import SECTIONS
 from board.document.title import project_of
-from board.errors import InvalidInput, Unavailable
+from board.errors import Interrupted, InvalidInput, Unavailable
 from board.state import timeline
 from board.state.claims import Claim, in_force
 from board.state.decisions import Decision, decision_log, terms_of
@@ -81,9 +81,10 @@ def make_report(context: Context, file: str | None = None) -> Report:
     by_id = {post.id: post for post in posts}
     held = timeline.claim_stretches(replay, moments, now)
     humans = context.settings.humans
-    stand_ins = (
-        context.store.shim_read(lambda view: unseen_stand_ins(view, humans)) if is_live else replay.state.stand_ins
-    )
+    stand_ins = replay.state.stand_ins
+    if is_live:
+        with context.store.read() as view:
+            stand_ins = unseen_stand_ins(view, humans)
     return Report(
         project=project_of(replay.document),
         source=source,
@@ -165,7 +166,8 @@ def _zone_of(posts: Sequence[Post]) -> tzinfo | None:
 def _replayed(context: Context, source: str, is_live: bool) -> Replay:
     """The live board is taken as it will be once repaired."""
     if is_live:
-        repaired = context.store.shim_read(lambda view: repair_bytes(view, context.place, files.read_if_there(source)))
+        with context.store.read() as view:
+            repaired = repair_bytes(view, context.place, files.read_if_there(source))
         document, assumed = repaired.document, repaired.assumed
         if set(repaired.repairs) - {STAMPED}:
             context.notify("The file has lost posts or was overwritten; the report has them. Run: board lint --fix")
@@ -191,8 +193,7 @@ def _redacted_elsewhere(context: Context, source: str, is_live: bool) -> set[str
     """A file that came back from git can hold text that the board or another archive has since redacted."""
     found: set[str] = set()
     if not is_live:
-        with suppress(Unavailable):
-            found |= context.store.shim_read(lambda view: named_by(view.posts.redactions()))
+        found |= _redacted_on_board(context)
     for path in archives.archive_paths(context.place):
         if path == source:
             continue
@@ -201,6 +202,16 @@ def _redacted_elsewhere(context: Context, source: str, is_live: bool) -> set[str
             if MARKERS["redaction"].encode() in data:
                 found |= redacted_ids(archives.parse(path, data))
     return found
+
+
+def _redacted_on_board(context: Context) -> set[str]:
+    try:
+        with context.store.read() as view:
+            return named_by(view.posts.redactions())
+    except Interrupted:
+        raise
+    except Unavailable:
+        return set()
 
 
 def _refuse_to_overwrite(place: Place, source: str, path: str) -> None:

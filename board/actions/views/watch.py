@@ -6,16 +6,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from board.actions.changes import ticks
-from board.actions.posts.read import DEFAULT_POSTS, Query, read
+from board.actions.posts.read import DEFAULT_POSTS
 from board.actions.team.status import Status, status_of
 from board.actions.views.alerts import Alert, Need, alerts_for, needs_of
-from board.actions.writing import WritingContext
 from board.core.context import Context
 from board.core.needs import reader_of, unseen_stand_ins
 from board.core.page import Page
 from board.document.model import Item, Post
 from board.document.names import name_key
-from board.errors import BoardError, Unavailable
+from board.errors import BoardError, Unavailable, retried
 from board.state.claims import colliding
 from board.state.open_now import by_urgency
 from board.storage.boardfile.view import View
@@ -70,14 +69,14 @@ class Look(NamedTuple):
     alerts: list[Alert]
 
 
-def glance(context: WritingContext, limit: int | None = None) -> Glance:
+def glance(context: Context, limit: int | None = None) -> Glance:
     """One look. With a `limit`, only that many open posts of each group are loaded."""
     if context.syncer:
         context.syncer.fetch_if_due()
     return _look(context, limit, latest=None)
 
 
-def follow(context: WritingContext, limit: int | None = None) -> Iterator[Glance | Unavailable]:
+def follow(context: Context, limit: int | None = None) -> Iterator[Glance | Unavailable]:
     """The present, or why it cannot be read, several times a second. The object is a new one only after a new look."""
     seen: Glance | Unavailable | None = None
     latest: Page | None = None
@@ -99,7 +98,7 @@ def follow(context: WritingContext, limit: int | None = None) -> Iterator[Glance
         yield seen
 
 
-def follow_with_alerts(context: WritingContext, limit: int) -> Iterator[Look]:
+def follow_with_alerts(context: Context, limit: int) -> Iterator[Look]:
     """What needs the reader at the first look is no alert."""
     before: list[Need] | None = None
     for seen in follow(context, limit):
@@ -115,21 +114,12 @@ def follow_with_alerts(context: WritingContext, limit: int) -> Iterator[Look]:
         yield Look(seen, alerts)
 
 
-def thread_of(context: Context, post_id: str) -> list[Post]:
+def thread_of(context: Context, post_id: str) -> Page:
     """Empty once the post has left the board."""
-
-    def load(view: View) -> list[Post]:
-        post = view.posts.get(post_id)
-        return view.posts.thread(post) if post else []
-
-    try:
-        return context.store.shim_read(load)
-    except Unavailable:
-        return []
-
-
-def search(context: Context, words: str, limit: int) -> Page:
-    return read(context, Query(grep=words, limit=limit), show=None)
+    with suppress(Unavailable), context.store.read() as view:
+        if post := view.posts.get(post_id):
+            return Page(view.posts.thread(post))
+    return Page([])
 
 
 def _repair(context: Context) -> None:
@@ -139,11 +129,11 @@ def _repair(context: Context) -> None:
         context.notify(f"The board was not repaired: {error}")
 
 
+@retried
 def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
     """`latest` is given while the file is unchanged, since finding those posts takes longest on a large board."""
     reader, place = reader_of(context), context.place
-
-    def gather(view: View) -> Glance:
+    with context.store.read() as view:
         # The open posts are loaded below, so the status needs them only where all is asked for.
         status = status_of(context, view, reader=None, limit=None if limit is None else 0)
         items = by_urgency(view.state.open_items(context.now()))
@@ -160,8 +150,6 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
             stand_ins=_stand_ins(view, reader.humans) if reader.is_person else [],
             needs=needs_of(reader, view, status),
         )
-
-    return context.store.shim_read(gather)
 
 
 def _loaded(view: View, items: Sequence[Item], limit: int | None) -> Page:

@@ -107,10 +107,10 @@ def _program_in(text: str, host: Host) -> str:
 
 
 def _has_current_hook(text: str, event: str, patterns: list[str], bare_call: str) -> bool:
-    """Whether a hook of ours runs on this event, on all of these occasions, and is not spelled as by release 0.1.0."""
-    old_spellings = (bare_call, f"{bare_call} ; exit 0")
+    """Whether a hook of ours runs on this event, on all of these occasions, and gets the arguments that it needs."""
+    without_arguments = (bare_call, f"{bare_call} ; exit 0")
     hooks = [hook for hook in _our_hooks(text, event) if not hook.is_waker]
-    matchers = [hook.matcher for hook in hooks if hook.command not in old_spellings]
+    matchers = [hook.matcher for hook in hooks if hook.command not in without_arguments]
     return bool(matchers) and all(any(_matches(matcher, pattern) for matcher in matchers) for pattern in patterns)
 
 

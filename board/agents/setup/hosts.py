@@ -140,6 +140,13 @@ def installed(project: ProjectFiles) -> list[Host]:
     return [host for host in all_hosts() if "board-hook" in project.text_of(host.hooks_file)]
 
 
+def has_outdated_hooks(project: ProjectFiles, host: Host) -> bool:
+    """Whether the project has the host's hooks, and `board setup` would change them."""
+    workspace = Workspace(project.root, is_dry=True)
+    steps = [step for step in steps_for(project, host) if step.what == entries.HOOKS]
+    return host.has_project_hooks(str(project.root)) and any(workspace.apply(step).action == "added" for step in steps)
+
+
 def has_user_hooks(project: ProjectFiles, host: Host) -> bool:
     return host.user_hooks_file is not None and "board-hook" in project.text_of(_as_moved(host, host.user_hooks_file))
 

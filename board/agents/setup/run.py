@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from board.actions.maintenance.init import init
 from board.actions.upkeep import around_command
-from board.actions.writing import WritingContext
 from board.agents.setup import formatters, git_guard
 from board.agents.setup.entries import ALLOWED
 from board.agents.setup.hosts import (
@@ -23,6 +22,7 @@ from board.agents.setup.hosts import (
     steps_for_subfolders,
 )
 from board.agents.setup.steps import Outcome, Step, Workspace
+from board.core.context import Context
 from board.errors import InvalidInput
 from board.hosts.allowed import COMMANDS
 from board.hosts.host import Host
@@ -44,7 +44,17 @@ _USER_HOOKS_STAY = (
 )
 
 
-class Report(NamedTuple):
+class SetupOptions(NamedTuple):
+    """The options of the command."""
+
+    dry_run: bool
+    remove: bool
+    for_user: bool
+    no_user: bool
+    no_allow: bool
+
+
+class SetupReport(NamedTuple):
     targets: list[str]
     outcomes: list[Outcome]
     to_do: list[str]
@@ -69,9 +79,22 @@ class Report(NamedTuple):
         }
 
 
+def set_up(context: Context, named: Sequence[str], options: SetupOptions) -> SetupReport:
+    is_dry, allow = options.dry_run, not options.no_allow
+    if options.for_user and options.no_user:
+        raise InvalidInput("bad-usage", "Give --user or --no-user, not both.")
+    if options.for_user and options.remove:
+        return remove_for_user(context.place, named, is_dry)
+    if options.for_user:
+        return install_for_user(context.place, named, is_dry, allow)
+    if options.remove:
+        return remove(context, named, is_dry)
+    return install(context, named, is_dry, allow, user_hooks=not options.no_user)
+
+
 def install(
-    context: WritingContext, named: Sequence[str], is_dry: bool, allow: bool = True, user_hooks: bool = True
-) -> Report:
+    context: Context, named: Sequence[str], is_dry: bool, allow: bool = True, user_hooks: bool = True
+) -> SetupReport:
     """Set up the project. With `user_hooks`, hosts that need it for subfolders get the hooks in the home folder too."""
     place, project = context.place, ProjectFiles(context.place)
     targets = _checked(place, named) or [host.name for host in in_use(project)]
@@ -102,10 +125,10 @@ def install(
             to_do.append("Sessions that start in a subfolder are not guarded. To do without that, add --no-user.")
         elif not user_hooks and (names := [host.name for host in needy if not has_user_hooks(project, host)]):
             to_do.append(f"To guard sessions that start in a subfolder too: board setup {' '.join(names)}")
-    return Report(targets, outcomes, to_do, is_dry, _allowed(hosts, allow), notes)
+    return SetupReport(targets, outcomes, to_do, is_dry, _allowed(hosts, allow), notes)
 
 
-def remove(context: WritingContext, named: Sequence[str], is_dry: bool) -> Report:
+def remove(context: Context, named: Sequence[str], is_dry: bool) -> SetupReport:
     """Without names, all of it. The board stays, and so do files that a remaining host reads."""
     place, project = context.place, ProjectFiles(context.place)
     git_fault = git_guard.why_git_fails(project.root) if place.git_dir else None
@@ -126,23 +149,23 @@ def remove(context: WritingContext, named: Sequence[str], is_dry: bool) -> Repor
     notes = []
     if names := [host.name for host in _hosts_among(targets) if has_user_hooks(project, host)]:
         notes.append(f"{_USER_HOOKS_STAY} To take them out: board setup {' '.join(names)} --user --remove")
-    return Report(targets, outcomes, to_do, is_dry, notes=notes)
+    return SetupReport(targets, outcomes, to_do, is_dry, notes=notes)
 
 
-def install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bool = True) -> Report:
+def install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bool = True) -> SetupReport:
     """Hooks in the user's own settings. They act in every project that has a board, and make none."""
     project = ProjectFiles(place)
     targets = _checked_for_user(place, named) or [host.name for host in in_use(project)]
     hosts = _hosts_among(targets)
     outcomes = _installed(home_workspace(is_dry), _steps(project, hosts, for_user=True), allow)
     to_do = _before_first_session(targets)
-    return Report(targets, outcomes, to_do, is_dry, _allowed(hosts, allow))
+    return SetupReport(targets, outcomes, to_do, is_dry, _allowed(hosts, allow))
 
 
-def remove_for_user(place: Place, named: Sequence[str], is_dry: bool) -> Report:
+def remove_for_user(place: Place, named: Sequence[str], is_dry: bool) -> SetupReport:
     targets = _checked_for_user(place, named) or [*NAMES]
     steps = _steps(ProjectFiles(place), _hosts_among(targets), for_user=True)
-    return Report(targets, _removed(home_workspace(is_dry), steps), to_do=[], is_dry=is_dry)
+    return SetupReport(targets, _removed(home_workspace(is_dry), steps), to_do=[], is_dry=is_dry)
 
 
 def missing_programs() -> list[str]:

@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from board.actions.maintenance import adopt as adopting
+from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
 from board.cli.output import shown_path
-from board.cli.seating import seated
 from board.display.adoption import adoption_text
 
 _HEADER_HELP = "What a header looks like, with the groups author, time, date, to, subject, number or text."
@@ -26,7 +25,7 @@ def adopt(
       board adopt AGENT_CHAT.md --dry-run
       board adopt LOG.md --header '^(?P<author>\\w+) wrote on (?P<time>.+):$'
     """
-    with seated(board_path, name, as_json) as (context, output):
-        adoption = adopting.adopt(context, source, header=header, is_dry=is_dry)
+    with opened(board_path, name, as_json) as (board, output):
+        adoption = board.adopt(source, header=header, dry_run=is_dry)
         archive = shown_path(adoption.archive) if adoption.archive else None
         output.show(adoption.to_json, lambda: adoption_text(adoption, is_dry, archive))

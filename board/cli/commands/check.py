@@ -7,6 +7,7 @@ from board.actions.claims.obstacles import Held
 from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json, Paths, Resources
 from board.document.text import printable
+from board.records import unwrap
 
 
 def check(
@@ -28,7 +29,12 @@ def check(
         if not claims:
             output.show(lambda: {"claims": []}, lambda: "" if staged else "Free.")
             return 0
-        held = Held(claims, time.time(), paths or [path for each in claims for path in each.paths], board.agent)
+        held = Held(
+            [unwrap(each) for each in claims],
+            time.time(),
+            paths or [path for each in claims for path in each.paths],
+            board.agent,
+        )
         error = {"code": held.code, "message": held.message}
         output.show(
             lambda: {"claims": [each.to_json() for each in claims], "error": error}, lambda: printable(held.message)

@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 
-from board.agents.doctor import FAULT, Check, examine
+from board.agents.doctor import FAULT, Check
+from board.api import Board, FrontEnd
 from board.cli.options import As, BoardPath, Json
 from board.cli.output import Output
 from board.document.text import printable
-from board.storage.locate import Place
 
 
 def doctor(name: As = None, board_path: BoardPath = None, as_json: Json = False) -> int:
@@ -14,7 +14,8 @@ def doctor(name: As = None, board_path: BoardPath = None, as_json: Json = False)
     Example:
       board doctor
     """
-    checks = examine(Place(board_path))
+    # The checks report such faults themselves.
+    checks = Board(board_path, _front_end=FrontEnd(on_fault=lambda _: None)).doctor()
     is_healthy = all(check.state != FAULT for check in checks)
     Output(as_json).show(
         lambda: {"ok": is_healthy, "checks": [check._asdict() for check in checks]}, lambda: _checks_text(checks)

@@ -4,8 +4,8 @@ import typer
 
 from board.cli.opening import opened
 from board.cli.options import All, As, BoardPath, Json, Limit
-from board.core.page import Page
 from board.display.posts import inbox_text
+from board.records import Page, unwrap
 
 
 def inbox(
@@ -26,6 +26,6 @@ def inbox(
         whole = bool(everything or limit)
 
         def show(page: Page) -> None:
-            output.deliver(page.to_json, lambda: inbox_text(page, board.agent or "", whole))
+            output.deliver(page.to_json, lambda: inbox_text(unwrap(page), board.agent or "", whole))
 
         board.inbox(peek=peek, limit=0 if everything else limit, show=show)

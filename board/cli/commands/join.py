@@ -2,12 +2,11 @@ from typing import Annotated
 
 import typer
 
-from board.actions.team.briefing import Briefing
 from board.cli.input import text_from
 from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
-from board.core.page import Page
 from board.display.briefing import briefing_text
+from board.records import Briefing, Page, unwrap
 
 
 def join(
@@ -26,8 +25,8 @@ def join(
     with opened(board_path, name, as_json) as (board, output):
 
         def show(briefing: Briefing) -> Page | None:
-            text, shown = briefing_text(briefing)
+            text, shown = briefing_text(unwrap(briefing))
             output.deliver(briefing.to_json, lambda: text)
-            return None if as_json else shown
+            return None if as_json else Page(shown)
 
         board.join(text_from(task, None), topics=topic or (), show=show)

@@ -5,6 +5,7 @@ import typer
 from board.cli.opening import opened
 from board.cli.options import All, As, BoardPath, Json
 from board.display.findings import report_text
+from board.records import unwrap
 
 
 def lint(
@@ -36,5 +37,5 @@ def lint(
     """
     with opened(board_path, name, as_json) as (board, output):
         report = board.lint(files or (), strict=strict, complete=complete, against=against, fix=fix, ref=ref)
-        output.show(report.to_json, lambda: report_text(report, style == "github", everything))
+        output.show(report.to_json, lambda: report_text(unwrap(report), style == "github", everything))
         return 0 if report.ok else 1

@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from board.actions.maintenance.merge import merge_files
+from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
-from board.cli.seating import seated
 
 
 def merge(
@@ -22,6 +21,6 @@ def merge(
     Example:
       git config merge.board.driver 'board merge %O %A %B %L %P'
     """
-    with seated(board_path, name, as_json) as (context, output):
-        merge_files(context, ancestor, ours, theirs)
+    with opened(board_path, name, as_json) as (board, output):
+        board.merge(ancestor, ours, theirs)
         output.show(lambda: {"path": ours}, lambda: "")

@@ -2,21 +2,15 @@ from typing import Annotated
 
 import typer
 
-from board.actions.handoffs import notify_pr as pull_requests
-from board.actions.posts import post as posting
-from board.actions.upkeep import around_command
-from board.actions.writing import WritingContext
 from board.cli.input import check_one_stdin, payload_from, text_from
+from board.cli.opening import opened
 from board.cli.options import As, BoardPath, BodyFile, Json, Key, NotifyPr, Payload, Text, Timeout, To, Ttl, Type
-from board.cli.output import Output
-from board.cli.seating import seated
-from board.core.page import Page
 from board.display.posts import page_text, receipt
 from board.document.kinds import KINDS, OPENING, made_by
 from board.document.markers import Marked, misspelt_kind, read_typed_marker
-from board.document.model import Post
 from board.document.times import read_duration
 from board.errors import InvalidInput
+from board.records import Page, unwrap
 from board.wording import alternatives, quoted
 
 
@@ -50,7 +44,7 @@ def post(
     Example:
       board post question 'Which port?' --to 'API Dev' --as 'Web Dev'
     """
-    with seated(board_path, name, as_json, is_live=wait) as (context, output):
+    with opened(board_path, name, as_json, is_live=wait) as (board, output):
         check_one_stdin(kind, text, body_file, payload)
         given = _kind_and_text(kind, text, body_file)
         if wait:
@@ -58,9 +52,9 @@ def post(
             read_duration(timeout)
             if given.kind.lower() not in OPENING:
                 raise InvalidInput("bad-usage", "--wait goes with a question or blocker. For paths: board claim --wait")
-        new = posting.NewPost(
-            kind=given.kind,
-            text=given.text,
+        posted = board.post(
+            given.kind,
+            given.text,
             to=[*(to or ()), *given.to],
             re=re,
             done=done or given.done,
@@ -71,27 +65,20 @@ def post(
             type=type_,
             payload=payload_from(payload),
         )
-        posted = posting.post(context, new)
         if notify_pr:
-            pull_requests.notify_pr(context, posted, notify_pr)
+            board.notify_pr(posted, notify_pr)
         if not wait:
             output.show_post(posted)
             return
-        output.notify(f"{receipt(posted)}; waiting until it is closed.")
-        _wait_until_closed(context, output, posted, timeout)
 
+        def show(page: Page) -> None:
+            output.deliver(
+                lambda: {"post": posted.to_json(), **page.to_json()},
+                lambda: page_text(unwrap(page), None, f"board read {posted.id}"),
+            )
 
-def _wait_until_closed(context: WritingContext, output: Output, posted: Post, timeout: str) -> None:
-    from board.actions.posts.wait import wait
-
-    def show(page: Page) -> None:
-        output.deliver(
-            lambda: {"post": posted.to_json(), **page.to_json()},
-            lambda: page_text(page, None, f"board read {posted.id}"),
-        )
-
-    with around_command(context):
-        wait(context, posted.id, timeout, show)
+        output.notify(f"{receipt(unwrap(posted))}; waiting until it is closed.")
+        board.wait(posted.id, timeout=timeout, show=show)
 
 
 def _kind_and_text(first: str | None, second: str | None, body_file: str | None) -> Marked:

@@ -5,9 +5,9 @@ import typer
 from board.cli.opening import opened
 from board.cli.options import All, As, BoardPath, Json, Limit
 from board.cli.output import Output
-from board.core.page import Page
 from board.core.unread import UnreadHeaders
 from board.display.posts import LISTED_BODY, page_text
+from board.records import Page, unwrap
 
 Several = list[str] | None
 
@@ -59,7 +59,9 @@ def read(
 def _show(output: Output, page: Page, width: int | None, reader: str | None) -> None:
     more = "add --limit N or --all"
     if output.is_terminal and page.posts:
-        output.terminal.print_page(page, width, more, reader)
+        from board.cli.terminal import print_page
+
+        print_page(unwrap(page), width, more, reader)
     else:
         if_empty = "" if output.has_warned(UnreadHeaders) else "No posts."
-        output.deliver(page.to_json, lambda: page_text(page, width, more, reader) or if_empty)
+        output.deliver(page.to_json, lambda: page_text(unwrap(page), width, more, reader) or if_empty)

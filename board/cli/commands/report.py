@@ -3,15 +3,13 @@ from typing import Annotated
 
 import typer
 
-from board.actions.upkeep import around_command
-from board.actions.views.report import make_report, save_page
+from board.cli.opening import opened
 from board.cli.options import (
     As,
     BoardPath,
     Json,
 )
 from board.cli.output import shown_path
-from board.cli.seating import seated
 from board.display.report import report_page
 from board.errors import InvalidInput
 
@@ -40,12 +38,11 @@ def report(
     """
     if destination == "-" and as_json:
         raise InvalidInput("bad-usage", "--json prints the page's path, so it does not go with --output -.")
-    with seated(board_path, name, as_json) as (context, output):
-        with around_command(context):
-            found = make_report(context, file)
+    with opened(board_path, name, as_json) as (board, output):
+        found = board.report(file)
         page = report_page(found)
         if destination == "-":
             sys.stdout.buffer.write(page.encode(errors="replace"))
             return
-        path = save_page(context, found, page, destination)
+        path = board.save_report(found, page, destination)
         output.show(lambda: {"path": path}, lambda: f"Wrote {shown_path(path)}")

@@ -4,10 +4,9 @@ import typer
 
 from board.agents.setup import run
 from board.agents.setup.steps import Outcome
+from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
-from board.cli.seating import seated
 from board.document.text import printable
-from board.errors import InvalidInput
 from board.hosts.allowed import OPTIONS_THAT_ASK
 from board.hosts.registry import NAMES
 from board.wording import alternatives
@@ -44,25 +43,15 @@ def setup(
     Example:
       board setup claude codex git
     """
-    with seated(board_path, name, as_json) as (context, output):
-        named = hosts or ()
-        if for_user and no_user:
-            raise InvalidInput("bad-usage", "Give --user or --no-user, not both.")
-        if for_user and remove:
-            report = run.remove_for_user(context.place, named, dry_run)
-        elif for_user:
-            report = run.install_for_user(context.place, named, dry_run, allow=not no_allow)
-        elif remove:
-            report = run.remove(context, named, dry_run)
-        else:
-            report = run.install(context, named, dry_run, allow=not no_allow, user_hooks=not no_user)
+    with opened(board_path, name, as_json) as (board, output):
+        report = board.setup(hosts or (), run.SetupOptions(dry_run, remove, for_user, no_user, no_allow))
         output.show(report.to_json, lambda: _report_text(report))
         if board_path and not remove:
             output.notify("The hooks do not see --board. Set BOARD_FILE where your agents start.")
         return 0 if report.is_complete else 1
 
 
-def _report_text(report: run.Report) -> str:
+def _report_text(report: run.SetupReport) -> str:
     changed = [outcome for outcome in report.outcomes if outcome.action != "unchanged"]
     lines = list(dict.fromkeys(_line(outcome, report.is_dry) for outcome in changed)) or ["Nothing to change."]
     for note in report.notes:

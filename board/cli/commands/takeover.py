@@ -5,6 +5,7 @@ import typer
 from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
 from board.display.tasks import takeover_text
+from board.records import unwrap
 
 
 def takeover(
@@ -22,4 +23,4 @@ def takeover(
     """
     with opened(board_path, name, as_json) as (board, output):
         found = board.takeover(other, force=force)
-        output.show(found.to_json, lambda: takeover_text(found, board.agent))
+        output.show(found.to_json, lambda: takeover_text(unwrap(found), board.agent))

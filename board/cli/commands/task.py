@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from board import records
 from board.cli.input import read_text, text_from
 from board.cli.opening import opened
 from board.cli.options import All, As, BoardPath, BodyFile, Id, Json, Text, Timeout
@@ -107,9 +108,12 @@ def list_(everything: All = False, name: As = None, board_path: BoardPath = None
         _show_all(output, board.tasks.list(), everything)
 
 
-def _show(output: Output, found: Task, text: Callable[[Task], str]) -> None:
-    output.show(lambda: {"task": found.to_json()}, lambda: text(found))
+def _show(output: Output, found: records.Task, text: Callable[[Task], str]) -> None:
+    output.show(lambda: {"task": found.to_json()}, lambda: text(records.unwrap(found)))
 
 
-def _show_all(output: Output, tasks: list[Task], whole: bool) -> None:
-    output.show(lambda: {"tasks": [each.to_json() for each in tasks]}, lambda: list_text(tasks, whole))
+def _show_all(output: Output, tasks: list[records.Task], whole: bool) -> None:
+    output.show(
+        lambda: {"tasks": [each.to_json() for each in tasks]},
+        lambda: list_text([records.unwrap(each) for each in tasks], whole),
+    )

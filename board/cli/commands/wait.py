@@ -4,8 +4,8 @@ import typer
 
 from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json, Timeout
-from board.core.page import Page
 from board.display.posts import inbox_text
+from board.records import Page, unwrap
 
 
 def wait(
@@ -24,6 +24,6 @@ def wait(
     with opened(board_path, name, as_json, is_live=True) as (board, output):
 
         def show(page: Page) -> None:
-            output.deliver(page.to_json, lambda: inbox_text(page, board.agent or "", whole=bool(post_id)))
+            output.deliver(page.to_json, lambda: inbox_text(unwrap(page), board.agent or "", whole=bool(post_id)))
 
         board.wait(post_id, timeout=timeout, show=show)

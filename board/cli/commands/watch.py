@@ -4,13 +4,10 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from board.actions.seat import Seat
-from board.actions.views.watch import glance
 from board.cli.alerting import run_without_terminal
+from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
-from board.cli.output import Output
 from board.cli.screen import still_screen
-from board.cli.seating import seated
 from board.display.watch import screen_of
 from board.errors import InvalidInput
 
@@ -41,11 +38,11 @@ def watch(
 
         raise typer.Exit(run(board_path, name, command))
     if command:
-        with Output(as_json=False, is_live=True) as output:
-            run_without_terminal(Seat(board_path, name=name, notify=output.notify).context(), command)
+        with opened(board_path, name, as_json=False, is_live=True) as (board, output):
+            run_without_terminal(board, command, output.notify)
         return
-    with seated(board_path, name, as_json) as (context, output):
-        seen = glance(context, limit=None if as_json else _ONCE_LIMIT)
+    with opened(board_path, name, as_json) as (board, output):
+        seen = board.glance(limit=None if as_json else _ONCE_LIMIT)
         output.show(seen.to_json, lambda: still_screen(screen_of(seen)))
 
 

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import ClassVar
 
@@ -19,8 +20,8 @@ from textual.containers import Container, VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
 
-from board.actions.seat import Seat
-from board.actions.views.watch import Glance, Look, follow_with_alerts, search, thread_of
+from board.actions.views.watch import Glance, Look
+from board.api import Board
 from board.cli.alerting import UsersCommand, notification_sequence, notify_desktop
 from board.cli.live.composer import Composer, Draft, Purpose
 from board.cli.live.desk import Desk
@@ -33,6 +34,7 @@ from board.document.model import Post
 from board.document.names import HUMAN
 from board.document.text import gist, printable
 from board.errors import BoardError
+from board.records import unwrap
 from board.storage.boardfile.store import Clock
 
 _NOTICE_SECONDS = 30
@@ -76,10 +78,9 @@ class WatchApp(App[None]):
     def __init__(self, path: str | None, name: str | None, command: str | None = None, clock: Clock | None = None):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
-        seat = Seat(path, name=name, notify=self._tell_from_thread, clock=clock)
-        self._watching = seat.context()
-        reader = self._watching.caller.name or HUMAN
-        self._desk = Desk(Seat(path, name=reader, notify=self._tell_from_thread, clock=clock))
+        self._board = Board(path, agent=name, notify=self._tell_from_thread, clock=clock)
+        self._desk = Desk(Board(path, agent=self._board.agent or HUMAN, notify=self._tell_from_thread, clock=clock))
+        self._clock = clock or datetime.now
         self._command = UsersCommand(command, self._tell_from_thread, is_quiet=True) if command else None
         self._has_ended = threading.Event()
         self._shown = Screen("", "", [], [])
@@ -184,8 +185,8 @@ class WatchApp(App[None]):
 
     def action_search(self) -> None:
         def find(draft: Draft) -> str:
-            page = search(self._watching, draft.text, MOST_ROWS)
-            self._on_screen(self._show_found, found_panel(draft.text, page, self._watching.store.time()))
+            page = unwrap(self._board.peek_at_matches(draft.text, MOST_ROWS))
+            self._on_screen(self._show_found, found_panel(draft.text, page, self._clock().astimezone()))
             return ""
 
         self._write(Purpose("Search for posts with all of these words", find))
@@ -198,7 +199,7 @@ class WatchApp(App[None]):
     def _follow(self) -> None:
         last = None
         try:
-            for look in follow_with_alerts(self._watching, limit=MOST_ROWS):
+            for look in self._board.follow(limit=MOST_ROWS):
                 if self._has_ended.is_set():
                     return
                 if look.seen is not last:
@@ -246,7 +247,7 @@ class WatchApp(App[None]):
 
     def _show_thread(self) -> None:
         row = self.rows.selected
-        posts = thread_of(self._watching, row.post) if row and row.post else []
+        posts = unwrap(self._board.peek_at_thread(row.post)).posts if row and row.post else []
         view = self.query_one("#thread", Static)
         if posts and posts == self._posts:
             return

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from board.actions.claims.free import free
-from board.actions.seat import Seat
-from board.api import SeatedBoard
+from board import records
+from board.api import Board
 from board.cli.live.composer import Draft, Purpose
 from board.display.posts import action_on, receipt
 from board.document.model import Post
@@ -15,9 +14,8 @@ from board.wording import listed
 
 
 class Desk:
-    def __init__(self, seat: Seat) -> None:
-        self._seat = seat
-        self._board = SeatedBoard(seat)
+    def __init__(self, board: Board) -> None:
+        self._board = board
 
     def answering(self, post: Post) -> Purpose:
         """A request of the reader's gets its result, and anything else a reply."""
@@ -26,8 +24,8 @@ class Desk:
         def answer(draft: Draft) -> str:
             if action and action.kind == "result":
                 verdict = draft.to if action.needs_verdict else None
-                return receipt(self._board.send("result", draft.text, re=post.id, verdict=verdict))
-            return receipt(self._board.reply(post.id, draft.text))
+                return _receipt(self._board.send("result", draft.text, re=post.id, verdict=verdict))
+            return _receipt(self._board.reply(post.id, draft.text))
 
         if action and action.needs_verdict:
             return Purpose(f"Answer {_name_of(post)}", answer, to="ALL PASSING", to_label="Verdict", post_id=post.id)
@@ -35,17 +33,17 @@ class Desk:
 
     def resolving(self, post: Post) -> Purpose:
         title = f"Resolve {_name_of(post)}, with a reason or none"
-        return Purpose(title, lambda draft: receipt(self._board.resolve(post.id, draft.text)), post_id=post.id)
+        return Purpose(title, lambda draft: _receipt(self._board.resolve(post.id, draft.text)), post_id=post.id)
 
     def posting(self, to: str) -> Purpose:
         def post(draft: Draft) -> str:
             names = [name.strip() for name in draft.to.split(",") if name.strip()]
-            return receipt(self._board.post("status", draft.text, to=names or "all"))
+            return _receipt(self._board.post("status", draft.text, to=names or "all"))
 
         return Purpose("Post" if means_everyone(to) else f"Post to {gist(to, 40)}", post, to=to)
 
     def deciding(self) -> Purpose:
-        return Purpose("Record a decision", lambda draft: receipt(self._board.post("decision", draft.text)))
+        return Purpose("Record a decision", lambda draft: _receipt(self._board.post("decision", draft.text)))
 
     def adding_task(self) -> Purpose:
         def add(draft: Draft) -> str:
@@ -54,7 +52,7 @@ class Desk:
         return Purpose("Add a task, for one agent or any", add, to="")
 
     def free(self, claim: Claim) -> str:
-        free(self._seat.context(), claim)
+        self._board.free(records.Claim(claim))
         return f"Freed {listed(claim.paths, 3)}"
 
     def mark_read(self, post: Post) -> str:
@@ -64,3 +62,7 @@ class Desk:
 
 def _name_of(post: Post) -> str:
     return f"{post.kind} {post.id} of {gist(post.author, 30)}"
+
+
+def _receipt(posted: records.Post) -> str:
+    return receipt(records.unwrap(posted))

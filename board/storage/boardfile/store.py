@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from board.document.model import MAX_BOARD_BYTES
-from board.errors import Unavailable, retrying
+from board.errors import Unavailable
 from board.storage.boardfile.snapshot import Snapshot
 from board.storage.boardfile.view import View
 from board.storage.clone import agreed_remote
@@ -78,6 +78,9 @@ class Store:
     def sidecar(self) -> Sidecar:
         return self._per_thread.sidecar
 
+    def now(self) -> float:
+        return self.clock().timestamp()
+
     def time(self) -> datetime:
         """The time for a new post: whole seconds, with an offset."""
         now = self.clock().replace(microsecond=0)
@@ -100,7 +103,7 @@ class Store:
         return True
 
     def has_open_work(self, snapshot: Snapshot) -> bool:
-        now, state = self.clock().timestamp(), snapshot.state
+        now, state = self.now(), snapshot.state
         return bool(state.open_items(now, with_tasks=True)) or any(
             claim.is_live(now) for claim in state.claims.values()
         )
@@ -137,20 +140,6 @@ class Store:
                 make_folder(self.place)
         with self.sidecar.update(create) as records:
             yield self._view(records, self._snapshot_to_read(records))
-
-    def shim_read(self, use: Callable[[View], T]) -> T:
-        def once() -> T:
-            with self.read() as view:
-                return use(view)
-
-        return retrying(once)
-
-    def shim_update(self, use: Callable[[View], T]) -> T:
-        def once() -> T:
-            with self.update() as view:
-                return use(view)
-
-        return retrying(once)
 
     def current_snapshot(self, records: Records, any_size: bool = False) -> Snapshot:
         """The snapshot, for a transaction that may write. Parses the file if it has changed or gone."""

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from board.document.model import MAX_BOARD_BYTES, Post
-from board.errors import BoardError, Interrupted, Unavailable, retrying
+from board.errors import BoardError, Interrupted, Unavailable, retried, retrying
 from board.storage import files, gitignore, locks
 from board.storage.boardfile import spare
 from board.storage.boardfile.change import Change
@@ -91,6 +91,7 @@ def write_all(
     raise Unavailable("busy", f"Something keeps rewriting {place.file} without the lock. Try again.")
 
 
+@retried
 def settle(store: Store, decisions: Sequence[Decision[Any]], proposal: Proposal) -> None:
     """Apply a proposal's local effects, now that its posts have come back from the remote."""
     with store.update() as view:

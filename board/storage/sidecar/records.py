@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NewType, TypeVar
 
-from board.errors import retrying
 from board.storage.locate import Place
 from board.storage.sidecar.db import Database, Db, in_memory
 from board.storage.sidecar.hook_cache import HookCache
@@ -80,20 +79,6 @@ class Sidecar:
         """A transaction during which no other process writes. Without `create`, a missing file is not made."""
         with self._database.transaction(is_writing=True, create=create) as db:
             yield Records(db)
-
-    def shim_read(self, use: Callable[[Records], T]) -> T:
-        def once() -> T:
-            with self.read() as records:
-                return use(records)
-
-        return retrying(once)
-
-    def shim_update(self, use: Callable[[Records], T], create: bool = True) -> T:
-        def once() -> T:
-            with self.update(create) as records:
-                return use(records)
-
-        return retrying(once)
 
 
 def scratch_records() -> Records:

@@ -121,7 +121,10 @@ def test_an_invalid_message_that_arrives_is_set_aside(project, tmp_path):
     there = project.copy_of_file(tmp_path / "there")
     schema(there, "review.v1", required=["file"])
     ben = there.board("Ben")
-    assert [post.body for post in ben.inbox().posts] == ["decided"] and ben.inbox() == ([], 0)
+    assert [post.body for post in ben.inbox().posts] == ["decided"] and ben.inbox().to_json() == {
+        "posts": [],
+        "omitted": 0,
+    }
     assert [letter.post for letter in ben.dead_letters()] == [request.id]
     assert "invalid-payload" in [finding.rule for finding in ben.lint().findings]
     assert "not a valid review.v1" in there.run("read").stderr

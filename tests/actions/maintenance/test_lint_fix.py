@@ -1,6 +1,7 @@
 import pytest
 
 from board import Unavailable
+from board.records import unwrap
 from tests.lint.helpers import bodies, edit, fix, handwritten, rules, text_of
 
 TEMPLATE = """\
@@ -113,7 +114,7 @@ def test_conflicts_are_resolved_with_both_sides_posts(project, clock, style):
     for name in ("Ana", "Ben"):
         expected += ["Tests pass.", f"From {name}?", f"Run:\n```\nmake {name}\n```"]
     assert sorted(bodies(board)) == sorted(expected)
-    assert len(board.post("status", "Merged.").after) == 2
+    assert len(unwrap(board.post("status", "Merged.")).after) == 2
 
 
 def test_a_union_merge_that_leaves_two_headers_on_one_body_is_an_error(project, clock):

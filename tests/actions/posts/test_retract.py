@@ -162,6 +162,7 @@ def test_the_state_after_each_write_is_that_of_the_file(tmp_path_factory, steps)
             posts.append(board.resolve(target.id))
         elif step == "retract":
             take_back(boards[target.author], target)
-        kept = context_of(board).store.shim_read(lambda view: view.state.to_json())
+        with context_of(board).store.read() as view:
+            kept = view.state.to_json()
         parsed = Replay(Document(project.file.read_bytes())).state.to_json()
         assert (kept["items"], kept["corrections"]) == (parsed["items"], parsed["corrections"])

@@ -11,7 +11,12 @@ def waiting(project, name, *arguments):
     """Start a command, and return once it is blocked."""
     process = project.start(*arguments, "--timeout", "60s", "--json", "--as", name)
     sidecar = project.context().store.sidecar
-    eventually(lambda: sidecar.shim_read(lambda records: name in [each.name for each in records.leases.waiters()]))
+
+    def is_waiting():
+        with sidecar.read() as records:
+            return name in [each.name for each in records.leases.waiters()]
+
+    eventually(is_waiting)
     return process
 
 

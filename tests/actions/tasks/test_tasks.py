@@ -174,7 +174,7 @@ def test_a_question_or_blocker_holds_a_task_for_as_long_as_it_is_open(lead, ana)
     answer = ana.reply(asked.id, "8080")
     assert states(lead) == ["waiting"]
     lead.resolve(blocked.id)
-    assert states(lead) == ["ready"] and lead.status().progress.ready == 1
+    assert states(lead) == ["ready"] and lead.status().to_json()["progress"]["ready"] == 1
     ana.retract(answer.id)
     assert states(lead) == ["waiting"]
 

@@ -38,7 +38,7 @@ def test_its_commands_run_in_order(project):
             assert command.wait() == 0, command.stderr.read()
     status = other.status()
     assert (status.claims, status.blockers, status.questions) == ([], [], [])
-    assert status.progress.done == 1
+    assert status.to_json()["progress"]["done"] == 1
     assert other.lint().findings == []
 
 

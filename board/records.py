@@ -1,0 +1,274 @@
+"""What the library returns: read-only records that have the documented attributes and no others.
+
+Each wraps the fuller record that the code works with. A front end, which shows more, gets that one from `unwrap`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from datetime import datetime
+from functools import partial
+from typing import Any, Generic, NoReturn, TypeVar, get_args
+
+import board.actions.team.briefing
+import board.actions.team.status
+import board.actions.team.takeover
+import board.core.page
+import board.core.presence
+import board.document.model
+import board.lint.model
+import board.state.claims
+import board.state.tasks
+import board.state.waits
+import board.storage.sidecar.inbox
+import board.sync.report
+
+T = TypeVar("T")
+_JSON_VALUES = ("payload", "message")
+# Each record, by the type that it wraps.
+_RECORDS: dict[type, type[Record[Any]]] = {}
+
+
+class Record(Generic[T]):
+    """Each attribute that a subclass declares is read from the wrapped record."""
+
+    def __init__(self, wrapped: T) -> None:
+        self._wrapped: Any
+        self._values: dict[str, Any]
+        vars(self).update(_wrapped=wrapped, _values={})
+
+    def __init_subclass__(cls) -> None:
+        _RECORDS[get_args(vars(cls)["__orig_bases__"][0])[0]] = cls
+        for name in cls.__annotations__:
+            setattr(cls, name, property(partial(Record._value, name=name), doc=""))
+
+    def _value(self, name: str) -> Any:
+        if name in _JSON_VALUES:
+            # JSON stays plain, for whoever passes it on. So each reader gets a copy.
+            return deepcopy(getattr(self._wrapped, name))
+        if name not in self._values:
+            self._values[name] = _read_only(getattr(self._wrapped, name))
+        return self._values[name]
+
+    def to_json(self) -> dict[str, Any]:
+        """The record as `--json` prints it."""
+        wrapped = self._wrapped
+        return dict(deepcopy(wrapped.to_json() if hasattr(wrapped, "to_json") else wrapped._asdict()))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A {type(self).__name__} cannot be changed.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and type(other) is type(self) and self._shown() == other._shown()
+
+    def __hash__(self) -> int:
+        return hash(tuple(value for value in self._shown().values() if isinstance(value, str)))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._shown().items())})"
+
+    def _shown(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).__annotations__}
+
+
+def unwrap(record: Record[T]) -> T:
+    """The record with all of its fields, for a front end."""
+    wrapped: T = record._wrapped  # noqa: SLF001
+    return wrapped
+
+
+class Post(Record[board.document.model.Post]):
+    """One post. `re` is the id of the post that it follows, and `sealed` says that the tool wrote it."""
+
+    id: str
+    kind: str
+    author: str
+    time: datetime | None
+    to: tuple[str, ...]
+    re: str | None
+    body: str
+    line: int
+    sealed: bool
+    paths: tuple[str, ...]
+    until: datetime | None
+    done: bool
+    payload: Any
+    trace: str | None
+    superseded_by: str | None
+    retracted_by: str | None
+    shown_to: tuple[str, ...] | None
+
+
+class Page(Record[board.core.page.Page]):
+    """Posts, and how many more there are."""
+
+    posts: Sequence[Post]
+    omitted: int
+
+
+class Claim(Record[board.state.claims.Claim]):
+    """Paths that an agent holds. An automatic hold has no `id`."""
+
+    id: str
+    holder: str
+    paths: Sequence[str]
+    reason: str
+    until: datetime | None
+
+
+class Task(Record[board.state.tasks.Task]):
+    """One task of a plan. `why` says what it waits for."""
+
+    id: str
+    title: str
+    state: str
+    owner: str | None
+    after: Sequence[str]
+    paths: Sequence[str]
+    priority: int
+    text: str
+    author: str
+    to: Sequence[str]
+    why: str | None
+    result: str | None
+    branch: str | None
+    commit: str | None
+    background: Sequence[Post]
+    became_ready: Sequence[str]
+
+
+class Agent(Record[board.core.presence.Agent]):
+    """Someone who has been on the board, and how present they are."""
+
+    name: str
+    state: str
+    task: str
+    seen: datetime | None
+    activity: str
+    why_not_woken: str | None
+    branch: str | None
+    worktree: str | None
+
+
+class Deadlock(Record[board.state.waits.Deadlock]):
+    """Agents who wait for each other in a circle."""
+
+    names: Sequence[str]
+    way_out: str
+
+
+class Waiting(Record[board.actions.team.status.Waiting]):
+    """An agent who waits for `paths`, for `post` to close, or with neither, for a task."""
+
+    name: str
+    paths: Sequence[str]
+    post: str | None
+
+
+class Request(Record[board.actions.team.status.Request]):
+    """A request, or one response to it."""
+
+    id: str
+    to: Sequence[str]
+    summary: str
+    state: str
+    verdict: str | None
+    overdue: bool
+
+
+class Status(Record[board.actions.team.status.Status]):
+    """What is open, and who is here."""
+
+    questions: Sequence[Post]
+    blockers: Sequence[Post]
+    claims: Sequence[Claim]
+    agents: Sequence[Agent]
+    deadlocks: Sequence[Deadlock]
+    waiting: Sequence[Waiting]
+    holds: Sequence[Claim]
+    requests: Sequence[Request]
+    dead_letters: int
+    unsent: Sequence[str]
+    tasks: Sequence[Task]
+
+
+class Briefing(Record[board.actions.team.briefing.Briefing]):
+    """What a newcomer needs: the state, the latest decisions in force, and what awaits them."""
+
+    name: str
+    post: Post | None
+    status: Status
+    decisions: Page
+    inbox: Page
+
+
+class Takeover(Record[board.actions.team.takeover.Takeover]):
+    """What has passed to you, and where the other agent's work lies."""
+
+    name: str
+    tasks: Sequence[Task]
+    paths: Sequence[str]
+    questions: Sequence[Post]
+    last_said: Post | None
+    worktree: str | None
+    branch: str | None
+    commit: str | None
+    uncommitted: Sequence[str]
+
+
+class Finding(Record[board.lint.model.Finding]):
+    """One error or warning of lint."""
+
+    rule: str
+    severity: str
+    file: str
+    line: int
+    message: str
+
+
+class LintReport(Record[board.lint.model.LintReport]):
+    """What lint found in which files, and which of them it fixed."""
+
+    findings: Sequence[Finding]
+    files: Sequence[str]
+    ok: bool
+    fixed: Sequence[str]
+
+
+class SyncReport(Record[board.sync.report.SyncReport]):
+    """How many posts came and went, and through which branches."""
+
+    received: int
+    sent: int
+    branches: Sequence[str]
+
+
+class DeadLetter(Record[board.storage.sidecar.inbox.DeadLetter]):
+    """A message that was rejected. `post` is its id if it is on the board."""
+
+    time: datetime
+    sender: str
+    type: str | None
+    reason: str
+    message: Mapping[str, Any]
+    post: str | None
+
+
+class _FrozenList(list[Any]):
+    """A list, so that it equals one."""
+
+    def _refuse(self, *arguments: object, **options: object) -> NoReturn:
+        raise TypeError("The lists of a record cannot be changed. Make a copy with list().")
+
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _FrozenList, (list(self),)
+
+
+def _read_only(value: Any) -> Any:
+    if type(value) in _RECORDS:
+        return _RECORDS[type(value)](value)
+    return _FrozenList(map(_read_only, value)) if isinstance(value, list) else value
