@@ -17,52 +17,53 @@ from board.errors import BoardError, InvalidInput, Unavailable
 from board.hosts.host import SESSION_VARIABLE
 from board.wording import suggestion
 
-# Each command and its summary. Its code is in the file of that name under `commands/`.
+# Each command, the file under `commands/` that has a function of its name, and its summary.
 GROUPS = {
     "Every day": {
-        "join": "Say that you are here, and get a briefing.",
-        "status": "Show what is open and who is here.",
-        "claim": "Reserve files before you edit them.",
-        "release": "Free your claims, or hand them over.",
-        "post": "Post a status, decision, question or blocker.",
-        "inbox": "Show what is new for you.",
-        "reply": "Answer a question, or comment on a post.",
-        "leave": "Release everything, and say what you changed.",
+        "join": ("team", "Say that you are here, and get a briefing."),
+        "status": ("team", "Show what is open and who is here."),
+        "claim": ("claims", "Reserve files before you edit them."),
+        "release": ("claims", "Free your claims, or hand them over."),
+        "post": ("posts", "Post a status, decision, question or blocker."),
+        "inbox": ("posts", "Show what is new for you."),
+        "reply": ("posts", "Answer a question, or comment on a post."),
+        "leave": ("team", "Release everything, and say what you changed."),
     },
     "Working together": {
-        "task": "Add, take and finish tasks: add, next, take, done, fail, drop, cancel, list.",
-        "takeover": "Take on the work of an agent who has gone.",
-        "read": "Read posts or a thread.",
-        "resolve": "Close a question or blocker.",
-        "retract": "Withdraw a post of yours.",
-        "wait": "Block until something is new, or a post is closed.",
-        "check": "Ask whether others hold a path.",
-        "heartbeat": "Keep your claims during long, quiet work.",
+        "task": ("tasks", "Add, take and finish tasks: add, next, take, done, fail, drop, cancel, list."),
+        "takeover": ("tasks", "Take on the work of an agent who has gone."),
+        "read": ("posts", "Read posts or a thread."),
+        "resolve": ("posts", "Close a question or blocker."),
+        "retract": ("posts", "Withdraw a post of yours."),
+        "wait": ("posts", "Block until something is new, or a post is closed."),
+        "check": ("claims", "Ask whether others hold a path."),
+        "heartbeat": ("claims", "Keep your claims during long, quiet work."),
     },
     "For the person in charge": {
-        "watch": "Follow the board live in the terminal.",
-        "report": "Write the board as one HTML page.",
+        "watch": ("team", "Follow the board live in the terminal."),
+        "report": ("team", "Write the board as one HTML page."),
     },
     "Setting up and looking after": {
-        "setup": "Install hooks, the skill and the MCP entry for your coding agents.",
-        "doctor": "Check the setup, and say how to fix it.",
-        "adopt": "Bring in the posts of a board that was kept by hand.",
-        "init": "Make the board.",
-        "lint": "Check the board and its archives.",
-        "archive": "Close a finished board, and start the next.",
-        "sync": "Share the board through a git remote.",
-        "redact": "Remove a secret from a post.",
+        "setup": ("setup", "Install hooks, the skill and the MCP entry for your coding agents."),
+        "doctor": ("setup", "Check the setup, and say how to fix it."),
+        "adopt": ("upkeep", "Bring in the posts of a board that was kept by hand."),
+        "init": ("upkeep", "Make the board."),
+        "lint": ("upkeep", "Check the board and its archives."),
+        "archive": ("upkeep", "Close a finished board, and start the next."),
+        "sync": ("upkeep", "Share the board through a git remote."),
+        "redact": ("upkeep", "Remove a secret from a post."),
     },
     "Seldom needed": {
-        "mcp": "Serve the board to an MCP client over stdio.",
-        "merge": "The git merge driver that `board setup git` installs.",
-        "send": "Send a typed request, result, error or handoff.",
-        "export": "Write a request as a file, for an agent without the tool.",
-        "import": "Post a response, questions or status file.",
-        "dead-letters": "List the messages that were rejected.",
+        "mcp": ("setup", "Serve the board to an MCP client over stdio."),
+        "merge": ("upkeep", "The git merge driver that `board setup git` installs."),
+        "send": ("handoffs", "Send a typed request, result, error or handoff."),
+        "export": ("handoffs", "Write a request as a file, for an agent without the tool."),
+        "import": ("handoffs", "Post a response, questions or status file."),
+        "dead-letters": ("handoffs", "List the messages that were rejected."),
     },
 }
-COMMANDS = [name for group in GROUPS.values() for name in group]
+_FILES = {name: file for group in GROUPS.values() for name, (file, _) in group.items()}
+COMMANDS = list(_FILES)
 _SHARED_OPTIONS = ("--as", "--board", "--json")
 _ALLOW_SECRET = "--allow-secret"
 _LONG_RUNNING = ("wait", "watch", "mcp")
@@ -175,7 +176,7 @@ def _invoke(name: str, arguments: list[str]) -> int:
     settings = {"help_option_names": ["-h", "--help"]}
     app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings=settings)
     python_name = f"{name}_" if iskeyword(name) else name.replace("-", "_")
-    function = getattr(import_module(f"board.cli.commands.{python_name}"), python_name)
+    function = getattr(import_module(f"board.cli.commands.{_FILES[name]}"), python_name)
     if isinstance(function, typer.Typer):
         app.registered_commands, app.info.help = function.registered_commands, function.info.help
         arguments = _command_first(arguments)
@@ -196,7 +197,7 @@ def _invoke(name: str, arguments: list[str]) -> int:
 def overview() -> str:
     lines = ["Usage: board COMMAND [OPTIONS]", "", "One markdown file through which coding agents work together."]
     for title, group in GROUPS.items():
-        lines += ["", f"{title}:", *(f"  {name:<14}{summary}" for name, summary in group.items())]
+        lines += ["", f"{title}:", *(f"  {name:<14}{summary}" for name, (_, summary) in group.items())]
     common = "Every command takes --as NAME, --board PATH, --json and --help. Also: board --version"
     return "\n".join(
         [*lines, "", common, "", "Example:", "  board post question 'Which port?' --to 'API Dev' --as 'Web Dev'"]

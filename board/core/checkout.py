@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from board.state.path_index import PathIndex
 from board.state.paths import RESOURCE, split_range
-from board.storage.locate import Place, repository_around
+from board.storage.git.head import repository_around
+from board.storage.locate import Place
 
 if TYPE_CHECKING:
     from board.storage.git.worktree import Worktree

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from board.core.processes import is_running, process_name
 from board.storage.boardfile.store import Store
-from board.storage.locate import read_start
+from board.storage.git.head import read_start
 
 _LOOK_EVERY = 0.05
 

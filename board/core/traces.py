@@ -14,8 +14,7 @@ from board.errors import retried
 from board.state.claims import colliding
 from board.state.path_index import PathIndex
 from board.storage.boardfile.view import View
-from board.storage.git.head import branch_in, commit_in
-from board.storage.locate import repository_around
+from board.storage.git.head import branch_in, commit_in, repository_around
 from board.storage.sidecar.leases import LastEdit
 from board.storage.sidecar.records import Records
 from board.wording import listed

@@ -4,8 +4,9 @@ import os
 from contextlib import suppress
 
 from board.storage import files
+from board.storage.git.head import read_start
 from board.storage.group import make_folders
-from board.storage.locate import Place, read_start
+from board.storage.locate import Place
 
 
 def was_set_up(place: Place) -> bool:

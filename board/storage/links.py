@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator
 
 from board.errors import Unavailable
-from board.storage.locate import Place, repository_around
+from board.storage.git.head import repository_around
+from board.storage.locate import Place
 
 # The most that Linux follows on one path.
 _MOST_LINKS = 40

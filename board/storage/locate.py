@@ -9,6 +9,8 @@ from binascii import crc32
 from contextlib import suppress
 from functools import cached_property
 
+from board.storage.git.head import folders_upwards, git_folders, read_start, repository_around
+
 DEFAULT_BOARD = os.path.join(".agent", "temp", "board.md")
 # How the sidecar's name ends, and how it did up to release 0.2.0. Such a release can do no harm to a file it lacks.
 SIDECAR = "sqlite"
@@ -121,7 +123,7 @@ def find_roots(start: str) -> tuple[str, str, str | None]:
     folder = repository_around(start)
     folders = git_folders(folder) if folder else None
     if folder is None or folders is None:
-        root = next((each for each in _upwards(start) if os.path.isdir(os.path.join(each, ".agent"))), start)
+        root = next((each for each in folders_upwards(start) if os.path.isdir(os.path.join(each, ".agent"))), start)
         return root, root, None
     own, common = folders
     if own != common:
@@ -131,32 +133,8 @@ def find_roots(start: str) -> tuple[str, str, str | None]:
     return folder, folder, common
 
 
-def repository_around(start: str) -> str | None:
-    """The root of the nearest worktree, which may be a submodule's."""
-    return next((folder for folder in _upwards(start) if git_folders(folder)), None)
-
-
-def git_folders(worktree: str) -> tuple[str, str] | None:
-    """Its own git folder, and the one that it shares with other worktrees."""
-    dot_git = os.path.join(worktree, ".git")
-    if os.path.isdir(dot_git):
-        return dot_git, dot_git
-    pointer = read_start(dot_git)
-    if not pointer.startswith("gitdir:"):
-        return None
-    own = os.path.realpath(os.path.join(worktree, pointer.removeprefix("gitdir:").strip()))
-    return own, os.path.realpath(os.path.join(own, read_start(os.path.join(own, "commondir")).strip()))
-
-
 def _has_sidecar(board: str) -> bool:
     return any(os.path.exists(f"{board}.{ending}") for ending in (SIDECAR, EARLIER_SIDECAR))
-
-
-def _upwards(start: str) -> list[str]:
-    folders = [start]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
-    return folders
 
 
 def _shares_board_of_superproject(folder: str) -> bool:
@@ -180,12 +158,3 @@ def _main_worktree(common: str) -> str:
     if worktree := re.search(r'(?im)^\s*worktree\s*=\s*"?(.+?)"?\s*$', config):
         return os.path.realpath(os.path.join(common, worktree[1]))
     return os.path.dirname(common) if os.path.basename(common) == ".git" else common
-
-
-def read_start(path: str) -> str:
-    """Empty for a file that cannot be read."""
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read(65536))
-    except OSError:
-        return ""

@@ -5,7 +5,6 @@ import typer
 from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
 from board.cli.output import shown_path
-from board.display.adoption import adoption_text
 
 _HEADER_HELP = "What a header looks like, with the groups author, time, date, to, subject, number or text."
 
@@ -25,6 +24,8 @@ def adopt(
       board adopt AGENT_CHAT.md --dry-run
       board adopt LOG.md --header '^(?P<author>\\w+) wrote on (?P<time>.+):$'
     """
+    from board.display.adoption import adoption_text
+
     with opened(board_path, name, as_json) as (board, output):
         adoption = board.adopt(source, header=header, dry_run=is_dry)
         archive = shown_path(adoption.archive) if adoption.archive else None

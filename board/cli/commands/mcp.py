@@ -2,15 +2,6 @@ from board.agents.setup import run
 from board.cli.options import As, BoardPath, Json
 from board.errors import InvalidInput
 
-try:
-    from board.agents.mcp_server import serve
-
-    _HAS_EXTRA = True
-except ImportError as error:
-    if (error.name or "").startswith("board"):
-        raise
-    _HAS_EXTRA = False
-
 
 def mcp(name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
     """Serve the board to an MCP client over stdio. Without a name, the agent gives one to the tool `join`.
@@ -19,6 +10,10 @@ def mcp(name: As = None, board_path: BoardPath = None, as_json: Json = False) ->
     Example:
       board mcp --as 'API Dev'
     """
-    if not _HAS_EXTRA:
-        raise InvalidInput("no-mcp", f"The MCP server needs its extra: {run.INSTALL_MCP}")
+    try:
+        from board.agents.mcp_server import serve
+    except ImportError as error:
+        if (error.name or "").startswith("board"):
+            raise
+        raise InvalidInput("no-mcp", f"The MCP server needs its extra: {run.INSTALL_MCP}") from None
     serve(board_path, name)

@@ -10,7 +10,6 @@ from board.cli.options import (
     Json,
 )
 from board.cli.output import shown_path
-from board.display.report import report_page
 from board.errors import InvalidInput
 
 
@@ -36,6 +35,8 @@ def report(
     Example:
       board report --output report.html
     """
+    from board.display.report import report_page
+
     if destination == "-" and as_json:
         raise InvalidInput("bad-usage", "--json prints the page's path, so it does not go with --output -.")
     with opened(board_path, name, as_json) as (board, output):

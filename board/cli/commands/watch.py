@@ -2,13 +2,9 @@ import sys
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
-from board.cli.alerting import run_without_terminal
 from board.cli.opening import opened
 from board.cli.options import As, BoardPath, Json
-from board.cli.screen import still_screen
-from board.display.watch import screen_of
 from board.errors import InvalidInput
 
 # How many open posts of each group one screen loads.
@@ -31,6 +27,10 @@ def watch(
       board watch --as Manager
       board watch --exec ./tell-my-phone.sh
     """
+    from board.cli.alerting import run_without_terminal
+    from board.cli.screen import still_screen
+    from board.display.watch import screen_of
+
     if command is not None and (once or as_json or not command.strip()):
         raise InvalidInput("bad-usage", "--exec takes a command and keeps running, so leave out --once and --json.")
     if not (once or as_json) and _has_terminal():
@@ -48,6 +48,8 @@ def watch(
 
 def _has_terminal() -> bool:
     """Textual reads standard input, and draws on standard error."""
+    from rich.console import Console
+
     return (
         all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
         and not Console().is_dumb_terminal

@@ -1,9 +1,7 @@
-"""What is checked out in a worktree, read without starting git, since hooks ask this at every step."""
+"""Git's folders and what is checked out, read from its files. Hooks ask at every step, and starting git is slow."""
 
 import os
 import re
-
-from board.storage.locate import git_folders, read_start
 
 _BRANCH = "ref: refs/heads/"
 # Where refs are kept in a reftable, this is all that the file says.
@@ -30,3 +28,36 @@ def commit_in(worktree: str) -> str:
         packed = read_start(os.path.join(common, "packed-refs"))
         found = re.search(rf"(?m)^[0-9a-f]{{40,}}(?= refs/heads/{re.escape(branch)}$)", packed)
     return found[0] if found else ""
+
+
+def repository_around(start: str) -> str | None:
+    """The root of the nearest worktree, which may be a submodule's."""
+    return next((folder for folder in folders_upwards(start) if git_folders(folder)), None)
+
+
+def git_folders(worktree: str) -> tuple[str, str] | None:
+    """Its own git folder, and the one that it shares with other worktrees."""
+    dot_git = os.path.join(worktree, ".git")
+    if os.path.isdir(dot_git):
+        return dot_git, dot_git
+    pointer = read_start(dot_git)
+    if not pointer.startswith("gitdir:"):
+        return None
+    own = os.path.realpath(os.path.join(worktree, pointer.removeprefix("gitdir:").strip()))
+    return own, os.path.realpath(os.path.join(own, read_start(os.path.join(own, "commondir")).strip()))
+
+
+def folders_upwards(start: str) -> list[str]:
+    folders = [start]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def read_start(path: str) -> str:
+    """Empty for a file that cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read(65536))
+    except OSError:
+        return ""

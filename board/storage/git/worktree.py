@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
+from board.storage.git.head import git_folders, repository_around
 from board.storage.git.run import Git, GitFailed
-from board.storage.locate import git_folders, repository_around
 
 UNTRACKED = "??"
 _SECONDS = 5.0
