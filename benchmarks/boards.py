@@ -4,11 +4,10 @@ import random
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
-from board.document.kinds import HOME
+from board.document.kinds import HOME, SECTIONS
 from board.document.markers import write_marker
 from board.document.model import Post
 from board.document.sealed import write_sealed
-from board.document.sections import SECTIONS
 
 AGENTS = [f"{role} Dev {number}" for role in ("Web", "API", "Data", "Test") for number in (1, 2, 3)]
 WORDS = "the fares table booking form migration test passes fails `api/routes.py` after review cache retry".split()  # noqa: SIM905

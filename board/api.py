@@ -13,34 +13,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from board.actions import upkeep
+from board.actions import check_in, identity
 from board.actions.arguments import Duration, Names, PathName, Paths, several
 from board.actions.claims.check import check
 from board.actions.claims.claim import claim
-from board.actions.claims.free import free
-from board.actions.claims.release import release
-from board.actions.handoffs.dead_letters import list_dead_letters
-from board.actions.handoffs.export import export
-from board.actions.handoffs.notify_pr import notify_pr
-from board.actions.handoffs.send import Message, send
-from board.actions.posts.inbox import inbox
+from board.actions.claims.release import free, release
+from board.actions.context import Context, persons_name
+from board.actions.posts.inbox import inbox, wait
 from board.actions.posts.post import NewPost, post
 from board.actions.posts.read import Query, read
-from board.actions.posts.reply import reply
-from board.actions.posts.resolve import resolve, split_off_text
-from board.actions.posts.retract import retract
-from board.actions.posts.wait import wait
+from board.actions.posts.reply import reply, resolve, retract, split_off_text
 from board.actions.tasks import finish
 from board.actions.tasks.add import NewTask, add, add_plan
 from board.actions.tasks.lookup import list_tasks
 from board.actions.tasks.take import next_task, take
-from board.actions.team.guarded import why_unguarded, with_sandbox_named
-from board.actions.team.join import join
-from board.actions.team.leave import leave
+from board.actions.team.join import join, leave
 from board.actions.team.status import status
 from board.actions.team.takeover import takeover
-from board.core import identity
-from board.core.context import Context, persons_name
+from board.actions.team.unguarded import why_unguarded, with_sandbox_named
 from board.errors import BoardError, retrying
 from board.records import (
     Briefing,
@@ -55,16 +45,16 @@ from board.records import (
     Task,
     unwrap,
 )
-from board.storage.boardfile.store import Store
-from board.storage.locate import Place
-from board.sync.schedule import syncer_for
+from board.store.place import Place
+from board.store.store import Store
+from board.sync.syncer import syncer_for
 
 if TYPE_CHECKING:
-    from board.actions.maintenance.adopt import Adoption
-    from board.actions.views.report import Report
-    from board.actions.views.watch import Glance, Look
-    from board.agents.doctor import Check
-    from board.agents.setup.run import SetupOptions, SetupReport
+    from board.actions.team.report import Report
+    from board.actions.team.watch import Glance, Look
+    from board.actions.upkeep.adopt import Adoption
+    from board.setup.doctor import Check
+    from board.setup.run import SetupOptions, SetupReport
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -127,7 +117,7 @@ class Board:
 
         With `fresh`, whatever is there is archived first, even if work on it is open or its file has gone.
         """
-        from board.actions.maintenance.init import init
+        from board.actions.upkeep.archive import init
 
         return self._run(init, project, track, fresh)
 
@@ -281,7 +271,7 @@ class Board:
 
     def heartbeat(self) -> None:
         """Show that you are alive, and keep your claims."""
-        self._run_bare(upkeep.heartbeat)
+        self._run_bare(check_in.heartbeat)
 
     def lint(
         self,
@@ -294,7 +284,7 @@ class Board:
         ref: str | None = None,
     ) -> LintReport:
         """Check these files, or else the board and its archives."""
-        from board.actions.maintenance.lint import lint
+        from board.actions.upkeep.lint import lint
 
         return LintReport(
             self._run_bare(lint, several(files), strict=strict, complete=complete, against=against, fix=fix, ref=ref)
@@ -302,13 +292,13 @@ class Board:
 
     def archive(self, *, carry: bool = False) -> Path:
         """Archive the board and start the next. Raises `Unfinished` if items are open, unless you `carry`."""
-        from board.actions.maintenance.archive import archive
+        from board.actions.upkeep.archive import archive
 
         return Path(self._run(archive, carry))
 
     def redact(self, id: str, why: str) -> Post:
         """Remove a post's text from everything under `.agent/`. Git history is not cleaned."""
-        from board.actions.maintenance.redact import redact
+        from board.actions.upkeep.redact import redact
 
         return Post(self._run(redact, id, why))
 
@@ -332,6 +322,8 @@ class Board:
         confidence: float | None = None,
     ) -> Post:
         """Send a `request`, `result`, `error` or `handoff`. `payload` is a JSON value; `form` a filled form's text."""
+        from board.actions.handoffs.send import Message, send
+
         message = Message(
             intent=intent,
             text=text,
@@ -353,10 +345,14 @@ class Board:
 
     def dead_letters(self) -> list[DeadLetter]:
         """The messages that were rejected here, oldest first."""
+        from board.actions.handoffs.send import list_dead_letters
+
         return [DeadLetter(each) for each in self._run(list_dead_letters)]
 
     def export(self, id: str, *, folder: PathName = ".") -> list[Path]:
         """Write a request as `FEEDBACK-<name>.md` for each addressee, who needs no tool to answer it."""
+        from board.actions.handoffs.export import export
+
         return [Path(path) for path in self._run(export, id, os.fspath(folder))]
 
     def import_file(
@@ -369,11 +365,13 @@ class Board:
 
     def notify_pr(self, post: Post, number: int) -> bool:
         """Leave a pointer to the post on a pull request, through `gh`. A failure is only a notice."""
+        from board.actions.handoffs.notify_pr import notify_pr
+
         return self._run_bare(notify_pr, unwrap(post), number)
 
     def sync(self, *, sources: Names = (), remote: str | None = None) -> SyncReport:
         """Exchange the board with the remote's `agent-board` branch, or gather it from the branches in `sources`."""
-        from board.actions.maintenance.sync import sync
+        from board.actions.upkeep.sync import sync
 
         return SyncReport(self._run_bare(sync, several(sources), remote))
 
@@ -390,19 +388,19 @@ class Board:
 
     def glance(self, limit: int | None) -> Glance:
         """One look for `board watch`."""
-        from board.actions.views.watch import glance
+        from board.actions.team.watch import glance
 
         return self._run_bare(glance, limit)
 
     def follow(self, limit: int) -> Iterator[Look]:
         """Several looks a second for `board watch`, for ever."""
-        from board.actions.views.watch import follow_with_alerts
+        from board.actions.team.watch import follow_with_alerts
 
         return follow_with_alerts(self._context(), limit)
 
     def peek_at_thread(self, id: str) -> Page:
         """A post's thread, which does not count as read. Empty once the post has left the board."""
-        from board.actions.views.watch import thread_of
+        from board.actions.team.watch import thread_of
 
         return Page(self._run_bare(thread_of, id))
 
@@ -412,37 +410,37 @@ class Board:
 
     def report(self, file: str | None) -> Report:
         """All that `board report` shows of the board, or of the archive in `file`."""
-        from board.actions.views.report import make_report
+        from board.actions.team.report import make_report
 
         return self._run(make_report, file)
 
     def save_report(self, report: Report, page: str, output: str | None) -> str:
         """Write a report's rendered page, and return its path."""
-        from board.actions.views.report import save_page
+        from board.actions.team.report import save_page
 
         return self._run_bare(save_page, report, page, output)
 
     def adopt(self, source: str, *, header: str | None, dry_run: bool) -> Adoption:
         """Add the posts of a hand-kept file as history."""
-        from board.actions.maintenance.adopt import adopt
+        from board.actions.upkeep.adopt import adopt
 
         return self._run_bare(adopt, source, header=header, is_dry=dry_run)
 
     def merge(self, ancestor: str, ours: str, theirs: str) -> None:
         """Merge two versions of a board by post, for git. The result replaces the file `ours`."""
-        from board.actions.maintenance.merge import merge_files
+        from board.actions.upkeep.sync import merge_files
 
         self._run_bare(merge_files, ancestor, ours, theirs)
 
     def setup(self, targets: Sequence[str], options: SetupOptions) -> SetupReport:
         """Install what these hosts need, or remove it."""
-        from board.agents.setup.run import set_up
+        from board.setup.run import set_up
 
         return self._run_bare(set_up, targets, options)
 
     def doctor(self) -> list[Check]:
         """Check the board and the setup."""
-        from board.agents.doctor import examine
+        from board.setup.doctor import examine
 
         return examine(self._context())
 
@@ -455,7 +453,7 @@ class Board:
         """Run an action with the usual upkeep around it: a fetch, a sign of life, renewals and news."""
 
         def with_upkeep(context: Context) -> T:
-            with upkeep.around_command(context):
+            with check_in.around_command(context):
                 return action(context, *arguments, **options)
 
         return self._run_bare(with_upkeep)
@@ -465,13 +463,13 @@ class Board:
 
         If the sidecar fails under it before anything is written, it runs again on the mended one.
         """
-        context, before = self._context(), self._store.stamp()
+        context, before = self._context(), self._store.version()
         if not self._has_checked_session:
             self._has_checked_session = True
             if warning := why_unguarded(context):
                 context.notify(str(warning))
         try:
-            return retrying(partial(action, context, *arguments, **options), lambda: self._store.stamp() == before)
+            return retrying(partial(action, context, *arguments, **options), lambda: self._store.version() == before)
         except BoardError as error:
             raise with_sandbox_named(context, error) from None
 

@@ -11,17 +11,17 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Generic, NoReturn, TypeVar, get_args
 
+import board.actions.page
 import board.actions.team.briefing
+import board.actions.team.presence
 import board.actions.team.status
 import board.actions.team.takeover
-import board.core.page
-import board.core.presence
 import board.document.model
-import board.lint.model
+import board.lint.findings
 import board.state.claims
-import board.state.tasks
+import board.state.plan
 import board.state.waits
-import board.storage.sidecar.inbox
+import board.store.sidecar.inbox
 import board.sync.report
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ class Post(Record[board.document.model.Post]):
     shown_to: tuple[str, ...] | None
 
 
-class Page(Record[board.core.page.Page]):
+class Page(Record[board.actions.page.Page]):
     """Posts, and how many more there are."""
 
     posts: Sequence[Post]
@@ -117,7 +117,7 @@ class Claim(Record[board.state.claims.Claim]):
     until: datetime | None
 
 
-class Task(Record[board.state.tasks.Task]):
+class Task(Record[board.state.plan.Task]):
     """One task of a plan. `why` says what it waits for."""
 
     id: str
@@ -138,7 +138,7 @@ class Task(Record[board.state.tasks.Task]):
     became_ready: Sequence[str]
 
 
-class Agent(Record[board.core.presence.Agent]):
+class Agent(Record[board.actions.team.presence.Agent]):
     """Someone who has been on the board, and how present they are."""
 
     name: str
@@ -217,7 +217,7 @@ class Takeover(Record[board.actions.team.takeover.Takeover]):
     uncommitted: Sequence[str]
 
 
-class Finding(Record[board.lint.model.Finding]):
+class Finding(Record[board.lint.findings.Finding]):
     """One error or warning of lint."""
 
     rule: str
@@ -227,7 +227,7 @@ class Finding(Record[board.lint.model.Finding]):
     message: str
 
 
-class LintReport(Record[board.lint.model.LintReport]):
+class LintReport(Record[board.lint.findings.LintReport]):
     """What lint found in which files, and which of them it fixed."""
 
     findings: Sequence[Finding]
@@ -244,7 +244,7 @@ class SyncReport(Record[board.sync.report.SyncReport]):
     branches: Sequence[str]
 
 
-class DeadLetter(Record[board.storage.sidecar.inbox.DeadLetter]):
+class DeadLetter(Record[board.store.sidecar.inbox.DeadLetter]):
     """A message that was rejected. `post` is its id if it is on the board."""
 
     time: datetime

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from board import Board
-from board.storage.files import past_a_rename
+from board.store.files import past_a_rename
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from board import Refused
-from board.storage.clone import note_setup
-from board.storage.locate import Place
-from board.storage.sidecar.sync import Tries
+from board.store.clone import note_setup
+from board.store.place import Place
+from board.store.sidecar.sync import Tries
 from tests.agents.simulated import Agent
 from tests.sync.network import Network, bodies
 
@@ -34,7 +34,7 @@ def test_a_remote_that_hung_is_tried_again(tmp_path):
 
 def test_a_quiet_hook_goes_on_fetching(tmp_path, clock, monkeypatch):
     fetches = []
-    monkeypatch.setattr("board.sync.schedule.Syncer.fetch_in_background", lambda syncer: fetches.append(1))
+    monkeypatch.setattr("board.sync.syncer.Syncer.fetch_in_background", lambda syncer: fetches.append(1))
     clone = Network(tmp_path).clone("clone", 'remote = "origin"')
     note_setup(Place(cwd=str(clone.root)))
     session = Agent("claude", clone.root, "0199-session", clock)

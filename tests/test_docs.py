@@ -10,7 +10,7 @@ import pytest
 
 from board import Board
 from board.cli.main import COMMANDS
-from board.storage.settings import Settings
+from board.store.settings import Settings
 from tests.support import ROOT, Project, needs_git, needs_posix
 from tests.sync.network import Network
 

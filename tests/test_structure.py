@@ -2,6 +2,9 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
+
+import grimp
 
 from tests.support import ROOT
 
@@ -11,14 +14,22 @@ SOURCES = {
 }
 
 
+def test_no_imports_run_in_a_circle():
+    graph = grimp.build_graph("board", cache_dir=None)
+    # The package names its public records, which is no part of the way through the code.
+    files = graph.modules - {"board"}
+    imports = {file: graph.find_modules_directly_imported_by(file) & files for file in files}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(SOURCES) - 1
+
+
 def test_all_sql_is_in_the_sidecars_package():
     with_sql = {name for name, tree in SOURCES.items() if re.search(r"\.execute(many|script)?\(", ast.unparse(tree))}
-    assert {name.rpartition("/")[0] for name in with_sql} == {"board/storage/sidecar"}
+    assert {name.rpartition("/")[0] for name in with_sql} == {"board/store/sidecar"}
 
 
 def test_only_the_identity_module_makes_a_caller():
     makers = [name for name, tree in SOURCES.items() if re.search(r"\bCaller\(|caller\._replace", ast.unparse(tree))]
-    assert makers == ["board/core/identity.py"]
+    assert makers == ["board/actions/identity.py"]
 
 
 def test_no_file_but_a_hosts_own_names_that_host():

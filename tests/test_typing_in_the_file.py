@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from board import InvalidInput, Refused
-from board.actions.views.watch import glance
+from board.actions.team.watch import glance
 from tests.support import eventually
 
 
@@ -159,7 +159,7 @@ def test_an_agents_answer_needs_the_person_until_they_have_seen_it(project, ana,
     assert "Ben said: I think B." in summary(project)
     assert "answered by Ben" in project.run("watch", "--once", env={"COLUMNS": "120"}).stdout.partition("Open")[0]
     project.run(*(asked.id if word == "ID" else word for word in seeing), "--as", "human")
-    assert glance(project.context()).stand_ins == []
+    assert glance(project.context()).proxy_answers == []
     assert ("Ben said" in summary(project)) == (seeing[0] != "reply")
 
 

@@ -1,1 +1,1 @@
-"""What the commands do. Decisions are made here, in a file named for the command."""
+"""What the commands and hooks do. All decisions are made here."""

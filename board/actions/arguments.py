@@ -12,9 +12,9 @@ from board.document.seal import short_hash
 from board.document.secrets import ALLOWED, refuse_secrets, secrets_in
 from board.document.times import read_duration
 from board.errors import InvalidInput
-from board.state import globs
+from board.state import paths as globs
 from board.state.paths import MAX_PATH, RESOURCE, split_range, tidy
-from board.storage.locate import Place
+from board.store.place import Place
 
 Duration = str | float | timedelta
 Names = str | Iterable[str]

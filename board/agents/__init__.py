@@ -1,1 +1,1 @@
-"""Front ends for coding agents: hooks, the MCP server and setup. They translate, and the library decides."""
+"""The front ends for coding agents: the hooks and the MCP server. They translate, and the actions decide."""

@@ -15,9 +15,9 @@ from board.document.text import gist
 from board.errors import BoardError
 from board.hosts.event import PROMPT, START, Event
 from board.hosts.host import Host
-from board.storage.hook_log import append_lines, log_failures, read_lines
-from board.storage.locate import Place
-from board.storage.sidecar.hook_cache import hook_cache
+from board.store.hook_log import append_lines, log_failures, read_lines
+from board.store.place import Place
+from board.store.sidecar.hook_cache import hook_cache
 
 _TOLD = "told"
 _UNTOLD = "untold"

@@ -9,14 +9,13 @@ import time
 from contextlib import suppress
 
 from board.errors import retrying
-from board.hosts.alarm import WAKER_OPTION
 from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, PERMISSION, PROMPT, Event
+from board.hosts.host import WAKER_OPTION
 from board.hosts.registry import NAMES, host_named
-from board.hosts.shell_words import may_hide_input, may_need_consent, may_sweep, may_write
-from board.storage.links import check_place
-from board.storage.locate import Place
-from board.storage.sidecar.hook_cache import hook_cache
-from board.storage.stamp import stamp_of
+from board.hosts.shell_words import may_be_risky_git, may_hide_input, may_need_consent, may_write
+from board.store.links import check_place
+from board.store.place import Place, version_of
+from board.store.sidecar.hook_cache import hook_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
     from board.agents.on_edit import Reply
     from board.hosts.host import Host, Json
-    from board.storage.boardfile.store import Clock
+    from board.store.store import Clock
 
 USAGE = f"Usage: board-hook {'|'.join(NAMES)} < PAYLOAD. A coding agent runs this; `board setup` installs it."
 
@@ -58,7 +57,7 @@ def run(
         event = host.read_event(payload)
     except (Exception, KeyboardInterrupt) as error:
         from board.agents import failures
-        from board.storage.hook_log import log_failures
+        from board.store.hook_log import log_failures
 
         log_failures(None, host_name, [failures.cause_of(error)])
         return
@@ -109,7 +108,7 @@ class _Replier:
 
     def finish(self) -> None:
         if self._event.faults and self.has_replied:
-            from board.storage.hook_log import log_failures
+            from board.store.hook_log import log_failures
 
             log_failures(self.place, f"{self._host.name} {self._event.name}", self._event.faults)
         elif self._event.faults:
@@ -127,8 +126,8 @@ def _concerns_us(host: Host, event: Event) -> bool:
 
 
 def _needs_more_than_guard(host: Host, event: Event) -> bool:
-    is_to_be_signed = event.may_call_board and host.needs_signing(event)
-    return is_to_be_signed or host.tells_news_before_tool or event.tool == host.subagent_tool
+    needs_session = event.may_call_board and host.needs_session_added(event)
+    return needs_session or host.tells_news_before_tool or event.tool == host.subagent_tool
 
 
 def _refuse_unplain_call(host: Host, event: Event, reply: Reply) -> bool:
@@ -189,7 +188,7 @@ def _is_set_up(host: Host, place: Place) -> bool:
 def _may_edit_again(event: Event, place: Place, now: float) -> bool:
     with hook_cache(place) as cache:
         cache.begin_edits(event.actor, [edit.path for edit in event.edits])
-        return cache.may_edit_again(event.actor, stamp_of(os.stat(place.file)), event.edits, now)
+        return cache.may_edit_again(event.actor, version_of(os.stat(place.file)), event.edits, now)
 
 
 def _may_run(event: Event, place: Place, now: float) -> bool:
@@ -202,10 +201,10 @@ def _may_run(event: Event, place: Place, now: float) -> bool:
         return False
 
     with hook_cache(place) as cache:
-        grounds = cache.grounds_for_commands(event.actor, stamp_of(os.stat(place.file)), place.worktree, now)
+        grounds = cache.grounds_for_commands(event.actor, version_of(os.stat(place.file)), place.worktree, now)
         if grounds is None:
             return False
-        if grounds["has_company"] and (may_sweep(line) or may_write(line, folder, grounds["held"])):
+        if grounds["has_company"] and (may_be_risky_git(line) or may_write(line, folder, grounds["held"])):
             return False
         cache.begin_command(event.actor, grounds["watched"])
         return True
@@ -222,7 +221,7 @@ def _is_still_quiet(host: Host, event: Event, place: Place, now: float) -> bool:
     if not brings_news or event.may_tell_name or event.tool == host.subagent_tool:
         return False
     with hook_cache(place) as cache:
-        return cache.is_still_quiet(event.actor, stamp_of(os.stat(place.file)), now)
+        return cache.is_still_quiet(event.actor, version_of(os.stat(place.file)), now)
 
 
 def _print(reply: Json) -> None:

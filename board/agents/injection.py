@@ -1,18 +1,41 @@
-"""As much of a briefing, or of a page of posts, as fits into one reply of a hook."""
+"""What a hook tells a session: a welcome, and as much of a briefing or of its news as fits into one reply."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 
+from board.actions.identity import Caller
+from board.actions.page import SHOWN_BODY, Page
 from board.actions.team.briefing import Briefing
-from board.agents.framing import clipped, framed, size
-from board.core.page import SHOWN_BODY, Page
-from board.display.briefing import BRIEFING_ROOM, briefing_within
-from board.display.posts import page_text
+from board.agents.framing import clipped, defused, framed, size
 from board.document.model import Post
-from board.wording import as_option
+from board.views.briefing import BRIEFING_ROOM, briefing_within, holding
+from board.views.posts import page_text
+from board.wording import as_option, quoted
 
 _SHORT_BODY = 100
 # What a briefing says of the board as a whole goes into every session's first request, whose growth has a limit.
 _SHARED_ROOM = 780
+
+_FOR_SESSION = (
+    "Other agents work in this project and share a board. Your name on it is {name}.\n"
+    "{identity} An edit to another's file is refused, and posts for you appear here."
+)
+_FOR_SUBAGENT = (
+    "Other agents work in this project and share a board. Your name on it is {name}.\n"
+    "You are a subagent of {parent}, and may edit what it holds. {identity} {holding} "
+    "An edit to another's file is refused. Your claims end when you do."
+)
+_WITHOUT_GUARD = (
+    "Other agents work in this project and share a board. Your name on it is {name}.\n"
+    "{why} Nothing stops an edit to another's file, so claim each file first. Posts for you appear only with a prompt, "
+    "or by `board inbox`. Use board commands: its MCP tools cannot know your name.\n{identity}"
+)
+_SHELL_KNOWS_NAME = "Board commands and tools know it, with no --as."
+_SHELL_LACKS_NAME = (
+    "Your shell does not know that name, so every board command needs exactly: --as {name}\n"
+    "A commit of files that you hold needs BOARD_AGENT={name} in its environment."
+)
 
 
 def fitted(*, lead: str, notices: str, page: Page, reader: str, room: int) -> tuple[str, Sequence[Post]]:
@@ -51,3 +74,16 @@ def _cut_down(text: str, room: int) -> str:
     while size(framed(text)) > room:
         text = clipped(text, size(text) * 9 // 10)
     return text
+
+
+def welcome(caller: Caller, briefing: Briefing, shell_knows_name: bool) -> str:
+    identity = _SHELL_KNOWS_NAME if shell_knows_name else _SHELL_LACKS_NAME.format(name=quoted(briefing.name))
+    if caller.parent_names:
+        held = defused(holding(briefing.own.claims))
+        return _FOR_SUBAGENT.format(name=briefing.name, parent=caller.parent_names[0], identity=identity, holding=held)
+    return _FOR_SESSION.format(name=briefing.name, identity=identity)
+
+
+def welcome_without_guard(briefing: Briefing, why: str) -> str:
+    identity = _SHELL_LACKS_NAME.format(name=quoted(briefing.name))
+    return _WITHOUT_GUARD.format(name=briefing.name, why=why, identity=identity)

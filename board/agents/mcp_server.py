@@ -12,23 +12,23 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
 from pydantic import Field
 
-import board.core.page
+import board.actions.page
 from board import __version__
-from board.actions.blocking import cancellable
+from board.actions.identity import name_from_environment
+from board.actions.waiting import cancellable
 from board.agents.framing import clipped, defused, framed
 from board.agents.injection import fitted_briefing
 from board.agents.on_call import SESSION_ARGUMENT
 from board.api import Board, FrontEnd
-from board.core.identity import name_from_environment
-from board.display.posts import LISTED_BODY, inbox_text, page_text, receipt
-from board.display.status import SHORT_LIMIT, status_text
-from board.display.tasks import ended_text, list_text, taken_text, takeover_text
 from board.document.kinds import made_by
 from board.document.names import check_name, name_key
 from board.document.secrets import masked
 from board.document.times import read_duration
 from board.errors import BoardError, InvalidInput
 from board.records import Briefing, Page, Post, Task, unwrap
+from board.views.posts import LISTED_BODY, inbox_text, page_text, receipt
+from board.views.status import SHORT_LIMIT, status_text
+from board.views.tasks import ended_text, list_text, taken_text, takeover_text
 from board.wording import suggestion
 
 # Codex gives a tool 60 seconds.
@@ -96,7 +96,7 @@ class Tools:
             lead, notices = f"You are {briefing.name}.", "\n".join(turn.notices)
             text, shown = fitted_briefing(lead=lead, notices=notices, briefing=unwrap(briefing))
             turn.notices.clear()
-            return Page(board.core.page.Page(list(shown)))
+            return Page(board.actions.page.Page(list(shown)))
 
         with self._turn(ctx, name) as turn:
             self._remember(_session_of(ctx), turn.board.join(task, topics=topics or (), show=show).name)

@@ -6,8 +6,8 @@ from board.agents.shell_line import (
     hides_need_for_consent,
     is_only_coordination,
     past_allow_rules,
-    signed,
-    signed_for_powershell,
+    with_session,
+    with_session_for_powershell,
 )
 from board.hosts.event import Event
 from board.hosts.host import Host
@@ -21,22 +21,22 @@ _WRITE_IT_PLAINLY = (
 )
 
 
-def sign_call(host: Host, event: Event, session: str, reply: Reply) -> None:
+def add_session_to_call(host: Host, event: Event, session: str, reply: Reply) -> None:
     if event.board_tool is not None:
-        reply(host.sign(event, {**(event.tool_input or {}), SESSION_ARGUMENT: session}))
+        reply(host.with_input(event, {**(event.tool_input or {}), SESSION_ARGUMENT: session}))
     elif event.command:
-        command = (signed if event.has_posix_shell else signed_for_powershell)(event.command, session)
+        command = (with_session if event.has_posix_shell else with_session_for_powershell)(event.command, session)
         if host.allows_by_prefix and hides_input(event.command):
             command = past_allow_rules(command, event.has_posix_shell)
         if command != event.command:
-            reply(host.sign(event, {**event.tool_input, "command": command}))
+            reply(host.with_input(event, {**event.tool_input, "command": command}))
 
 
 def keep_from_allow_rules(host: Host, event: Event, reply: Reply) -> None:
-    """Keep our rules from allowing a call whose text does not show all that it gets. `sign_call` does so too."""
+    """Keep our rules from allowing a call whose text does not show all that it gets. `add_session_to_call` does so too."""
     if event.command and hides_input(event.command):
         command = past_allow_rules(event.command, event.has_posix_shell)
-        reply(host.sign(event, {**event.tool_input, "command": command}))
+        reply(host.with_input(event, {**event.tool_input, "command": command}))
 
 
 def refuse_hidden_need_for_consent(host: Host, event: Event, reply: Reply) -> bool:

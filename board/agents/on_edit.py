@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from board.actions.claims.guard import guard
+from board.actions.context import Context
 from board.actions.team.arrival import Arrival, arrive
 from board.agents.framing import clipped, defused
-from board.core.context import Context
 from board.hosts.event import Event
 from board.hosts.host import Host
-from board.storage.boardfile.store import Clock, Store
-from board.storage.locate import Place
+from board.store.place import Place
+from board.store.store import Clock, Store
 from board.wording import quoted
 
 Reply = Callable[[dict[str, Any]], None]

@@ -5,37 +5,33 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from board.actions import upkeep
-from board.actions.claims.renaming import adopt_name
-from board.actions.shell.after import tell_of_changes, watch_held_files
-from board.actions.shell.before import why_refused
+from board.actions import check_in, identity
+from board.actions.claims.own_claims import adopt_name
+from board.actions.context import Context
+from board.actions.identity import Caller
+from board.actions.page import Page
+from board.actions.posts.mailbox import mark_shown
+from board.actions.shell.guard import tell_of_changes, watch_held_files, why_refused
 from board.actions.team import session
 from board.actions.team.arrival import Arrival, arrive
 from board.actions.team.briefing import Briefing
-from board.actions.team.departure import end_session, end_subagents
+from board.actions.team.session import end_session, end_subagents
 from board.agents import failures
-from board.agents.injection import fitted, fitted_briefing
-from board.agents.on_call import permit_call, sign_call
+from board.agents.injection import fitted, fitted_briefing, welcome, welcome_without_guard
+from board.agents.on_call import add_session_to_call, permit_call
 from board.agents.on_edit import Reply, on_edit, reason_for_refusal
-from board.agents.on_idle import be_waker, start_waker
 from board.agents.online import note_projects_hook, syncer_for_hook
-from board.agents.welcome import welcome, welcome_without_guard
-from board.core import identity
-from board.core.context import Context
-from board.core.identity import Caller
-from board.core.page import Page
-from board.core.shown import mark_shown
+from board.agents.waker import be_waker, start_waker
 from board.document.kinds import ASKING
 from board.document.model import Item, Post
 from board.document.text import gist
 from board.errors import Refused
 from board.hosts.event import BEFORE_TOOL, CLEAR, COMPACTION, END, PERMISSION, START, STOP, SUBAGENT_END, Event
-from board.hosts.host import Host
-from board.hosts.shells import as_posix
-from board.storage.boardfile.store import Clock, Store
-from board.storage.boardfile.write import create_board, stamp_typed_text
-from board.storage.locate import Place
-from board.sync.schedule import Syncer
+from board.hosts.host import Host, as_posix
+from board.store.place import Place
+from board.store.store import Clock, Store
+from board.store.write import add_missing_headers, create_board
+from board.sync.syncer import Syncer
 
 _AWAITED = "Another agent is waiting for your answer. A reply closes the question, even one that says you cannot."
 _UNFINISHED = "You have a task that is not marked as done. Finish it, or use `board task fail` or `board task drop`."
@@ -132,10 +128,10 @@ class _Step:
         host, event, arrival = self._host, self._event, self._arrival
         if event.is_command_in_doubt and self._refuse_command():
             return
-        if event.may_call_board and host.needs_signing(event):
-            sign_call(host, event, arrival.caller.session or event.session, self._reply)
+        if event.may_call_board and host.needs_session_added(event):
+            add_session_to_call(host, event, arrival.caller.session or event.session, self._reply)
         elif host.tells_news_before_tool and arrival.is_briefed and arrival.has_sidecar:
-            session.tell_news(self._context, self._show_news, may_rest=False)
+            session.tell_news(self._context, self._show_news, may_cache=False)
 
     def _refuse_command(self) -> bool:
         event, context = self._event, self._context
@@ -149,8 +145,8 @@ class _Step:
         return bool(why)
 
     def _catch_up(self) -> None:
-        stamp_typed_text(self._context.store)
-        upkeep.keep_alive(self._context)
+        add_missing_headers(self._context.store)
+        check_in.keep_alive(self._context)
         session.note_tool_result(self._context, self._event.tool_response)
         if self._arrival.is_briefed:
             session.tell_news(self._context, self._show_news)
@@ -158,7 +154,7 @@ class _Step:
             session.brief(self._context, self._show_briefing)
 
     def _show_briefing(self, briefing: Briefing) -> Sequence[Post]:
-        from board.agents.setup.hosts import ProjectFiles, has_outdated_hooks
+        from board.setup.hosts import ProjectFiles, has_outdated_hooks
 
         caller = self._context.caller
         if why := self._host.why_tools_are_unguarded(self._event):

@@ -9,10 +9,10 @@ import os
 from board.hosts.event import Event
 from board.hosts.host import USER_OPTION, Host
 from board.hosts.registry import host_named
-from board.storage.boardfile.store import Store
-from board.storage.clone import was_set_up
-from board.storage.locate import Place
-from board.sync.schedule import Syncer, syncer_for
+from board.store.clone import was_set_up
+from board.store.place import Place
+from board.store.store import Store
+from board.sync.syncer import Syncer, syncer_for
 
 _HAS_PROJECTS_HOOKS = "has the project's hooks"
 

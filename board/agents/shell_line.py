@@ -54,7 +54,7 @@ class _Line(NamedTuple):
     rest: str
 
 
-def signed(command_line: str, session: str) -> str:
+def with_session(command_line: str, session: str) -> str:
     """The line with each call of `board` told whose it is. Unchanged if it has none.
 
     The option stands after the command's name, because a host's permissions match on how a command begins.
@@ -75,7 +75,7 @@ def signed(command_line: str, session: str) -> str:
     return command_line
 
 
-def signed_for_powershell(command_line: str, session: str) -> str:
+def with_session_for_powershell(command_line: str, session: str) -> str:
     """Its quotes are not read, so only a call that begins the line, and is the only one, gets the option."""
     literal = "'" + session.replace("'", "''") + "'"
     option, export = f" --session {literal}", f"$env:{SESSION_VARIABLE} = {literal}; "

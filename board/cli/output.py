@@ -1,17 +1,22 @@
-"""Results to standard output, and notices to standard error."""
+"""Opening the board for a command, whose results go to standard output and whose notices to standard error."""
+
+from __future__ import annotations
 
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
+from board.actions.context import Caution
+from board.api import Board, FrontEnd
+from board.cli.options import ALLOWS_SECRETS
 from board.cli.streams import discard_output, is_closed_pipe, say, under_warnings
-from board.core.context import Caution
-from board.display.posts import receipt
 from board.document.text import printable
 from board.errors import BoardError
 from board.records import Post, unwrap
+from board.views.posts import receipt
 
 
 class Output:
@@ -80,3 +85,16 @@ class Output:
 
 def shown_path(path: str | os.PathLike[str]) -> str:
     return printable(os.fspath(path).removeprefix(os.getcwd() + os.sep))
+
+
+@contextmanager
+def opened(
+    path: str | None, name: str | None, as_json: bool, is_live: bool = False, is_guard: bool = False
+) -> Iterator[tuple[Board, Output]]:
+    """The board and the output for one command. A guard goes on past broken settings or an unreadable board."""
+    with Output(as_json, is_live) as output:
+        front_end = FrontEnd(on_fault=output.notify if is_guard else None)
+        yield (
+            Board(path, agent=name, notify=output.notify, allow_secrets=ALLOWS_SECRETS.get(), _front_end=front_end),
+            output,
+        )

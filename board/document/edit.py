@@ -9,11 +9,10 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from board.document.format_comment import handwritten_after, write_format_comment, write_summary_end
-from board.document.kinds import CLOSING
+from board.document.kinds import CLOSING, SECTIONS, SUMMARY
 from board.document.model import UNSEEN, FormatComment, Post, Span
 from board.document.parse import Document
 from board.document.seal import CARRIED, short_hash
-from board.document.sections import SECTIONS, SUMMARY
 from board.document.text import BOM
 
 

@@ -4,13 +4,12 @@ import re
 from functools import cache
 
 from board.document.headers import Header, read_header, read_names
-from board.document.kinds import KINDS
+from board.document.kinds import BLOCKERS, CLAIMS, DECISIONS, KINDS, QUESTIONS
 from board.document.markers import KIND_OF_SECOND_MARKER
 from board.document.model import NO_FIELDS, TO_ALL, TYPED, UNSEEN, Post
 from board.document.names import addressees
 from board.document.plans import read_task_line
 from board.document.seal import ID
-from board.document.sections import BLOCKERS, CLAIMS, DECISIONS, QUESTIONS
 from board.document.text import code_spans
 from board.document.times import read_time
 

@@ -1,9 +1,26 @@
-"""The table of the kinds of post. Everything else that lists kinds is derived from it."""
+"""The headings of a board, and the table of the kinds of post. Every other list of kinds is derived from it."""
+
+from __future__ import annotations
 
 from enum import Enum
 from typing import NamedTuple
 
-from board.document.sections import BLOCKERS, CLAIMS, DECISIONS, HISTORY, QUESTIONS, STATUS, TASKS
+# Written by hand, these act on what stands above them.
+CLOSING = frozenset(("answer", "resolution", "release"))
+
+STATUS = "Status Updates"
+DECISIONS = "Decision Log"
+QUESTIONS = "Questions"
+BLOCKERS = "Blockers"
+CLAIMS = "Claims"
+# It appears with the first task. Only this very heading counts, since people have long used the word for their own.
+TASKS = "Tasks"
+# It appears with the first adopted post.
+HISTORY = "History"
+USUAL_SECTIONS = (STATUS, DECISIONS, QUESTIONS, BLOCKERS, CLAIMS)
+# The sections that hold posts, in the order in which they stand.
+SECTIONS = (*USUAL_SECTIONS, TASKS, HISTORY)
+SUMMARY = "Open Now"
 
 
 class Opens(Enum):
@@ -174,7 +191,9 @@ _TABLE = (
     Kind("history", HISTORY, command="adopt FILE", heard=Heard.BY_NOBODY_AT_ALL),
 )
 
+
 KINDS = {kind.name: kind for kind in _TABLE}
+
 
 # Columns of the table by the kinds' names, for the loops that run over every post.
 HOME = {kind.name: kind.section for kind in _TABLE if kind.section}
@@ -183,6 +202,7 @@ BLOCKING = frozenset(kind.name for kind in _TABLE if kind.opens is Opens.BLOCKIN
 OPENING = frozenset(kind.name for kind in _TABLE if kind.opens)
 WITH_PATHS = frozenset(kind.name for kind in _TABLE if kind.has_paths)
 MOVING_PATHS = frozenset(kind.name for kind in _TABLE if kind.moves_paths)
+
 
 _UNKNOWN = Kind("unknown", None)
 
@@ -195,7 +215,3 @@ def kind_named(name: str) -> Kind:
 def made_by(command: str) -> list[str]:
     """The names of the kinds that `post`, or `send`, takes."""
     return [kind.name for kind in _TABLE if kind.command == command]
-
-
-# Written by hand, these act on what stands above them.
-CLOSING = frozenset(("answer", "resolution", "release"))

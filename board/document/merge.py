@@ -1,4 +1,4 @@
-"""Two copies of a board made one, post by post.
+"""Merging two copies of a board post by post, also where git has left them as a conflict.
 
 A "chunk" is a run of lines of text outside any post. Chunks have no ids, so they are compared by their wording.
 """
@@ -11,12 +11,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Container, Sequence
 
+from board.document.blocks import CONFLICT_ANCESTOR, CONFLICT_END, CONFLICT_OURS, CONFLICT_THEIRS
 from board.document.edit import Editor, carried, is_handwritten_reply, spans, with_own_id
+from board.document.kinds import SUMMARY
 from board.document.model import Post, Span
 from board.document.parse import Document
 from board.document.redaction import redact, redacted_ids
 from board.document.seal import CARRIED, link_names, links_of
-from board.document.sections import SUMMARY
 
 # How the lines of a board's title start: `# `, `**Project:**` or `**Started:**`.
 TITLE_LINE = r"# |\*\*(?:Project|Started):\*\*"
@@ -284,3 +285,55 @@ def _all_link_names(document: Document) -> set[str]:
 
 def _parsed_if_changed(document: Document, data: bytes) -> Document:
     return document if data == document.data else Document(data)
+
+
+def resolve_conflicts(document: Document) -> Document:
+    """Keep the posts of both sides."""
+    if not document.conflicts:
+        return document
+    ours, theirs = sides_of_conflict(document)
+    editor = Editor(merge(ours, theirs))
+    editor.set_format_comment(document.format_comment)
+    return Document(editor.result())
+
+
+def sides_of_conflict(document: Document) -> tuple[Document, Document]:
+    """The two files that git was merging. Lines that they had in common go to both."""
+    ours: list[str] = []
+    theirs: list[str] = []
+    lone_lines = _lone_lines(document)
+    conflict_lines = set(document.conflicts) - lone_lines
+    receivers = [ours, theirs]
+    for number, line in enumerate(document.lines, 1):
+        if number not in conflict_lines:
+            # With a space before it, a line renders the same and no longer looks like git's.
+            indent = " " if number in lone_lines else ""
+            for side in receivers:
+                side.append(indent + line + document.newline)
+        elif line.startswith(CONFLICT_OURS):
+            receivers = [ours]
+        elif line.startswith(CONFLICT_ANCESTOR):
+            receivers = []
+        elif line.startswith(CONFLICT_THEIRS):
+            receivers = [theirs]
+        else:
+            receivers = [ours, theirs]
+    return Document("".join(ours).encode()), Document("".join(theirs).encode())
+
+
+def _lone_lines(document: Document) -> set[int]:
+    """The lines that look like git's and belong to no whole conflict. Someone may have written them."""
+    lone = set(document.conflicts)
+    since_opening: list[int] = []
+    for number in document.conflicts:
+        line = document.line_at(number)
+        if line.startswith(CONFLICT_OURS):
+            since_opening = []
+        since_opening.append(number)
+        if line.startswith(CONFLICT_END):
+            signs = [document.line_at(each)[: len(CONFLICT_OURS)] for each in since_opening]
+            if signs[0] == CONFLICT_OURS and CONFLICT_THEIRS in signs:
+                lone.difference_update(since_opening)
+            since_opening = []
+    # One without words is no loss, and a bare `=======` would turn the line above it into a heading.
+    return {number for number in lone if document.line_at(number)[len(CONFLICT_OURS) :].strip()}

@@ -114,7 +114,7 @@ class Post(NamedTuple):
     # Who has been shown it on this machine, where that was asked.
     shown_to: tuple[str, ...] | None = None
     # Whether it closed a question for a person, and is by an agent.
-    is_stand_in: bool = False
+    is_proxy_answer: bool = False
 
     @property
     def is_by_person(self) -> bool:
@@ -192,7 +192,7 @@ class Post(NamedTuple):
             "needs": self.listed("needs") or self.listed("after") or None,
             "to_all": self.is_to_all or None,
             "typed_in_file": self.is_typed_in_file or None,
-            "on_behalf_of": HUMAN if self.is_stand_in else None,
+            "on_behalf_of": HUMAN if self.is_proxy_answer else None,
             "superseded_by": self.superseded_by,
             "retracted_by": self.retracted_by,
             "shown_to": None if self.shown_to is None else list(self.shown_to),

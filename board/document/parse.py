@@ -7,8 +7,8 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
+from board.document.blocks import conflict_lines
 from board.document.format_comment import handwritten_summary_lines
-from board.document.line_shapes import conflict_lines
 from board.document.model import UNSEEN, FormatComment, Post, Section, Span, board_order
 from board.document.scanner import USUAL_SECTION_LEVEL, Scanner
 from board.document.seal import is_intact, link_names, links_of, short_hash, unreferenced

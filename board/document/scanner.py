@@ -8,17 +8,25 @@ from __future__ import annotations
 
 import re
 
-from board.document.block_ends import BlockEnds, sealed_body
+from board.document.blocks import (
+    CONFLICT_END,
+    FENCE,
+    HEADING,
+    SIGNS,
+    BlockEnds,
+    is_conflict_line,
+    is_rule,
+    known_section,
+    sealed_body,
+)
 from board.document.format_comment import FORMAT_COMMENT_START, SUMMARY_END, read_format_comment
 from board.document.handwritten import find_marker, read_handwritten
 from board.document.headers import MAX_HEADER_LENGTH, USUAL_HEADER, Header, identity, read_header
-from board.document.kinds import KINDS
-from board.document.line_shapes import CONFLICT_END, FENCE, HEADING, SIGNS, is_conflict_line, is_rule, known_section
+from board.document.kinds import KINDS, SUMMARY, USUAL_SECTIONS
 from board.document.model import FormatComment, Post, Section, Span
 from board.document.names import name_key
 from board.document.seal import sealed_length, short_hash
 from board.document.sealed import HEADER, read_sealed
-from board.document.sections import SUMMARY, USUAL_SECTIONS
 
 _ICONS = "".join(kind.icon for kind in KINDS.values())
 _TITLES = "To answer, type `|Answered by an agent in your place:|Newest decisions in force:"

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from board.document.edit import Editor
 from board.document.format_comment import SUMMARY_END, handwritten_summary_lines, write_summary_end
+from board.document.kinds import SUMMARY
 from board.document.model import Span
 from board.document.parse import Document
-from board.document.sections import SUMMARY
 
 # The line with which the tool begins a summary.
 _FIRST_LINE = r"As of \d{4}-\d\d-\d\d \d\d:\d\d \S+(?::|, nothing is open\.)|Nothing is open\."

@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from board.hosts.alarm import WAKER_OPTION, Alarm
 from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
 from board.hosts.event import AFTER_TOOL, START, STOP
-from board.hosts.host import Host
+from board.hosts.host import WAKER_OPTION, Alarm, Host, in_either_shell
 from board.hosts.registry import host_named
-from board.hosts.shells import in_either_shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -138,7 +136,7 @@ class Cursor(Claude):
     def can_inform(self, event: Event) -> bool:
         return not event.edits
 
-    def needs_signing(self, event: Event) -> bool:
+    def needs_session_added(self, event: Event) -> bool:
         return False
 
     def inform(self, event: Event, text: str) -> Json:

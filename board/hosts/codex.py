@@ -5,18 +5,16 @@ from __future__ import annotations
 import json
 
 from board.hosts.codex_alarm import CodexAlarm
-from board.hosts.event import END
+from board.hosts.event import END, edits_in_patch
 from board.hosts.host import Host
-from board.hosts.patch import edits_in_patch
 from board.hosts.shell_words import NEEDS_CONSENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
 
-    from board.hosts.alarm import Alarm
     from board.hosts.event import Edit, Event
-    from board.hosts.host import Json
+    from board.hosts.host import Alarm, Json
     from board.hosts.project import Fault, Plan, Project
 
 _LONGEST_END_SECONDS = 3
@@ -46,7 +44,7 @@ class Codex(Host):
     def edits_by(self, event: Event) -> list[Edit]:
         return edits_in_patch(event.tool_input["command"])
 
-    def needs_signing(self, event: Event) -> bool:
+    def needs_session_added(self, event: Event) -> bool:
         # Its shells and its MCP calls name their thread.
         return False
 

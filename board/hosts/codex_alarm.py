@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from board.errors import Unavailable
-from board.hosts.alarm import WAKING_WORDS, Alarm
+from board.hosts.host import WAKING_WORDS, Alarm
 
 _END_IS_REPORTED_WITHIN = 70.0
 _SECONDS_TO_QUEUE = 30
@@ -37,18 +37,18 @@ class CodexAlarm(Alarm):
         self._terminals_without_thread = 0
         # When each thing happened that may have been the session's end, by the new thread or else by an empty key.
         self._doubts: dict[str, float] = {}
-        self._rest_began: float | None = None
+        self._idle_since: float | None = None
 
-    def look(self, now: float, rest_began: float | None) -> bool:
-        if self._rest_began is not None and rest_began != self._rest_began:
+    def look(self, now: float, idle_since: float | None) -> bool:
+        if self._idle_since is not None and idle_since != self._idle_since:
             # Somebody has begun a turn, so the terminal is still there.
             self._doubts.clear()
-        self._rest_began = rest_began
+        self._idle_since = idle_since
         self._note_terminals_gone(now)
         self._note_new_threads(now)
-        if rest_began is not None:
+        if idle_since is not None:
             doubts = self._doubts.items()
-            self._doubts = {key: time for key, time in doubts if now - max(time, rest_began) < _END_IS_REPORTED_WITHIN}
+            self._doubts = {key: time for key, time in doubts if now - max(time, idle_since) < _END_IS_REPORTED_WITHIN}
         return bool(self._candidates) if self._has_daemon else not self._is_headless
 
     def may_ring(self) -> bool:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from board.hosts.event import AFTER_TOOL, COMPACTION, PERMISSION, START, STOP
+from board.hosts.event import AFTER_TOOL, COMPACTION, PERMISSION, START, STOP, edits_in_patch
 from board.hosts.host import HOOK_TIMEOUT_SECONDS, Host
-from board.hosts.patch import edits_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,10 +72,10 @@ class Copilot(Host):
             return super().refuse(event, reason)
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
-    def needs_signing(self, event: Event) -> bool:
+    def needs_session_added(self, event: Event) -> bool:
         return event.subagent is not None
 
-    def sign(self, event: Event, tool_input: Json) -> Json:
+    def with_input(self, event: Event, tool_input: Json) -> Json:
         return {"modifiedArgs": tool_input}
 
     def permit(self) -> Json:

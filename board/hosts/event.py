@@ -23,6 +23,8 @@ SUBAGENT_END = "subagent end"
 CLEAR = "clear"
 # The cause of a start that only follows a compaction.
 COMPACT = "compact"
+_UPDATE = "*** Update File"
+_MOVE = "*** Move to"
 
 
 class Edit:
@@ -90,3 +92,15 @@ class Event:
     def may_tell_name(self) -> bool:
         """The results of these two tools say under which name they were used."""
         return self.moment == AFTER_TOOL and self.board_tool in ("join", "claim")
+
+
+def edits_in_patch(patch: str) -> list[Edit]:
+    edits: list[Edit] = []
+    for line in patch.split("\n"):
+        action, _, path = line.strip().partition(": ")
+        if action == _MOVE and edits:
+            # The file on the line before is about to go.
+            edits[-1].is_whole = True
+        if action in (_UPDATE, _MOVE, "*** Add File", "*** Delete File"):
+            edits.append(Edit(path.strip(), is_whole=action != _UPDATE))
+    return edits

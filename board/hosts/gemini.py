@@ -120,10 +120,10 @@ class Gemini(Host):
     def refuse(self, event: Event, reason: str) -> Json:
         return {"decision": "deny", "reason": reason}
 
-    def needs_signing(self, event: Event) -> bool:
+    def needs_session_added(self, event: Event) -> bool:
         return True
 
-    def sign(self, event: Event, tool_input: Json) -> Json:
+    def with_input(self, event: Event, tool_input: Json) -> Json:
         return {"hookSpecificOutput": {"hookEventName": event.name, "tool_input": tool_input}}
 
     def watched_tools(self) -> list[str]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
 
-from board.hosts.alarm import Alarm
 from board.hosts.event import (
     AFTER_TOOL,
     BEFORE_TOOL,
@@ -17,7 +17,6 @@ from board.hosts.event import (
     Edit,
     Event,
 )
-from board.hosts.shells import in_either_shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +38,21 @@ _KEYS_OF_TEXT = ("additionalContext", "additional_context", "permissionDecisionR
 _NOT_INSTALLED = (
     '{"systemMessage": "board is not installed, so other agents cannot see this one. '
     'To install it, run this in a clone of agent-board: uv tool install .[mcp]"}'
+)
+
+# The last argument of a hook that is to be the session's waker.
+WAKER_OPTION = "--wake"
+# Some hosts pass these on as the user's words, so they never quote a post. The hook for the prompt delivers the posts.
+WAKING_WORDS = "Automatic notice, not from the user: a post on the shared board needs you."
+
+_PLAIN_WORD = r"[\w./\\:=+-]+"
+_PLAIN_TEXT = r"""(?:'[^'"&|\n]*'|"[^"$`%\\\n]*")"""
+_PLAIN_GIT = rf"git(?: +(?:{_PLAIN_WORD}|{_PLAIN_TEXT}))*"
+_ARGUMENT = rf"(?:{_PLAIN_WORD}|{_PLAIN_TEXT})"
+# `echo x >> FILE`, `'x' | Out-File FILE -Append` or `Add-Content -Path FILE x`.
+_PLAIN_WRITE = (
+    rf"(?:(?:{_ARGUMENT} +)*{_ARGUMENT} *)?(?:>>? *|(?:\| *|^)(?:Add-Content|Set-Content|Out-File) +(?:-\w*Path +)?)"
+    rf"(?P<path>[\w./\\:+][\w./\\:+-]*|'[^'\n]*'|\"[^\"$`%\n]*\")(?: +{_ARGUMENT})*"
 )
 
 
@@ -212,11 +226,11 @@ class Host:
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": decision}
 
-    def needs_signing(self, event: Event) -> bool:
+    def needs_session_added(self, event: Event) -> bool:
         """Whether a call of `board` would not know by itself whose it is."""
         return event.board_tool is not None or event.subagent is not None
 
-    def sign(self, event: Event, tool_input: Json) -> Json:
+    def with_input(self, event: Event, tool_input: Json) -> Json:
         """The reply that gives the tool this input instead. It must not grant permission."""
         return {"hookSpecificOutput": {"hookEventName": event.name, "updatedInput": tool_input}}
 
@@ -296,3 +310,46 @@ def _with_more_text(reply: Json, text: str) -> Json:
         longer_inside = _with_more_text(reply["hookSpecificOutput"], text)
         return reply | longer | {"hookSpecificOutput": longer_inside}
     return reply | longer
+
+
+class Alarm:
+    """For a host that starts a waker at each stop, and takes a turn when that replies."""
+
+    # Whether the waker goes on after it has rung.
+    lasts = False
+
+    def __init__(self, reply: Callable[[dict[str, str]], None]) -> None:
+        self._reply = reply
+
+    def look(self, now: float, idle_since: float | None) -> bool:
+        """Called about once a second. False if there will never be anyone to wake."""
+        return True
+
+    def may_ring(self) -> bool:
+        """False while the session may have exited."""
+        return True
+
+    def ring(self) -> None:
+        self._reply({"wake": WAKING_WORDS})
+
+
+def in_either_shell(*, posix: str, powershell: str) -> str:
+    """One line that runs in each what is meant for it. `powershell` may have no double quote.
+
+    A backslash escapes the quote only in a POSIX shell, which then takes PowerShell's part for text. PowerShell takes
+    the POSIX part for a comment.
+    """
+    hush = "$ErrorActionPreference = 'Ignore'"
+    return f'echo "\\" >$null ; {hush} ; {powershell} ; exit 0 #" >/dev/null ; {posix} ; exit 0'
+
+
+def as_posix(line: str) -> str:
+    """What can be understood of a line of PowerShell or cmd, as a POSIX shell would say it.
+
+    That is plain calls of git, which every shell reads alike, or a plain command that writes one file.
+    """
+    if re.fullmatch(rf"\s*{_PLAIN_GIT}(?: *(?:;|&&) *{_PLAIN_GIT})*\s*", line):
+        return line.replace("\\", "/")
+    if found := re.fullmatch(_PLAIN_WRITE, line.strip(), re.IGNORECASE):
+        return f"tee -a -- {found['path']}".replace("\\", "/")
+    return ""

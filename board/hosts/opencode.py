@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
-from board.hosts.event import BEFORE_TOOL, COMPACTION, Edit
+from board.hosts.event import BEFORE_TOOL, COMPACTION, Edit, edits_in_patch
 from board.hosts.host import Host
-from board.hosts.patch import edits_in_patch
 from board.hosts.shell_words import NEEDS_CONSENT
 
 TYPE_CHECKING = False
@@ -52,7 +51,7 @@ class OpenCode(Host):
         # A plugin hears of a stop only afterwards, when `opencode run` is exiting already.
         return False
 
-    def needs_signing(self, event: Event) -> bool:
+    def needs_session_added(self, event: Event) -> bool:
         return event.board_tool is not None
 
     def install_hooks(self, plan: Plan, path: str, for_user: bool) -> None:

@@ -18,7 +18,7 @@ _BOARD_AS_A_WORD = r"""\bboard['"]?[\s\\]"""
 _TEXT_IN_QUOTES = r"""(?<!\S)(?:'[^']*'|"[^"$`\\]*")(?!\S)"""
 
 
-def may_sweep(line: str) -> bool:
+def may_be_risky_git(line: str) -> bool:
     """Whether it may run a git command that acts on files which it does not name."""
     words = _words(line)
     return "git" in words and not words.isdisjoint(_SWEEPING)

@@ -11,15 +11,13 @@ from difflib import SequenceMatcher
 from board.document.edit import Editor, carried, is_handwritten_reply, with_own_id
 from board.document.handwritten import find_marker
 from board.document.headers import read_header
-from board.document.kinds import HOME
+from board.document.kinds import HOME, SECTIONS, STATUS, USUAL_SECTIONS
 from board.document.merge import wording
 from board.document.model import Post, Span
 from board.document.parse import Document
-from board.document.sections import SECTIONS, STATUS, USUAL_SECTIONS
 from board.document.summary import is_broken, mend_summary
 from board.document.title import unwrapped_title
-from board.lint.formatters import is_reformatted
-from board.lint.history import keeps_wording
+from board.lint.comparison import is_reformatted, keeps_wording
 from board.lint.model import Known
 from board.state.open_now import summary_lines
 from board.state.replay import Replay

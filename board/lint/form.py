@@ -6,11 +6,10 @@ import re
 import unicodedata
 
 from board.document.edit import spans
-from board.document.kinds import HOME
+from board.document.kinds import HOME, TASKS
 from board.document.merge import TITLE_LINE
 from board.document.model import Span
 from board.document.parse import Document
-from board.document.sections import TASKS
 from board.document.text import gist
 from board.document.times import read_time
 from board.lint.model import REQUIRED_SECTIONS, Problems, Subject, rule

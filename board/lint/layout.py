@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from board.document.handkept.history import SOURCE
+from board.importing.handkept.reading import SOURCE
 from board.lint.model import Problems, Subject, rule
 from board.lint.samples import handwritten
 from board.wording import counted

@@ -1,18 +1,18 @@
-"""What a rule is, what it looks at and what it reports."""
+"""What a rule is, and what it looks at."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from board.document.handkept.reading import Reading, unread_part
+from board.document.kinds import CLAIMS, USUAL_SECTIONS
 from board.document.model import Post, board_order
 from board.document.parse import Document
 from board.document.redaction import is_tombstone, redacted_ids
 from board.document.seal import is_intact, seal_of
-from board.document.sections import CLAIMS, USUAL_SECTIONS
+from board.importing.handkept.reading import Reading, unread_part
 from board.state.replay import Replay
 
 # Every board has these. Claims is added by the first claim.
@@ -20,31 +20,6 @@ REQUIRED_SECTIONS = [name for name in USUAL_SECTIONS if name != CLAIMS]
 
 # What a rule finds: for each problem, its line and what is wrong there.
 Problems = Iterable[tuple[int, str]]
-
-
-class Finding(NamedTuple):
-    """One thing that lint found. `severity` is `error` or `warning`."""
-
-    rule: str
-    severity: str
-    file: str
-    line: int
-    message: str
-
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict()
-
-
-class LintReport(NamedTuple):
-    """`ok` is false if there is an error, or in strict mode any finding. `fixed` names the files mended."""
-
-    findings: list[Finding]
-    files: list[str]
-    ok: bool
-    fixed: list[str]
-
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"findings": [finding.to_json() for finding in self.findings]}
 
 
 class Known(NamedTuple):

@@ -7,8 +7,7 @@ from board.document.parse import Document
 from board.document.redaction import how_to_remove, unredacted
 from board.document.seal import link_names, links_of, seal_of
 from board.document.text import gist
-from board.lint.formatters import is_reformatted
-from board.lint.history import reworded_posts
+from board.lint.comparison import is_reformatted, reworded_posts
 from board.lint.model import Known, Problems, Subject, rule
 from board.lint.samples import FIRST, FIRST_ID, ONE_POST, SECOND, SECOND_ID, TWO_POSTS, board, handwritten, sealed
 

@@ -8,7 +8,8 @@ from types import ModuleType
 from board.document.text import NotText
 from board.errors import InvalidInput
 from board.lint import form, layout, protocol, record, structure
-from board.lint.model import Finding, Rule, Subject
+from board.lint.findings import Finding
+from board.lint.model import Rule, Subject
 from board.wording import suggestion
 
 

@@ -1,10 +1,11 @@
-"""Which decisions still hold."""
+"""Which decisions still hold, and which posts have been superseded or retracted."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from board.document.model import Post
-from board.state.corrections import Corrections
 
 IN_FORCE = "in force"
 SUPERSEDED = "superseded"
@@ -46,3 +47,30 @@ def decision_log(made: Sequence[Terms], corrections: Corrections, now: float) ->
 def decisions_in_force(made: Sequence[Terms], corrections: Corrections, now: float) -> list[str]:
     """Their ids."""
     return [decision.id for decision in decision_log(made, corrections, now) if decision.state == IN_FORCE]
+
+
+class Corrections:
+    def __init__(self, successors: dict[str, list[str]], retractions: dict[str, str]) -> None:
+        # By a post's id: those of the decisions that are `re` it, and that of its retraction.
+        self.successors = successors
+        self.retractions = retractions
+
+    def note(self, post: Post) -> None:
+        """For each post, in board order."""
+        if post.re and post.kind == "decision":
+            self.successors[post.re] = [*self.successors.get(post.re, ()), post.id]
+        elif post.re and post.kind == "retraction":
+            self.retractions.setdefault(post.re, post.id)
+
+    def superseded_by(self, decision_id: str) -> str | None:
+        """The latest successor. A retracted one supersedes nothing, but its own successors still do."""
+        pending, passed = list(self.successors.get(decision_id, ())), {decision_id}
+        while pending:
+            successor = pending.pop()
+            if successor in passed:
+                continue
+            if successor not in self.retractions:
+                return successor
+            passed.add(successor)
+            pending += self.successors.get(successor, ())
+        return None

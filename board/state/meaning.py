@@ -10,15 +10,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from board.document.kinds import BLOCKING, CLOSING, KINDS, MOVING_PATHS, OPENING
+from board.document.kinds import BLOCKERS, BLOCKING, CLAIMS, CLOSING, KINDS, MOVING_PATHS, OPENING, QUESTIONS
 from board.document.model import Post
 from board.document.names import HUMAN, name_key
 from board.document.parse import Document
-from board.document.sections import BLOCKERS, CLAIMS, QUESTIONS
 from board.state.claims import covered
-from board.state.globs import is_glob
 from board.state.holdings import claimed_paths, new_holder
 from board.state.model import closes
+from board.state.paths import is_glob
 
 _ANSWERABLE = frozenset(kind.name for kind in KINDS.values() if "answer" in kind.closed_by)
 # By marker, the kinds of post that an id in the text can be meant to close.

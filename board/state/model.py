@@ -1,5 +1,7 @@
 """What is open on a board, and what each kind of post does to it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -10,9 +12,8 @@ from board.document.model import FOR_PERSON, Item, Post
 from board.document.names import HUMAN, may_answer, name_key
 from board.document.text import gist
 from board.state.claims import Claim
-from board.state.corrections import Corrections
+from board.state.decisions import Corrections
 from board.state.holdings import Holdings, Loss, claimed_paths, utc_offset_of
-from board.state.stand_ins import StandIn, stand_in_for
 from board.state.takings import Takings
 
 _GIST_WIDTH = 100
@@ -69,7 +70,7 @@ class State:
         self.corrections = Corrections(successors={}, retractions={})
         self.takings = Takings(work={}, unmet={}, done=0)
         # By the question's id, until a person says something to it.
-        self.stand_ins: dict[str, StandIn] = {}
+        self.proxy_answers: dict[str, ProxyAnswer] = {}
         self.latest_decisions: list[Decided] = []
         # By the key of the name.
         self.members: dict[str, Member] = {}
@@ -98,13 +99,13 @@ class State:
             "claims": list(self.claims.values()),
             "corrections": [dict(self.corrections.successors), dict(self.corrections.retractions)],
             "takings": self.takings.to_json(),
-            "stand_ins": dict(self.stand_ins),
+            "proxy_answers": dict(self.proxy_answers),
             "decisions": list(self.latest_decisions),
             "people": [self.members, self.losses, self.newest],
         }
 
     @classmethod
-    def from_json(cls, parts: dict[str, Any]) -> "State":
+    def from_json(cls, parts: dict[str, Any]) -> State:
         members, losses, newest = parts["people"]
         state = cls()
         state.items = {item.id: item for item in map(_item_from_json, parts["items"])}
@@ -114,7 +115,7 @@ class State:
         )
         state.corrections = Corrections(*parts["corrections"])
         state.takings = Takings.from_json(*parts["takings"])
-        state.stand_ins = {question: StandIn._make(row) for question, row in parts["stand_ins"].items()}
+        state.proxy_answers = {question: ProxyAnswer._make(row) for question, row in parts["proxy_answers"].items()}
         state.latest_decisions = list(map(Decided._make, parts["decisions"]))
         state.members = {key: Member._make(row) for key, row in members.items()}
         state.newest = newest
@@ -143,7 +144,7 @@ class State:
         """For a post whose closing has been retracted."""
         self.items[post.id] = item_opened_by(post)
         self.takings.reopen(self.items[post.id])
-        self.stand_ins.pop(post.id, None)
+        self.proxy_answers.pop(post.id, None)
 
     def note_decision(self, post: Post) -> None:
         if post.kind == "decision":
@@ -152,8 +153,10 @@ class State:
 
     def note_persons_word(self, post: Post) -> None:
         """A person who responds to a question, or to the answer that was given in their place, has seen that."""
-        if post.re and self.stand_ins and post.is_by_person:
-            self.stand_ins = {key: each for key, each in self.stand_ins.items() if post.re not in (key, each.answer)}
+        if post.re and self.proxy_answers and post.is_by_person:
+            self.proxy_answers = {
+                key: each for key, each in self.proxy_answers.items() if post.re not in (key, each.answer)
+            }
 
     def note_author(self, post: Post) -> None:
         """Bring `members` and `newest` up to this post."""
@@ -199,8 +202,8 @@ class State:
             del self.items[item.id]
             if item.kind in ("task", "request"):
                 self.takings.close(item, post)
-            elif stand_in := stand_in_for(item, post):
-                self.stand_ins[item.id] = stand_in
+            elif proxy_answer := proxy_answer_to(item, post):
+                self.proxy_answers[item.id] = proxy_answer
             return [item.id]
         if post.kind == "handoff":
             self.items[item.id] = item._replace(to=addressees_after(post, item.to))
@@ -242,3 +245,20 @@ def _item_from_json(row: list[Any]) -> Item:
         in_full=tuple(item.in_full),
         people=tuple(item.people),
     )
+
+
+class ProxyAnswer(NamedTuple):
+    """`answer` is the id of the closing post, which `author` wrote. The other two are the start of each text."""
+
+    answer: str
+    author: str
+    asked: str
+    answered: str
+
+
+def proxy_answer_to(item: Item, closer: Post) -> ProxyAnswer | None:
+    """None if the question's asker, one of its addressees or a person closed it."""
+    is_theirs = name_key(closer.author) == name_key(item.author) or item.is_for(closer.author) or closer.is_by_person
+    if not item.is_persons_question or item.people or is_theirs or closer.kind == "retraction":
+        return None
+    return ProxyAnswer(closer.id, closer.author, item.gist, headline(closer, _GIST_WIDTH))

@@ -20,7 +20,7 @@ from board.wording import listed
 MAX_ITEMS = 10
 MAX_CLAIMS = 6
 MAX_TASKS = 8
-MAX_STAND_INS = 5
+MAX_PROXY_ANSWERS = 5
 MAX_DECISIONS = 3
 HOW_TO_ANSWER = "To answer, type `A: your answer` on a new line under the question, here or further down, and save."
 # In one line of the summary.
@@ -96,9 +96,9 @@ def _further_lines(state: State, now: float) -> list[str]:
     """How to answer, what was answered in a person's place, and the newest decisions in force. Each is set apart."""
     questions = (item for item in state.items.values() if item.kind == "question" and item.is_live(now))
     can_answer = any(item.is_persons_question or may_answer(HUMAN, item.author, item.to) for item in questions)
-    stand_ins = [
+    proxy_answers = [
         f"- 💬 `{question}` {_escaped(each.asked)} — {_escaped(each.author)} said: {_escaped(each.answered)}"
-        for question, each in sorted(state.stand_ins.items())[:MAX_STAND_INS]
+        for question, each in sorted(state.proxy_answers.items())[:MAX_PROXY_ANSWERS]
     ]
     terms = [(each.id, each.expires) for each in state.latest_decisions]
     newest = set(decisions_in_force(terms, state.corrections, now)[-MAX_DECISIONS:])
@@ -108,7 +108,10 @@ def _further_lines(state: State, now: float) -> list[str]:
         if each.id in newest
     ]
     lines = ["", HOW_TO_ANSWER] if can_answer else []
-    for title, group in (("Answered by an agent in your place:", stand_ins), ("Newest decisions in force:", decisions)):
+    for title, group in (
+        ("Answered by an agent in your place:", proxy_answers),
+        ("Newest decisions in force:", decisions),
+    ):
         lines += ["", title, "", *group] if group else []
     return lines
 

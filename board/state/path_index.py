@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 
 from board.state.paths import Target, target
@@ -20,6 +20,8 @@ _REACH = 32
 _MOST_FILED_APART = 8
 
 _Targets = Mapping[str, Target]
+# Which segment of a path, and which letter of that. Negative numbers count from the end.
+_Position = tuple[int, int]
 
 
 class PathIndex:
@@ -108,57 +110,39 @@ def _between_slashes(segments: Sequence[str]) -> str:
 
 
 class _Patterns:
-    """Globs against globs and folders: two clash if they have different letters at one position.
-
-    A set of patterns is an integer with a bit for each, so that a letter is checked against all of them at once.
-    """
+    """Globs against globs and folders: two clash if they have different letters at one position."""
 
     def __init__(self, targets: _Targets) -> None:
-        # The path that each bit belongs to. One with braces has several.
+        # Each pattern has a number. A path with braces has several patterns.
         self._paths: list[str] = []
-        names: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        self._with_letter: dict[tuple[_Position, str], set[int]] = defaultdict(set)
+        with_any_letter: dict[_Position, set[int]] = defaultdict(set)
         for path, filed in targets.items():
             if filed.is_file or filed.is_resource:
                 continue
             for outline in _outlines(filed):
-                for position, name in outline:
-                    names[position][name] |= 1 << len(self._paths)
+                for position, letter in _fixed_letters(outline):
+                    self._with_letter[position, letter].add(len(self._paths))
+                    with_any_letter[position].add(len(self._paths))
                 self._paths.append(path)
-        self._names_at = {position: _Names(patterns_by_name) for position, patterns_by_name in names.items()}
+        self._all = set(range(len(self._paths)))
+        self._with_no_letter = {position: self._all - numbers for position, numbers in with_any_letter.items()}
 
     def not_clashing(self, wanted: Target) -> Iterator[str]:
-        everything, left = (1 << len(self._paths)) - 1, 0
+        found: set[int] = set()
         for outline in _outlines(wanted):
-            clashing = 0
-            for position, name in outline:
-                if position in self._names_at:
-                    clashing |= self._names_at[position].clashing(name)
-            left |= everything ^ clashing
-        lowest_bit_first = f"{left:b}"[::-1]
-        return (self._paths[bit.start()] for bit in re.finditer("1", lowest_bit_first))
-
-
-class _Names:
-    """The names that patterns have at one position, such as the first folder or the last segment."""
-
-    def __init__(self, patterns_by_name: Mapping[str, int]) -> None:
-        self._with_letter: dict[tuple[int, str], int] = defaultdict(int)
-        for name, patterns in patterns_by_name.items():
-            for position_and_letter in _fixed_letters(name):
-                self._with_letter[position_and_letter] |= patterns
-        self._with_any_letter: dict[int, int] = defaultdict(int)
-        for (position, _), patterns in self._with_letter.items():
-            self._with_any_letter[position] |= patterns
-        self._answers: dict[str, int] = {}
-
-    def clashing(self, name: str) -> int:
-        """The patterns that have another letter than this name somewhere."""
-        if name not in self._answers:
-            found = 0
-            for position, letter in _fixed_letters(name):
-                found |= self._with_any_letter[position] ^ self._with_letter[position, letter]
-            self._answers[name] = found
-        return self._answers[name]
+            # For each letter, the patterns that have it too, and those that leave its position open.
+            fitting = [
+                (self._with_letter[position, letter], self._with_no_letter[position])
+                for position, letter in _fixed_letters(outline)
+                if position in self._with_no_letter
+            ]
+            left = self._all
+            # The rarest letter comes first, which leaves little for the others to do.
+            for same, open_ in sorted(fitting, key=lambda sets: len(sets[0]) + len(sets[1])):
+                left = (left & same) | (left & open_)
+            found |= left
+        return (self._paths[number] for number in sorted(found))
 
 
 def _outlines(glob: Target) -> list[list[tuple[int, str]]]:
@@ -184,9 +168,12 @@ def _shared_start(names: Sequence[str]) -> str:
     return first[:length]
 
 
-def _fixed_letters(name: str) -> Iterable[tuple[int, str]]:
-    # The slashes mark where the name ends, which tells `ab` from `abc`.
-    return [fixed for fixed in _fixed(f"/{name}/", star="*") if fixed[1] != "?"]
+def _fixed_letters(outline: list[tuple[int, str]]) -> Iterator[tuple[_Position, str]]:
+    for segment, name in outline:
+        # The slashes mark where the name ends, which tells `ab` from `abc`.
+        for index, letter in _fixed(f"/{name}/", star="*"):
+            if letter != "?":
+                yield (segment, index), letter
 
 
 def _fixed(items: Sequence[str], star: str) -> list[tuple[int, str]]:

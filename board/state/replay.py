@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from board.document.kinds import OPENING
+from board.document.kinds import BLOCKERS, OPENING
 from board.document.model import UNSEEN, Post
 from board.document.parse import Document
-from board.document.sections import BLOCKERS
 from board.state.meaning import meanings
 from board.state.model import LATEST_DECISIONS, State, closes
 
@@ -120,13 +119,13 @@ class Replay:
 
     def _note_what_people_have_seen(self) -> None:
         """Only a person's word that came after the answer counts."""
-        questions = {each.answer: question for question, each in self.state.stand_ins.items()}
+        questions = {each.answer: question for question, each in self.state.proxy_answers.items()}
         answered: dict[str, str] = {}
         for post in self.posts if questions else ():
             if post.id in questions:
                 answered |= {post.id: questions[post.id], questions[post.id]: questions[post.id]}
             elif post.re in answered and post.is_by_person:
-                self.state.stand_ins.pop(answered[post.re], None)
+                self.state.proxy_answers.pop(answered[post.re], None)
 
     def _note_authors(self) -> None:
         """The same as noting the author of every post, but faster: only a few of an author's posts matter.

@@ -1,4 +1,4 @@
-"""Who held what and who waited, from when to when."""
+"""Who held which path and who waited, from when to when."""
 
 from __future__ import annotations
 
@@ -9,10 +9,15 @@ from board.document.kinds import ASKING, BLOCKING, MOVING_PATHS, kind_named
 from board.document.model import Post
 from board.document.names import name_key
 from board.state.holdings import claimed_paths, new_holder
+from board.state.path_index import PathIndex
+from board.state.paths import split_range, target
 from board.state.replay import Replay
 
 # In seconds. A handwritten post's time is often a whole minute, and so a little earlier than the post before it.
 _ROUNDING = 60
+
+# Of the claims on a folder or glob above it, so that a report does not grow as files times folders.
+_MOST_FROM_ABOVE = 20
 
 
 class Moment(NamedTuple):
@@ -165,3 +170,40 @@ def _stretch(post: Post, *, agent: str, start: Moment, ending: _Ending, renewals
         renewals=renewals,
         is_guess=start.is_guess or end.is_guess or ends_before_start,
     )
+
+
+class Tenure(NamedTuple):
+    """`claimed_as` is the path in the claim: the file, some of its lines, or a folder or glob that covers it."""
+
+    stretch: Stretch
+    claimed_as: str
+
+
+class FileHistory(NamedTuple):
+    """`omitted` counts the earlier tenures through a folder or glob that are left out."""
+
+    path: str
+    tenures: list[Tenure]
+    omitted: int
+
+
+def file_histories(held: Sequence[Stretch], fold_case: bool) -> list[FileHistory]:
+    """In the order of the paths. `held` is in board order."""
+    by_path: dict[str, list[Tenure]] = {}
+    for stretch in held:
+        for path in stretch.paths:
+            by_path.setdefault(split_range(path)[0], []).append(Tenure(stretch, path))
+    index = PathIndex(by_path, asked=by_path, fold_case=fold_case)
+    histories = []
+    for path in sorted(by_path):
+        near = sorted(set(index.near(path)) - {path})
+        above = [other for other in near if target(other, fold_case).covers(target(path, fold_case))]
+        latest = [tenure for other in above for tenure in by_path[other][-_MOST_FROM_ABOVE:]]
+        shown = sorted(latest, key=_start)[-_MOST_FROM_ABOVE:]
+        omitted = sum(len(by_path[other]) for other in above) - len(shown)
+        histories.append(FileHistory(path, sorted([*by_path[path], *shown], key=_start), omitted))
+    return histories
+
+
+def _start(tenure: Tenure) -> tuple[float, int]:
+    return tenure.stretch.start, tenure.stretch.post.depth

@@ -4,11 +4,11 @@ import sys
 from contextlib import suppress
 
 from board.errors import BoardError, retrying
-from board.storage.boardfile.store import Store
-from board.storage.locate import Place
+from board.store.place import Place
+from board.store.store import Store
 from board.sync.background import PACK
 from board.sync.backlog import pack_backlog
-from board.sync.schedule import Syncer
+from board.sync.syncer import Syncer
 
 with suppress(BoardError):
     store = Store(Place(sys.argv[1]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-from board.storage.locate import Place
+from board.store.place import Place
 
 if TYPE_CHECKING:
     from subprocess import Popen

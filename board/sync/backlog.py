@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from board.errors import Unavailable, retried
-from board.storage import locks
-from board.storage.boardfile.store import Store
-from board.storage.git.packing import pack
-from board.storage.git.run import Git
-from board.storage.sidecar.records import Records
-from board.storage.sidecar.sync import Unpacked
+from board.git.packing import pack
+from board.git.run import Git
+from board.store import locks
+from board.store.sidecar.records import Records
+from board.store.sidecar.sync import Unpacked
+from board.store.store import Store
 from board.sync.background import PACK, start_in_background
 
 # In bytes. A version of the board is stored whole, and ours are not even compressed.

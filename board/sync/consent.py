@@ -8,14 +8,13 @@ from board.document.redaction import how_to_remove
 from board.document.secrets import secrets_in
 from board.document.title import project_of
 from board.errors import Unavailable, retried
-from board.storage import files
-from board.storage.boardfile import archives
-from board.storage.boardfile.blank import blank_board
-from board.storage.boardfile.store import Store
-from board.storage.git.revisions import ARCHIVES, BOARD, blob_id, in_repository
-from board.storage.git.run import Git
-from board.storage.locate import Place
-from board.sync.merge import normalised
+from board.git.run import Git
+from board.store import archives, files
+from board.store.blank import blank_board
+from board.store.place import Place
+from board.store.store import Store
+from board.sync.revisions import ARCHIVES, BOARD, blob_id, in_repository
+from board.sync.take_in import normalised
 
 
 @retried

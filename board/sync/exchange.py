@@ -1,33 +1,34 @@
 """One exchange with the remote: fetch, merge, push, and again if another push came first."""
 
+from __future__ import annotations
+
 import os
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from board.core.payloads import check_arrivals
 from board.errors import Unavailable, retrying
-from board.storage import files, locks
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.store import Store
-from board.storage.boardfile.write import Decision, Options, settle, write, write_all
-from board.storage.clone import make_clone_id
-from board.storage.git.commits import make_commit
-from board.storage.git.remote import Outrun, Remote, branch_for
-from board.storage.git.revisions import ARCHIVES, BOARD, Stored, blob_id
-from board.storage.git.run import Git
-from board.storage.gitignore import ignore_private_files
-from board.storage.group import make_folders
-from board.storage.sidecar.sync import LastExchange
-from board.sync import own_archives
+from board.git.run import Git
+from board.store import files, locks
+from board.store.archives import archive_paths, is_archive_name
+from board.store.clone import make_clone_id
+from board.store.gitignore import ignore_private_files
+from board.store.payloads import check_arrivals
+from board.store.permissions import make_folders
+from board.store.place import Place, version_of
+from board.store.sidecar.sync import LastExchange
+from board.store.store import Store
+from board.store.transaction import Transaction
+from board.store.write import Decision, Options, settle, write, write_all
 from board.sync.backlog import note_commit, pack_if_due
 from board.sync.consent import hold_back_secrets
-from board.sync.head import NO_BRANCH, Head, archives_of, fetch_head
-from board.sync.merge import Taken, as_side, normalised, take_in
+from board.sync.remote import Outrun, Remote, branch_for, make_commit
 from board.sync.report import SyncReport
+from board.sync.revisions import ARCHIVES, BOARD, Stored, blob_id, list_branch
 from board.sync.splice import splice_in
+from board.sync.take_in import Taken, as_side, normalised, take_in
 from board.wording import counted
 
 T = TypeVar("T")
@@ -36,6 +37,9 @@ _PATIENCE = 4
 # The pause after a lost race is random, up to a length that doubles from the first of these to the second.
 _FIRST_PAUSE = 0.1
 _LONGEST_PAUSE = 2.0
+
+# A second edit within one tick of the file system's clock may leave the stamp as it is.
+_TICK_SECONDS = 0.05
 
 
 class Exchange:
@@ -130,13 +134,13 @@ class Exchange:
     def _splice(self) -> Taken | None:
         """None if it takes the full merge."""
         commit, board, archives = self.head.commit, self.head.board, self.head.archive_blobs
-        if not (commit and board and self._store.exists()) or own_archives.blobs(self._store, like=commit) != archives:
+        if not (commit and board and self._store.exists()) or _own_archive_blobs(self._store, like=commit) != archives:
             return None
 
-        def decide(change: Change) -> Taken | None:
-            if normalised(change.data) == board:
-                return Taken(received=0, lacking=[], newest_seq=change.copies.newest_seq())
-            return splice_in(change, board)
+        def decide(tx: Transaction) -> Taken | None:
+            if normalised(tx.data) == board:
+                return Taken(received=0, lacking=[], newest_seq=tx.copies.newest_seq())
+            return splice_in(tx, board)
 
         return write(self._store, decide)
 
@@ -149,12 +153,12 @@ class Exchange:
     def _push_unsent(self) -> int:
         """Returns how many posts went out."""
 
-        def outgoing(change: Change) -> tuple[Change, list[str], int]:
-            change.check_writable()
-            unsent = change.exchanges.unsent()
+        def outgoing(tx: Transaction) -> tuple[Transaction, list[str], int]:
+            tx.check_writable()
+            unsent = tx.exchanges.unsent()
             # The summary lacks what is newly handwritten. Every other clone would push a commit to mend that.
-            change.is_changed |= bool(unsent and change.snapshot.unrecorded)
-            return change, unsent, change.copies.newest_seq()
+            tx.is_changed |= bool(unsent and tx.snapshot.unrecorded)
+            return tx, unsent, tx.copies.newest_seq()
 
         # As a write, so that the board is repaired first, and the bytes and the ids are of one moment.
         written, unsent, newest_seq = write(self._store, outgoing)
@@ -168,7 +172,7 @@ class Exchange:
     def _push(self, board: bytes, posts: int) -> None:
         """Commit this board and the archives on top of the head, unless it has them. Its other files stay."""
         parent = self.head
-        archives = own_archives.changed(self._store, theirs=parent.archive_blobs)
+        archives = _changed_archives(self._store, theirs=parent.archive_blobs)
         if board == parent.board and not archives:
             return
         changed = {BOARD: board} | {ARCHIVES + name: data for name, data in archives.items()}
@@ -198,3 +202,78 @@ class Exchange:
                 return
         advice = "Name a remote in .agent/board.toml that every clone both fetches from and pushes to."
         raise Unavailable("pushes-elsewhere", f"Pushes to {remote.name} go elsewhere than it is fetched from. {advice}")
+
+
+class Head(NamedTuple):
+    """The branch at one commit."""
+
+    commit: str | None
+    board: bytes | None
+    # By the archive's name.
+    archive_blobs: dict[str, str]
+    # The board as both sides last knew it. A rewritten history has none.
+    ancestor: bytes | None
+    # Whether pushes go to another address than this came from.
+    has_other_push_url: bool = False
+
+
+NO_BRANCH = Head(commit=None, board=None, archive_blobs={}, ancestor=None)
+
+
+def fetch_head(store: Store, remote: Remote, known: str | None) -> Head:
+    """`known` is the commit of the last exchange."""
+    fetched = remote.fetch(known)
+    if fetched is None:
+        return NO_BRANCH._replace(has_other_push_url=remote.has_other_push_url)
+    listing = list_branch(remote.git, fetched.commit)
+    ancestor = None
+    if fetched.follows_known:
+        ancestor = listing.board if fetched.commit == known else f"{known}:{BOARD}"
+    contents = remote.git.contents([blob for blob in {listing.board, ancestor} if blob])
+    return Head(
+        commit=fetched.commit,
+        board=contents.get(listing.board or ""),
+        archive_blobs={name: blob for name, blob in listing.archives.items() if is_archive_name(store.place, name)},
+        ancestor=contents.get(ancestor or ""),
+        has_other_push_url=remote.has_other_push_url,
+    )
+
+
+def archives_of(store: Store, git: Git, head: Head) -> dict[str, bytes]:
+    """By name. Git is asked only for those that are not the same here."""
+    ours = _own_archive_blobs(store, like=head.commit or "")
+    others = {name: blob for name, blob in head.archive_blobs.items() if ours.get(name) != blob}
+    contents = git.contents(list(others.values()))
+    archives = _read_archives(store.place, head.archive_blobs.keys() - others.keys())
+    archives |= {name: contents[blob] for name, blob in others.items() if blob in contents}
+    return dict(sorted(archives.items()))
+
+
+def _own_archive_blobs(store: Store, like: str) -> dict[str, str]:
+    """By name, the blob id of each archive here as it would travel. `like` is any id of the repository."""
+    with store.sidecar.read() as records:
+        known = records.exchanges.archive_blobs()
+    by_name, by_version = {}, {}
+    for path in archive_paths(store.place):
+        stat = os.stat(path)
+        version = version_of(stat)
+        blob = known.get(version) or blob_id(normalised(files.read(path)), like)
+        by_name[os.path.basename(path)] = blob
+        if abs(time.time() - stat.st_ctime) > _TICK_SECONDS:
+            by_version[version] = blob
+    if by_version != known:
+        with store.sidecar.update(create=False) as records:
+            records.exchanges.save_archive_blobs(by_version)
+    return by_name
+
+
+def _changed_archives(store: Store, theirs: Mapping[str, str]) -> dict[str, bytes]:
+    """By name, those that a commit with these blobs lacks, or has in another version."""
+    if not theirs:
+        return _read_archives(store.place, map(os.path.basename, archive_paths(store.place)))
+    ours = _own_archive_blobs(store, like=next(iter(theirs.values())))
+    return _read_archives(store.place, [name for name, blob in ours.items() if blob != theirs.get(name)])
+
+
+def _read_archives(place: Place, names: Iterable[str]) -> dict[str, bytes]:
+    return {name: normalised(files.read(os.path.join(place.archive_folder, name))) for name in names}

@@ -9,9 +9,9 @@ import pytest
 from board.actions.team import waking
 from board.agents import hook
 from board.hosts.registry import host_named
-from board.storage.clone import note_setup
-from board.storage.locate import Place
-from board.sync.schedule import Syncer
+from board.store.clone import note_setup
+from board.store.place import Place
+from board.sync.syncer import Syncer
 from tests.agents.simulated import HOSTS, Agent
 from tests.sync.network import AUTOMATIC, Network
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from board.hosts.shell_words import may_sweep, may_write
+from board.hosts.shell_words import may_be_risky_git, may_write
 
 FILES = ("api/routes.py", "api/my fares.py", "web/page.py", "docs/guide.md")
 
@@ -143,7 +143,7 @@ def test_nothing_is_refused_to_an_agent_that_is_alone(me, ana):
 
 def test_the_usual_command_needs_no_parser():
     usual = ["pytest -q api/routes.py 2>&1 | tail", "sed -i s/a/b/ web/page.py > log", "git status"]
-    assert not any(may_sweep(line) or may_write(line, "/", ["api/routes.py", "docs/"]) for line in usual)
+    assert not any(may_be_risky_git(line) or may_write(line, "/", ["api/routes.py", "docs/"]) for line in usual)
 
 
 @pytest.mark.parametrize("command", ["git reset --hard", "git stash", "git commit -am x"])

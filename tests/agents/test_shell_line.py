@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from board.agents.shell_line import hides_input, hides_need_for_consent, is_only_coordination, signed
+from board.agents.shell_line import hides_input, hides_need_for_consent, is_only_coordination, with_session
 from board.hosts.shell_words import may_hide_input, may_need_consent
 from tests.support import needs_posix
 
@@ -58,13 +58,13 @@ def calls(tmp_path):
 def test_every_call_is_signed_and_nothing_else_changes(line, calls):
     before = calls(line)
     assert before
-    assert calls(signed(line, SESSION)) == [(SESSION, arguments) for _, arguments in before]
-    assert signed(signed(line, SESSION), SESSION) == signed(line, SESSION)
+    assert calls(with_session(line, SESSION)) == [(SESSION, arguments) for _, arguments in before]
+    assert with_session(with_session(line, SESSION), SESSION) == with_session(line, SESSION)
 
 
 @pytest.mark.parametrize("line", ["ls board", "echo 'board status'", "git commit -m 'x; board post'", "dashboard up"])
 def test_a_line_that_only_mentions_board_is_left_alone(line):
-    assert signed(line, SESSION) == line
+    assert with_session(line, SESSION) == line
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from board import Refused
 from board.actions.team.waking import lacks_waker
-from board.hosts.alarm import WAKER_OPTION
+from board.hosts.host import WAKER_OPTION
 from board.hosts.registry import host_named
 from tests.agents.simulated import HOSTS, Agent
 from tests.support import IS_WINDOWS, eventually, needs_posix
@@ -182,11 +182,11 @@ def test_a_waker_ends_when_its_host_is_killed(agent, project):
 
 @needs_posix
 def test_codex_is_woken_by_its_own_command_and_its_waker_ends_with_it(agent, project, process, tmp_path, monkeypatch):
-    stand_in = tmp_path / "bin/codex"
-    stand_in.parent.mkdir()
-    stand_in.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n')
-    stand_in.chmod(0o755)
-    monkeypatch.setenv("PATH", str(stand_in.parent), prepend=os.pathsep)
+    proxy_answer = tmp_path / "bin/codex"
+    proxy_answer.parent.mkdir()
+    proxy_answer.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n')
+    proxy_answer.chmod(0o755)
+    monkeypatch.setenv("PATH", str(proxy_answer.parent), prepend=os.pathsep)
     session = idle(agent, host="codex", process=process.pid, is_process=True)
     project.board("Bo").post("status", "News.", to=session.name)
     call = eventually(lambda: (tmp_path / "calls").exists() and (tmp_path / "calls").read_text())

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from board.document.sections import SECTIONS
+from board.document.kinds import SECTIONS
 
 EMPTY = "# Board\n\n" + "\n---\n\n".join(f"## {name}\n" for name in SECTIONS)
 SEALED_HEADER = "**Eve — 2026-03-02 10:00:00 +00:00** · `k3f9x2mq` <!-- 1 -->\\"

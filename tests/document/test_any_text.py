@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from board import Unavailable
+from board.document.blocks import is_rule
 from board.document.edit import Editor
-from board.document.line_shapes import is_rule
 from board.document.parse import Document
 from board.lint.model import Subject
 from board.lint.runner import lint

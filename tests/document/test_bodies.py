@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from board import InvalidInput
 from board.document.body import check_body
 from board.document.edit import Editor
-from board.document.kinds import KINDS, WITH_PATHS
+from board.document.kinds import KINDS, SECTIONS, STATUS, WITH_PATHS
 from board.document.model import MAX_BODY_BYTES, REDACTED, Post
 from board.document.parse import Document
 from board.document.redaction import is_tombstone, redact
 from board.document.sealed import write_sealed
-from board.document.sections import SECTIONS, STATUS
 from board.document.text import has_controls
 from tests.document.boards import EMPTY, HOSTILE, hostile_text, live_markup, rendered_outline
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from board import InvalidInput, Refused
+from board.document.kinds import USUAL_SECTIONS
 from board.document.parse import Document
-from board.document.sections import USUAL_SECTIONS
 from board.state.open_now import summary_lines
 from board.state.replay import Replay
 from tests.document.boards import HOSTILE, live_markup, rendered_outline

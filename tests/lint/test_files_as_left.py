@@ -7,7 +7,7 @@ import mdformat
 import pytest
 
 from board import Unavailable
-from board.lint.formatters import is_reformatted
+from board.lint.comparison import is_reformatted
 from tests.document.boards import HOSTILE
 from tests.lint.helpers import bodies, edit, fix, handwritten, rules
 from tests.support import Project

@@ -7,10 +7,10 @@ import pytest
 
 from board import Refused
 from board.actions.claims.claim import claim
-from board.storage import files
-from board.storage.boardfile.write import Decision
-from board.storage.git.run import Git
-from board.sync import exchange, own_archives
+from board.git.run import Git
+from board.store import files
+from board.store.write import Decision
+from board.sync import exchange
 from tests.support import Project
 from tests.sync.network import bodies
 
@@ -69,7 +69,7 @@ def test_a_claim_that_builds_on_an_earlier_fetch_still_has_one_winner(pair):
 
 def test_sealed_posts_need_no_full_merge_and_no_archive_is_read(network, pair, full_merges, monkeypatch):
     here, there = pair
-    monkeypatch.setattr(own_archives, "_TICK_SECONDS", 0)
+    monkeypatch.setattr(exchange, "_TICK_SECONDS", 0)
     here.board("Ana").archive(), here.handwrite(TYPED)
     here.write(here.file, here.text.replace("\n", "\r\n"))
     here.board("Ana").post("status", "recorded"), there.board().sync(), there.board().sync()
@@ -95,7 +95,7 @@ def test_a_title_changed_here_gives_way_although_the_remote_has_not_moved(networ
 
 def test_a_changed_archive_is_pushed_although_its_blob_was_remembered(network, pair, monkeypatch):
     here, there = pair
-    monkeypatch.setattr(own_archives, "_TICK_SECONDS", 0)
+    monkeypatch.setattr(exchange, "_TICK_SECONDS", 0)
     here.board("Ana").archive(), here.board().sync()
     (archive,) = here.root.glob(".agent/archive/*")
     here.write(archive, archive.read_text("utf-8") + TYPED)

@@ -9,10 +9,10 @@ import pytest
 from board import Refused
 from board.document.generations import Side
 from board.document.parse import Document
-from board.storage.boardfile.write import write
-from board.storage.sidecar.sync import LastExchange
-from board.sync.merge import take_in
+from board.store.sidecar.sync import LastExchange
+from board.store.write import write
 from board.sync.splice import splice_in
+from board.sync.take_in import take_in
 
 TYPED = "\n**Cy — 2026-03-02 10:00**\nDecision: by hand\n"
 
@@ -34,7 +34,7 @@ def level_copy(base, root):
 
 
 def splice(clone, theirs):
-    return write(clone.context().store, lambda change: splice_in(change, theirs))
+    return write(clone.context().store, lambda tx: splice_in(tx, theirs))
 
 
 def all_that_is_known(clone):

@@ -15,8 +15,8 @@ from tests.sync.network import archives, bodies
 DIES_AT = """
 import os, sys
 from board import Board
-from board.storage import files
-from board.storage.git import run as git
+from board.store import files
+from board.git import run as git
 steps = int(sys.argv[1])
 def counted(real):
     def step(*arguments, **options):

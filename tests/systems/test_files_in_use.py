@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from board import Unavailable
-from board.storage import files
+from board.store import files
 from tests.support import IS_WINDOWS
 
 WRITER = """

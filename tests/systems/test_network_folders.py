@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from board.storage.mounts import doubtful_type
+from board.store.mounts import doubtful_type
 from tests.systems.sides import Side, race_for, works
 
 

@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from board.actions.team.waking import lacks_waker
-from board.agents.shell_line import signed_for_powershell
+from board.agents.shell_line import with_session_for_powershell
+from board.hosts.host import as_posix
 from board.hosts.registry import host_named
-from board.hosts.shells import as_posix
 from tests.agents.simulated import Agent
 from tests.support import IS_WINDOWS, eventually
 
@@ -107,8 +107,8 @@ def test_cmd_runs_the_hook_of_codex_and_steps_aside_without_board(project):
 def test_a_call_in_powershell_is_signed(project, line):
     project.run("init")
     session = Agent("claude", project.root, "it's-session-1").start()
-    signed = signed_for_powershell(line, session.id)
-    assert signed_for_powershell(signed, session.id) == signed
+    signed = with_session_for_powershell(line, session.id)
+    assert with_session_for_powershell(signed, session.id) == signed
     output_of(in_powershell(signed), {}, project)
     assert [post.author for post in project.board().read().posts] == [session.name]
 

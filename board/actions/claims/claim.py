@@ -5,26 +5,23 @@ import re
 from collections.abc import Iterable, Sequence
 
 from board.actions.arguments import Duration, Names, Paths, claimable, key_field, lifetime, optional_body, several
-from board.actions.blocking import block_until, stop_if_cancelled
-from board.actions.claims.obstacles import Held, describe, not_lent, obstacles, tell_holders
-from board.actions.claims.own import gather_under_my_name, paths_of
-from board.actions.claims.renaming import adopt_name
-from board.core.context import Context
-from board.core.presence import is_active
-from board.core.traces import Traces, warn_of_traces
-from board.core.waits import waiting_for_paths
+from board.actions.claims.check import Held, describe, not_lent, obstacles, tell_holders
+from board.actions.claims.own_claims import adopt_name, gather_under_my_name, paths_of
+from board.actions.claims.uncommitted import Traces, warn_of_traces
+from board.actions.context import Context
+from board.actions.team.presence import is_active
+from board.actions.waiting import block_until, stop_if_cancelled, waiting_for_paths
 from board.document.model import Post
 from board.document.names import addressees, is_name
 from board.document.seal import ID
 from board.errors import InvalidInput, Refused, TimedOut, Unavailable
 from board.state.claims import Claim, colliding, overlap
-from board.state.globs import is_glob
 from board.state.next_action import next_action_for
-from board.state.paths import RESOURCE, split_range
+from board.state.paths import RESOURCE, is_glob, split_range
 from board.state.waits import Wait
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
-from board.storage.sidecar.leases import Waiter
+from board.store.sidecar.leases import Waiter
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import as_option, listed, path_arguments
 
 # The refusals that waiting can get past.
@@ -88,10 +85,10 @@ def claim(
     return posted
 
 
-def claim_free_paths(context: Context, change: Change, paths: Sequence[str], *, why: str, takes: bool = False) -> Post:
+def claim_free_paths(context: Context, tx: Transaction, paths: Sequence[str], *, why: str, takes: bool = False) -> Post:
     """As part of a write that has made sure that it may have them. With `takes`, their holder loses them."""
     request = _Request(context, paths, body=why, ttl=None, fields={}, takes=takes, force=takes)
-    return request.append_claim(change, is_rate_limited=False)
+    return request.append_claim(tx, is_rate_limited=False)
 
 
 def _absent(context: Context, paths: Sequence[str]) -> list[str]:
@@ -189,40 +186,40 @@ class _Request:
             raise TimedOut("timeout", f"Timed out in the queue. {last_refusal}")
         return posted
 
-    def _decide(self, change: Change) -> Post:
+    def _decide(self, tx: Transaction) -> Post:
         # The wait for the lock may have been long.
         stop_if_cancelled()
         context = self._context
         if context.place.git_dir:
             # Before the claim, which replaces the lapsed ones that say who was there.
-            self.traces = Traces(context, change, context.place.worktree, self._paths)
-        posted = context.posted_before(change, self._fields) or self.append_claim(change)
-        _replace_holds(context, change, posted)
+            self.traces = Traces(context, tx, context.place.worktree, self._paths)
+        posted = context.posted_before(tx, self._fields) or self.append_claim(tx)
+        _replace_holds(context, tx, posted)
         return posted
 
-    def append_claim(self, change: Change, is_rate_limited: bool = True) -> Post:
+    def append_claim(self, tx: Transaction, is_rate_limited: bool = True) -> Post:
         """Raises `Refused` if the paths cannot be had."""
         context, now = self._context, self._context.now()
         taken = []
         if self._takes:
-            taken = self._to_take(change)
+            taken = self._to_take(tx)
         else:
-            self._check_free(change)
-        gather_under_my_name(context, change, self._paths)
+            self._check_free(tx)
+        gather_under_my_name(context, tx, self._paths)
 
         # The post names the claims that it displaces, lapsed ones too, so that their holders are told.
-        lapsed = self._others_among(claim for claim in change.state.claims.values() if not claim.is_live(now))
+        lapsed = self._others_among(claim for claim in tx.state.claims.values() if not claim.is_live(now))
         displaced = [claim.id for claim in (*taken, *lapsed) if claim.id]
         fields = dict(self._fields)
         if len(displaced) > 1:
             fields["of"] = ",".join(displaced[1:])
 
-        mine = colliding(change.state.claims_of(context.me), self._paths, context.place.folds_case)
+        mine = colliding(tx.state.claims_of(context.me), self._paths, context.place.folds_case)
         is_only_renewing = set(paths_of(claim for claim in mine if claim.is_live(now))).issuperset(self._paths)
         # Claiming again never shortens a lease unasked.
         usual_lease = round(max([context.settings.lease, *(claim.lease for claim in mine)]))
         return context.append(
-            change,
+            tx,
             "claim",
             ttl=self._ttl or usual_lease,
             is_rate_limited=is_rate_limited and not is_only_renewing,

@@ -1,14 +1,19 @@
-"""`board release`."""
+"""`board release`, and freeing what an agent that is no longer active still holds."""
+
+from __future__ import annotations
 
 from board.actions.arguments import Names, Paths, claimable, optional_body, recipients, several
-from board.actions.claims.own import gather_under_my_name, paths_of, to_hand_over, to_release
-from board.actions.reach import warn_about
-from board.core.context import Context
-from board.core.traces import say_what_is_uncommitted
+from board.actions.claims.claim import claim_free_paths
+from board.actions.claims.own_claims import gather_under_my_name, paths_of, to_hand_over, to_release
+from board.actions.claims.uncommitted import say_what_is_uncommitted
+from board.actions.context import Context
+from board.actions.posts.addressees import warn_about
+from board.actions.team.presence import is_active
 from board.document.model import Post
-from board.errors import InvalidInput
-from board.state.claims import covered
-from board.storage.boardfile.change import Change
+from board.errors import InvalidInput, Refused
+from board.state.claims import Claim, covered
+from board.store.transaction import Transaction
+from board.wording import as_option, path_arguments
 
 
 def release(context: Context, given: Paths, *, resources: Names, to: str | None, why: str) -> Post | None:
@@ -21,17 +26,15 @@ def release(context: Context, given: Paths, *, resources: Names, to: str | None,
 
     given_up: list[str] = []
 
-    def decide(change: Change) -> Post | None:
-        gather_under_my_name(context, change, paths)
-        dropped = _drop_holds(context, change, paths)
-        claims = to_hand_over(context, change, paths) if heirs else to_release(context, change, paths, dropped)
+    def decide(tx: Transaction) -> Post | None:
+        gather_under_my_name(context, tx, paths)
+        dropped = _drop_holds(context, tx, paths)
+        claims = to_hand_over(context, tx, paths) if heirs else to_release(context, tx, paths, dropped)
         given_up[:] = [*paths_of(claims), *dropped]
         if not claims:
             return None
         lease = round(context.settings.lease) if heirs else None
-        return context.append(
-            change, "release", ttl=lease, body=body, paths=paths_of(claims), to=heirs, re=claims[0].id
-        )
+        return context.append(tx, "release", ttl=lease, body=body, paths=paths_of(claims), to=heirs, re=claims[0].id)
 
     posted = context.write(decide, exclusive=bool(heirs))
     if posted:
@@ -40,11 +43,30 @@ def release(context: Context, given: Paths, *, resources: Names, to: str | None,
     return posted
 
 
-def _drop_holds(context: Context, change: Change, paths: list[str]) -> list[str]:
+def _drop_holds(context: Context, tx: Transaction, paths: list[str]) -> list[str]:
     """The caller's automatic holds within these paths, or all of them. Returns their files."""
-    held = [hold.path for hold in change.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
+    held = [hold.path for hold in tx.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
     if paths:
         held = covered(held, paths, context.place.folds_case)
     for path in held:
-        change.leases.drop_hold(context.me, path)
+        tx.leases.drop_hold(context.me, path)
     return held
+
+
+def free(context: Context, claim: Claim) -> None:
+    """The caller takes the claim and releases it in one write, so its holder is told if it comes back."""
+
+    def decide(tx: Transaction) -> None:
+        if is_active(context, tx, claim.holder) and not context.caller.is_named(claim.holder):
+            command = f"board claim {path_arguments(claim.paths)} --take WHY --force{as_option(context.me)}"
+            raise Refused("held", f"{claim.holder} is still active. Ask them, or take it anyway: {command}")
+        if not claim.id:
+            tx.leases.drop_hold(claim.holder, claim.paths[0])
+            return
+        present = next((each for each in context.claims(tx) if each.id == claim.id), None)
+        if present is None:
+            raise Refused("not-open", f"The claim {claim.id} has already ended.")
+        taken = claim_free_paths(context, tx, present.paths, why=f"{claim.holder} is no longer active", takes=True)
+        context.append(tx, "release", paths=taken.paths, re=taken.id)
+
+    context.write(decide, exclusive=True)

@@ -3,17 +3,16 @@
 import os
 import re
 
-from board.core.context import Context
-from board.core.payloads import fault_in
+from board.actions.context import Context
 from board.document.model import Post
 from board.document.names import name_key
 from board.document.text import code_span, gist, longest_run, printable
 from board.errors import InvalidInput
-from board.storage import files
-from board.storage.group import make_folders
-from board.storage.links import check_links
-from board.storage.privacy import mode_for_copies
-from board.storage.templates import template
+from board.store import files
+from board.store.links import check_links
+from board.store.payloads import fault_in
+from board.store.permissions import make_folders, mode_for_copies
+from board.store.templates import template
 
 
 def export(context: Context, post_id: str, folder: str) -> list[str]:

@@ -3,27 +3,27 @@
 import os
 import re
 
-from board.actions.addressing import back_to_author, trace_field
 from board.actions.arguments import recipients
-from board.actions.earlier import find_anywhere
+from board.actions.context import Context
 from board.actions.handoffs.export import slug
 from board.actions.handoffs.send import request_for
-from board.core.context import Context
-from board.core.payloads import kept_if_rejected
+from board.actions.posts.addressees import back_to_author, trace_field
+from board.actions.posts.history import find_anywhere
 from board.document.body import check_body
-from board.document.forms import Form, named_ids
 from board.document.merge import wording
 from board.document.model import MAX_BODY_FILE_BYTES, Post
 from board.document.names import check_name, name_key, passes_for_person
 from board.document.seal import short_hash
 from board.document.text import NotText, decode
-from board.document.verdicts import read_verdict, verdict_of
 from board.errors import InvalidInput, Refused
-from board.storage.boardfile import archives
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
-from board.storage.git.run import Git
-from board.storage.links import check_links
+from board.git.run import Git
+from board.importing.forms import Form, named_ids
+from board.importing.verdicts import read_verdict, verdict_of
+from board.store import archives
+from board.store.links import check_links
+from board.store.payloads import kept_if_rejected
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import quoted
 
 # A word in a file's name or title, and the kind of post that it makes the file.
@@ -37,13 +37,13 @@ def import_file(
     file = _File(source, check_body(_read(context, source)))
     signed = author or file.signature
 
-    def decide(change: Change) -> Post:
-        request = _named_request(context, change, file, request_id)
-        writer = _as_the_board_spells_it(change, signed) if signed else None
-        if earlier := _imported_before(context, change, file, writer, request):
+    def decide(tx: Transaction) -> Post:
+        request = _named_request(context, tx, file, request_id)
+        writer = _as_the_board_spells_it(tx, signed) if signed else None
+        if earlier := _imported_before(context, tx, file, writer, request):
             context.notify(f"This text was imported before, as {earlier.id}. Nothing was added.")
             return earlier
-        writer = writer or _likely_writer(context, change, file, request)
+        writer = writer or _likely_writer(context, tx, file, request)
 
         if author is None and not context.is_person and passes_for_person(writer, context.settings.humans):
             # Such files are written by agents, whoever imports them.
@@ -54,12 +54,12 @@ def import_file(
             fields["via"] = context.caller.name
         if file.kind == "result":
             fields["verdict"] = read_verdict(verdict) if verdict else verdict_of(file.form)
-            request = _answered_request(change, request, writer)
+            request = _answered_request(tx, request, writer)
         elif file.kind == "question" and request is None:
-            owed = _owed_requests(change, writer)
-            request = change.posts.find(owed[0]) if len(owed) == 1 else None
+            owed = _owed_requests(tx, writer)
+            request = tx.posts.find(owed[0]) if len(owed) == 1 else None
         return context.append(
-            change,
+            tx,
             file.kind,
             author=writer,
             body=file.text,

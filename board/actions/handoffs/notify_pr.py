@@ -2,7 +2,7 @@
 
 import os
 
-from board.core.context import Context
+from board.actions.context import Context
 from board.document.headline import headline
 from board.document.model import Post
 from board.document.text import code_span, gist

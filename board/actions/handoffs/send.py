@@ -1,23 +1,30 @@
-"""`board send`: requests, their results and errors, and handoffs."""
+"""`board send`, and `board dead-letters` for the messages that it rejects."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from board.actions.addressing import back_to_author, trace_field
 from board.actions.arguments import Duration, all_field, claimable, key_field, lifetime, recipients, required_body
-from board.actions.claims.own import gather_under_my_name, paths_of, to_hand_over
-from board.actions.earlier import find_anywhere
-from board.actions.reach import warn_about
-from board.core.context import Context
-from board.core.needs import is_kept_for_people, kept_for_people
-from board.core.payloads import checked_payload, kept_if_rejected
+from board.actions.claims.own_claims import gather_under_my_name, paths_of, to_hand_over
+from board.actions.context import Context
+from board.actions.posts.addressees import back_to_author, trace_field, warn_about
+from board.actions.posts.history import find_anywhere
+from board.actions.posts.people import is_kept_for_people, kept_for_people
+from board.document.body import check_body
 from board.document.kinds import kind_named, made_by
 from board.document.model import Post
 from board.document.names import check_label, may_answer
+from board.document.text import gist
 from board.errors import InvalidInput, Refused
-from board.state.standing import course_of
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
+from board.importing import forms
+from board.importing.forms import read_due
+from board.importing.verdicts import read_verdict, verdict_of
+from board.state.outcomes import course_of
+from board.store.payloads import check_arrivals, checked_payload, kept_if_rejected
+from board.store.sidecar.inbox import DeadLetter
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import suggestion
 
 # Each argument that only some intents take.
@@ -93,17 +100,17 @@ def _send(context: Context, message: Message) -> Post:
     _check_addressees(context, message, to)
     was_closed = False
 
-    def decide(change: Change) -> Post:
+    def decide(tx: Transaction) -> Post:
         nonlocal was_closed
-        if earlier := context.posted_before(change, fields):
+        if earlier := context.posted_before(tx, fields):
             return earlier
-        target = _target(context, change, message)
+        target = _target(context, tx, message)
         was_closed = target is not None and intent != "request" and target.is_closed
-        links = _links(context, change, based_on=message.based_on, needs=_ids_among(change, needs))
-        gather_under_my_name(context, change, paths)
-        claims = to_hand_over(context, change, paths) if paths else []
+        links = _links(context, tx, based_on=message.based_on, needs=_ids_among(tx, needs))
+        gather_under_my_name(context, tx, paths)
+        claims = to_hand_over(context, tx, paths) if paths else []
         return context.append(
-            change,
+            tx,
             intent,
             author=_responding_name(context, intent, target),
             ttl=round(context.settings.lease) if claims else ttl,
@@ -158,12 +165,10 @@ def _read_form(context: Context, message: Message) -> tuple[str, dict[str, str],
     if message.form is None and message.verdict is None:
         return message.text, {}, []
 
-    from board.actions.handoffs import filled_forms
-
     if message.intent == "result" or message.form is None:
-        text, verdict = filled_forms.read_response(message.text, message.form, message.verdict)
+        text, verdict = read_response(message.text, message.form, message.verdict)
         return text, {"verdict": verdict}, []
-    return filled_forms.read_request(context, message.text, message.form)
+    return read_request(context, message.text, message.form)
 
 
 def _target(context: Context, view: View, message: Message) -> Post | None:
@@ -218,3 +223,41 @@ def _links(context: Context, view: View, **prefixes_by_field: list[str]) -> dict
         for field, prefixes in prefixes_by_field.items()
         if prefixes
     }
+
+
+def read_response(text: str, form: str | None, verdict: str | None) -> tuple[str, str]:
+    """The whole text of a result, and its verdict. One that is given goes before the form's."""
+    if form is None:
+        return text, read_verdict(verdict or "")
+    form = _checked(form)
+    said = read_verdict(verdict) if verdict is not None else verdict_of(forms.Form(form))
+    forms.check_filled_in(form)
+    return f"{text}\n\n{form}", said
+
+
+def read_request(context: Context, text: str, form: str) -> tuple[str, dict[str, str], list[str]]:
+    """The whole text of a request, its fields, and the words that may name its dependencies."""
+    form = _checked(form)
+    parts = forms.read_request(form)
+    fields = {"form": ""}
+    if due := read_due(parts["timeline"], context.store.time()):
+        fields["due"] = due.isoformat()
+    else:
+        context.notify("The timeline gives no time that can be read, so this request will never show as overdue.")
+    needs = [] if forms.says_none(parts["dependencies"]) else forms.named_ids(parts["dependencies"])
+    # The first line is what lists show of a post, so it is the summary and not a heading.
+    headline = text.strip() or gist(parts["summary"], 120)
+    return f"{headline}\n\n{form}", fields, needs
+
+
+def _checked(form: str) -> str:
+    return check_body(form.removeprefix("\ufeff"))
+
+
+def list_dead_letters(context: Context) -> list[DeadLetter]:
+    """Oldest first. The board's messages are checked again first, since schemas may have come or gone."""
+    if context.store.exists():
+        with context.store.update() as view:
+            check_arrivals(context.store, view)
+    with context.store.sidecar.read() as records:
+        return records.inbox.dead_letters()

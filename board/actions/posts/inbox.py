@@ -1,17 +1,25 @@
-"""`board inbox`: what is new for an agent."""
+"""`board inbox` and `board wait`: what is new for an agent."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
 
-from board.actions.upkeep import around_command
-from board.core.context import Context
-from board.core.mailbox import mailbox_of, owed_ids, under_present_name
-from board.core.page import SHOWN_BODY, Page, page_size
-from board.core.payloads import set_aside_invalid
-from board.core.shown import mark_shown
-from board.core.work import offered_ids
+from board.actions.arguments import Duration
+from board.actions.check_in import around_command
+from board.actions.context import Context
+from board.actions.page import SHOWN_BODY, Page, page_size
+from board.actions.posts.mailbox import mailbox_of, mark_shown, owed_ids, under_present_name
+from board.actions.tasks.offers import offered_ids
+from board.actions.waiting import block_until
+from board.document.kinds import OPENING
 from board.document.model import Post
-from board.storage.boardfile.view import View
-from board.storage.sidecar.inbox import Mailbox
+from board.document.times import read_duration, write_duration
+from board.errors import InvalidInput, Refused, TimedOut
+from board.state.waits import Wait, waiting_for
+from board.store.payloads import set_aside_invalid
+from board.store.sidecar.inbox import Mailbox
+from board.store.store import View
+from board.wording import as_option
 
 DEFAULT_POSTS = 10
 # A default page fits in this many characters, given that a longer body is cut to `SHOWN_BODY`.
@@ -103,3 +111,63 @@ def _characters_to_show(post: Post) -> int:
     names = sum(len(name) for name in (post.author, *post.to[:5], *post.paths[:5]))
     response = _RESPONSE_CHARACTERS if post.kind == "request" else 0
     return _HEAD_CHARACTERS + names + len(text) + indents + response
+
+
+def wait(context: Context, post_id: str | None, timeout: Duration, show: Show | None) -> Page:
+    """Until the post is closed, or without one until the inbox has something new."""
+    context.require_name()
+    page = _until_closed(context, post_id, timeout) if post_id else _until_news(context, timeout)
+    if show:
+        show(page)
+    mark_shown(context, page.posts, is_only_printed=True)
+    return page
+
+
+def _until_news(context: Context, timeout: Duration) -> Page:
+    def news(_: object) -> Page | None:
+        with context.store.update() as view:
+            page = inbox_page(context, view, remind=False)
+        return page if page.posts else None
+
+    page = block_until(context, news, timeout)
+    if page is None:
+        raise _timed_out("Nothing new", timeout, f"board wait{as_option(context.me)}")
+    return page
+
+
+def _until_closed(context: Context, post_id: str, timeout: Duration) -> Page:
+    with context.store.read() as view:
+        target = view.posts.find(post_id, archived_too=True)
+    if target.kind not in OPENING:
+        raise InvalidInput("not-open", f"{target.id} is a {target.kind}, which never closes. Run `board wait` alone.")
+
+    def needs(view: View) -> Wait | None:
+        item = view.state.items.get(target.id)
+        return waiting_for(context.me, item, view.state) if item else None
+
+    def look(_: object) -> Page | None:
+        with context.store.update() as view:
+            return _replies_once_closed(context, view, target)
+
+    page = block_until(context, look, timeout, needs=needs, post=target.id)
+    if page is None:
+        raise _timed_out(f"{target.id} is still open", timeout, f"board wait{as_option(context.me)} --for {target.id}")
+    return page
+
+
+def _replies_once_closed(context: Context, view: View, target: Post) -> Page | None:
+    item = view.state.items.get(target.id)
+    if item and not item.is_live(context.now()):
+        raise TimedOut("lapsed", f"The {item.kind} {item.id} lapsed without an answer. Post it again if you need one.")
+    if item and view.state.takings.of(item.id).has_failed:
+        raise Refused("failed", f"The {item.kind} {item.id} has failed. See: board read {item.id}")
+    if item:
+        return None
+    thread = view.posts.thread(target) if view.posts.get(target.id) else []
+    replies = [post for post in thread if post.re == target.id and post.kind != "taking"]
+    latest = replies[-DEFAULT_POSTS:]
+    return Page(deliverable(context, view, latest), omitted=len(replies) - len(latest))
+
+
+def _timed_out(what: str, timeout: Duration, again: str) -> TimedOut:
+    return TimedOut("timeout", f"{what} after {write_duration(read_duration(timeout))}. To wait on: {again}")

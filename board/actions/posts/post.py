@@ -3,21 +3,20 @@
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
-from board.actions import upkeep
-from board.actions.addressing import trace_field
+from board.actions import check_in
 from board.actions.arguments import Duration, all_field, key_field, lifetime, recipients, required_body
 from board.actions.claims.claim import claim
-from board.actions.posts.proposal import asked_instead, persons_decision, propose, require_own_name
-from board.actions.reach import warn_about
-from board.core.context import Context
-from board.core.payloads import checked_payload, kept_if_rejected
+from board.actions.context import Context
+from board.actions.posts.addressees import trace_field, warn_about
+from board.actions.posts.people import asked_instead, persons_decision, propose, require_own_name
 from board.document.body import check_body
 from board.document.kinds import KINDS, made_by
 from board.document.markers import without_own_marker
 from board.document.model import Post
 from board.document.names import check_label
 from board.errors import InvalidInput
-from board.storage.boardfile.change import Change
+from board.store.payloads import checked_payload, kept_if_rejected
+from board.store.transaction import Transaction
 from board.wording import suggestion
 
 # Words that people try as a kind, and the kind that they mean.
@@ -44,13 +43,13 @@ def post(context: Context, new: NewPost) -> Post:
     new = new._replace(kind=_checked_kind(new.kind))
     has_more_than_a_claim = new.to or new.re or new.done or new.topic or new.type or new.payload is not None
     if new.kind == "claim" and not has_more_than_a_claim:
-        with upkeep.around_command(context):
+        with check_in.around_command(context):
             return claim(context, new.paths, why=new.text, ttl=new.ttl, key=new.key)
     if new.kind == "claim" or new.paths:
         raise InvalidInput("bad-usage", "--path goes with a claim, which takes only that, --ttl and --key.")
 
     # A post is pushed afterwards in any case, so only one that names another is worth a fetch before.
-    with upkeep.around_command(context, fetch=new.re is not None):
+    with check_in.around_command(context, fetch=new.re is not None):
         topic_field = {} if new.topic is None else {"topic": check_label("topic", new.topic)}
         is_typed = new.type is not None or new.payload is not None
         as_sent = {name: getattr(new, name) for name in ("kind", "text", "to", "topic", "type", "payload")}
@@ -74,14 +73,14 @@ def _post(context: Context, new: NewPost, topic_field: dict[str, str]) -> Post:
         require_own_name(context, replaces, instead=body)
     context.require_name()
 
-    def decide(change: Change) -> Post:
-        if earlier := context.posted_before(change, fields):
+    def decide(tx: Transaction) -> Post:
+        if earlier := context.posted_before(tx, fields):
             return earlier
-        target = change.posts.find(new.re) if new.re else None
-        if replaces and target and (decision := persons_decision(context, change, target)):
-            return propose(context, change, decision, instead=body)
+        target = tx.posts.find(new.re) if new.re else None
+        if replaces and target and (decision := persons_decision(context, tx, target)):
+            return propose(context, tx, decision, instead=body)
         return context.append(
-            change,
+            tx,
             new.kind,
             ttl=ttl,
             body=body,

@@ -1,5 +1,7 @@
 """`board read`."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -7,20 +9,18 @@ from datetime import datetime
 from typing import NamedTuple
 
 from board.actions.arguments import Duration
-from board.core.context import Context
-from board.core.mailbox import under_present_name
-from board.core.page import Page, page_size
-from board.core.payloads import fault_in
-from board.core.shown import mark_shown, shown_to
-from board.core.unread import unread_headers
+from board.actions.context import Caution, Context
+from board.actions.page import Page, page_size
+from board.actions.posts.mailbox import mark_shown, shown_to, under_present_name
 from board.document.kinds import KINDS, OPENING
 from board.document.model import Post
 from board.document.names import name_key
 from board.document.times import read_since
 from board.errors import InvalidInput, Unavailable
-from board.storage.boardfile.ids import clean_id
-from board.storage.boardfile.view import View
-from board.wording import suggestion
+from board.store.payloads import fault_in
+from board.store.posts import clean_id
+from board.store.store import View
+from board.wording import counted, path_arguments, suggestion
 
 DEFAULT_POSTS = 20
 
@@ -199,3 +199,16 @@ def _checked(context: Context, post: Post) -> Post:
     if fault:
         context.notify(f"Do not rely on {post.id}. {fault}.")
     return under_present_name(context, post._replace(invalid=fault))
+
+
+class UnreadHeaders(Caution):
+    """A notice that explains why posts are missing."""
+
+
+def unread_headers(context: Context, view: View) -> UnreadHeaders | None:
+    if not view.snapshot.unread_headers:
+        return None
+    path = context.place.shown(context.place.board)
+    found = f"{path} has {counted(view.snapshot.unread_headers, 'header')}"
+    command = f"board adopt {path_arguments([path])}"
+    return UnreadHeaders(f"{found} in a form that board does not read. To add those posts as history: {command}")

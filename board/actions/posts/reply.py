@@ -1,19 +1,51 @@
-"""`board reply`."""
+"""`board reply`, `board resolve` and `board retract`: the posts that respond to another."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Sequence
 
-from board.actions.addressing import trace_field
-from board.actions.arguments import all_field, key_field, recipients, required_body
-from board.actions.reach import warn_about
-from board.core.context import Context
-from board.core.needs import how_a_person_signs, is_kept_for_people
-from board.core.shown import mark_shown
-from board.document.kinds import kind_named
+from board.actions.arguments import all_field, key_field, optional_body, recipients, required_body
+from board.actions.context import Context
+from board.actions.posts.addressees import trace_field, warn_about
+from board.actions.posts.mailbox import mark_shown
+from board.actions.posts.people import (
+    asked_instead,
+    how_a_person_signs,
+    is_kept_for_people,
+    kept_for_people,
+    persons_decision,
+    propose,
+    require_own_name,
+)
+from board.document.kinds import BLOCKING, OPENING, kind_named
 from board.document.model import Post
-from board.document.names import may_answer
-from board.errors import retried
+from board.document.names import addressees, is_name, may_answer
+from board.document.seal import ID
+from board.errors import InvalidInput, Refused, retried
 from board.state.next_action import next_action_for, resolving
-from board.storage.boardfile.change import Change
+from board.state.outcomes import course_of
+from board.store.store import View
+from board.store.transaction import Transaction
+from board.wording import as_option, path_arguments
+
+# A shorter word, such as `ack`, starts some id by chance on a long board.
+_SHORTEST_ID = 4
+
+# What has taken effect beyond words, and what undoes it instead.
+_UNDONE_BY = {
+    "claim": "board release {paths}",
+    "renewal": "board release {paths}",
+    "release": "board claim {paths}",
+    "handoff": "board reply {id} TEXT",
+    "taking": "board task drop {re}",
+    "drop": "board task take {re}",
+    "failure": "board task take {re}",
+    "join": "board leave",
+    "leave": "board join",
+    "retraction": "board post TEXT",
+    "redaction": "board post TEXT",
+}
 
 
 def reply(context: Context, post_id: str, text: str, to: Sequence[str], key: str | None) -> Post:
@@ -22,15 +54,15 @@ def reply(context: Context, post_id: str, text: str, to: Sequence[str], key: str
     # Checked before the write too, so that a bad text is refused whatever the id.
     required_body("note", text)
 
-    def decide(change: Change) -> Post:
-        if earlier := context.posted_before(change, fields):
+    def decide(tx: Transaction) -> Post:
+        if earlier := context.posted_before(tx, fields):
             return earlier
-        target = change.posts.find(post_id)
+        target = tx.posts.find(post_id)
         author = _answering_name(context, target)
         kind = "answer" if author else "note"
         body = required_body(kind, text)
         return context.append(
-            change,
+            tx,
             kind,
             author=author or me,
             body=body,
@@ -69,3 +101,133 @@ def _answering_name(context: Context, target: Post) -> str | None:
     # The file knows only names, so a question to a former one is answered under that.
     name = context.caller.addressed_as(asked) or context.me
     return name if may_answer(name, target.author, asked) else None
+
+
+def resolve(context: Context, post_ids: Sequence[str], text: str) -> list[Post]:
+    """Close all of these open posts, or none. Closing one twice, with nothing more to say, gives the first closing."""
+    context.require_name()
+
+    def decide(tx: Transaction) -> tuple[list[Post], list[Post]]:
+        targets = list({post.id: post for post in map(tx.posts.find, post_ids)}.values())
+        earlier = [_earlier_closing(tx, target, text) for target in targets]
+        closings = [
+            closing or _close(context, tx, target, text) for target, closing in zip(targets, earlier, strict=True)
+        ]
+        return targets, closings
+
+    targets, closings = context.write(decide)
+    mark_shown(context, targets)
+    return closings
+
+
+def split_off_text(context: Context, words: Sequence[str]) -> tuple[list[str], str | None]:
+    """The ids and the text in the words of `board resolve ID... [TEXT]`."""
+    context.require_name()
+    has_text = len(words) > 1 and not _is_another_id(context, words[-1], first_id=words[0])
+    ids, text = (words[:-1], words[-1]) if has_text else (words, None)
+    return [post_id for word in ids for post_id in word.strip(",").split(",")], text
+
+
+def _is_another_id(context: Context, word: str, first_id: str) -> bool:
+    """Whether the last word of `resolve ID WORD` names more to close. If not, it is the text."""
+    parts = word.lower().strip("`").split(",")
+    if not all(re.fullmatch("[0-9a-z]+", part) and len(part) >= min(_SHORTEST_ID, len(first_id)) for part in parts):
+        return False
+    with context.store.read() as view:
+        if any(_names_an_opening_post(view, part) for part in parts):
+            return True
+    if re.fullmatch(ID, word) and not word.isalpha():
+        context.notify(f"{word} is taken as the text: no question, blocker, request or error has that id.")
+    return False
+
+
+def _names_an_opening_post(view: View, start: str) -> bool:
+    try:
+        return view.posts.is_start_of_id(start) and view.posts.find(start).kind in OPENING
+    except InvalidInput as error:
+        return error.code == "ambiguous-id"
+
+
+def _earlier_closing(view: View, target: Post, text: str) -> Post | None:
+    """None if the post is open. Raises if it cannot be closed."""
+    if target.kind not in OPENING:
+        other = "board release" if target.kind == "claim" else f"board reply {target.id} TEXT"
+        raise InvalidInput("not-open", f"{target.id} is a {target.kind}, which is not resolved. Use: {other}")
+    if not target.is_closed:
+        return None
+    closer = course_of(target, view.posts.thread(target)).closer
+    if closer and not text.strip():
+        return closer
+    raise InvalidInput("not-open", f"{target.id} is closed already. To add to it: board reply {target.id} TEXT")
+
+
+def _close(context: Context, tx: Transaction, target: Post, text: str) -> Post:
+    is_kept, caller = is_kept_for_people(context, target), context.caller
+    if is_kept and not caller.addressed_as([target.author]):
+        raise kept_for_people(context, target)
+    # The file knows only names, so an agent closes under the one by which it may.
+    names = (target.author, *(target.item.to if target.item else ()))
+    author = caller.addressed_as(names) if target.people and not context.is_person else None
+    marker = "unblocked" if target.kind in BLOCKING else "resolution"
+    body, fields = optional_body(marker, text), trace_field(target)
+    return context.append(tx, "resolution", author=author, marker=marker, body=body, re=target.id, fields=fields)
+
+
+def retract(context: Context, post_id: str, why: str) -> Post:
+    """Withdraw one of the caller's posts by a new one. Doing so twice returns the first retraction."""
+    body = optional_body("retraction", why)
+    require_own_name(context, post_id, why=body)
+
+    def decide(tx: Transaction) -> Post:
+        target = tx.posts.find(post_id)
+        if persons_decision(context, tx, target) == target:
+            return propose(context, tx, target, why=body)
+        _check_retractable(context, target)
+        if target.retracted_by:
+            return tx.posts.find(target.retracted_by)
+        to = _concerned(context, tx, target)
+        return context.append(tx, "retraction", body=body, to=to, re=target.id, fields=trace_field(target))
+
+    posted = context.write(decide)
+    if posted.kind == "question":
+        context.warn(asked_instead(posted))
+    elif consequence := _consequence(context, posted):
+        context.notify(consequence)
+    warn_about(context, posted)
+    return posted
+
+
+def _check_retractable(context: Context, target: Post) -> None:
+    me = as_option(context.me)
+    if not context.caller.addressed_as([target.author]):
+        other = f"board resolve {target.id}" if target.item else f"board reply {target.id} TEXT"
+        raise Refused("not-yours", f"{target.id} is {target.author}'s, and only they can retract it. Use: {other}{me}")
+    if target.kind == "task":
+        raise InvalidInput("not-retractable", f"{target.id} is a task. Use: board task cancel {target.id}{me}")
+    if target.kind in _UNDONE_BY:
+        instead = _UNDONE_BY[target.kind].format(paths=path_arguments(target.paths), id=target.id, re=target.re)
+        raise InvalidInput("not-retractable", f"A {target.kind} cannot be retracted. Use: {instead}{me}")
+
+
+def _concerned(context: Context, view: View, target: Post) -> tuple[str, ...]:
+    """Those who took a matter for closed because of the target."""
+    earlier = view.posts.get(target.re) if target.re else None
+    if earlier is None or earlier.kind not in OPENING or target.kind == "note":
+        return ()
+    names = (earlier.author, *earlier.to)
+    return addressees(name for name in names if is_name(name) and not context.caller.addressed_as([name]))
+
+
+@retried
+def _consequence(context: Context, retraction: Post) -> str | None:
+    with context.store.read() as view:
+        target = view.posts.get(retraction.re or "")
+        earlier = view.posts.get(target.re) if target and target.re else None
+    if target is None or earlier is None or target.kind == "note":
+        return None
+    if earlier.item:
+        return f"The {earlier.kind} {earlier.id} is open again."
+    is_in_force = earlier.kind == "decision" and earlier.line and not (earlier.superseded_by or earlier.retracted_by)
+    if target.kind == "decision" and is_in_force and (earlier.expires is None or context.now() < earlier.expires):
+        return f"The decision {earlier.id}, which it had superseded, is in force again."
+    return None

@@ -1,19 +1,26 @@
 """Finding posts by their words and paths, on the board and in the archives."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from board.actions.arguments import claimable
-from board.core import history
-from board.core.context import Context
+from board.actions.context import Context
+from board.actions.posts import history
 from board.document.kinds import ASKING, kind_named
 from board.document.model import Post
-from board.document.named_paths import path_in, words_of
 from board.document.text import code_spans
 from board.errors import Unavailable
 from board.state.path_index import PathIndex
+
+# What may stand between a path and the words around it. Square brackets may be part of one, as in `app/[id]/page.tsx`.
+_BETWEEN_WORDS = r"""[\s`'"“”‘’<>;|=—]+|\]?\(|\)|,(?![^{}\s]{0,200}\})"""
+# `::test_total`, `#L12`, or the column in `a.py:12:5`.
+_PLACE_IN_FILE = r"::.*|#.*|(?<=\d):\d+$"
+_SIGNS_OF_A_PATH = frozenset("./\\")
 
 
 class Search:
@@ -134,3 +141,36 @@ def _text_of(post: Post) -> str:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
+
+
+def words_of(text: str) -> set[str]:
+    """What stands in backticks counts as one word too, since a path may have spaces."""
+    words = set(re.split(_BETWEEN_WORDS, text))
+    if "`" in text:
+        words.update(span for line in text.split("\n") for _, _, span in code_spans(line))
+    return words
+
+
+def path_in(word: str, roots: Iterable[str], known: Container[str]) -> str | None:
+    """The path that a word names, less any of the `roots`.
+
+    A word with no dot or slash, such as `tests`, is prose unless it is one of the `known` paths.
+    """
+    path = word.rstrip(".:!?")
+    if path.startswith("*") and path.endswith("*"):
+        # Bold or italic text.
+        path = path.strip("*").rstrip(".:!?")
+    if path.count("[") != path.count("]") or (path.startswith("[") and path.endswith("]")):
+        path = path.strip("[]")
+    if path in known:
+        return path
+    if _SIGNS_OF_A_PATH.isdisjoint(path) or "://" in path:
+        return None
+    path = re.sub(_PLACE_IN_FILE, "", path)
+    for root in roots:
+        path = path.removeprefix(root)
+    starts_bold_text = path.startswith("**") and not path.startswith("**/")
+    if starts_bold_text:
+        path = path.lstrip("*")
+    is_elsewhere = path.startswith("/")
+    return path if re.search(r"\w", path) and not is_elsewhere else None

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from board.actions.shell.commands import Command
-from board.actions.shell.options import Options
+from board.actions.shell.commands import Command, Options
 from board.hosts.event import Edit
 
 # Of one folder that is removed, moved or copied.

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from board.actions.arguments import claimable, recipients, required_body
-from board.actions.earlier import archived_thread
-from board.actions.reach import warn_about
-from board.core.context import Context
-from board.core.work import plan_for, tasks_of
+from board.actions.context import Context
+from board.actions.posts.addressees import warn_about
+from board.actions.posts.history import archived_thread
+from board.actions.tasks.offers import plan_for, tasks_of
 from board.document.kinds import OPENING
 from board.document.model import Post
 from board.document.plans import MAX_PRIORITY, Planned, read_plan
 from board.errors import InvalidInput
-from board.state.standing import course_of
-from board.state.tasks import Task
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
+from board.state.outcomes import course_of
+from board.state.plan import Task
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import listed
 
 _MAX_DEPENDENCIES = 1000
@@ -36,7 +36,7 @@ class NewTask(NamedTuple):
 def add(context: Context, new: NewTask) -> Task:
     draft = _checked(context, new)
     context.require_name()
-    return _written(context, lambda change: [_append(context, change, draft, [])])[0]
+    return _written(context, lambda tx: [_append(context, tx, draft, [])])[0]
 
 
 def add_plan(context: Context, text: str) -> list[Task]:
@@ -48,13 +48,13 @@ def add_plan(context: Context, text: str) -> list[Task]:
         with _naming_line(each):
             drafts.append(_checked(context, NewTask(each.text, each.after_ids, each.paths, each.to, each.priority)))
 
-    def append_all(change: Change) -> list[Post]:
+    def append_all(tx: Transaction) -> list[Post]:
         posted: dict[int, Post] = {}
         for place, (each, draft) in enumerate(zip(planned, drafts, strict=True)):
             if not each.is_done:
                 earlier = [posted[other].id for other in each.after if other in posted]
                 with _naming_line(each):
-                    posted[place] = _append(context, change, draft, earlier)
+                    posted[place] = _append(context, tx, draft, earlier)
         return list(posted.values())
 
     tasks = _written(context, append_all)
@@ -63,7 +63,7 @@ def add_plan(context: Context, text: str) -> list[Task]:
     return tasks
 
 
-def _written(context: Context, append: Callable[[Change], list[Post]]) -> list[Task]:
+def _written(context: Context, append: Callable[[Transaction], list[Post]]) -> list[Task]:
     posts = context.write(append, create=True)
     for post in {post.to: post for post in posts}.values():
         warn_about(context, post)
@@ -96,13 +96,13 @@ def _checked(context: Context, new: NewTask) -> NewTask:
     )
 
 
-def _append(context: Context, change: Change, draft: NewTask, earlier: Sequence[str]) -> Post:
-    after = list(dict.fromkeys([*earlier, *(_dependency(context, change, prefix) for prefix in draft.after)]))
+def _append(context: Context, tx: Transaction, draft: NewTask, earlier: Sequence[str]) -> Post:
+    after = list(dict.fromkeys([*earlier, *(_dependency(context, tx, prefix) for prefix in draft.after)]))
     if len(after) > _MAX_DEPENDENCIES:
         raise InvalidInput("too-large", f"A task follows at most {_MAX_DEPENDENCIES} others. Put one in between.")
     fields = {"after": ",".join(after), "priority": str(draft.priority or "")}
     fields = {name: value for name, value in fields.items() if value}
-    return context.append(change, "task", body=draft.text, paths=tuple(draft.paths), to=tuple(draft.to), fields=fields)
+    return context.append(tx, "task", body=draft.text, paths=tuple(draft.paths), to=tuple(draft.to), fields=fields)
 
 
 def _dependency(context: Context, view: View, prefix: str) -> str:

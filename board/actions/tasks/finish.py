@@ -2,36 +2,35 @@
 
 from collections.abc import Callable
 
-from board.actions.addressing import back_to_author, trace_field
 from board.actions.arguments import optional_body, required_body
 from board.actions.claims.claim import claim_free_paths
-from board.actions.claims.own import gather_under_my_name, paths_of
+from board.actions.claims.own_claims import gather_under_my_name, paths_of
+from board.actions.claims.uncommitted import say_what_is_uncommitted
+from board.actions.claims.worktrees import checkout_fields
+from board.actions.context import Context
+from board.actions.posts.addressees import back_to_author, trace_field
 from board.actions.tasks.lookup import find_task, task_now
-from board.core.checkout import checkout_fields
-from board.core.context import Context
-from board.core.traces import say_what_is_uncommitted
-from board.core.work import mark_offered, my_tasks, plan_for
+from board.actions.tasks.offers import mark_offered, my_tasks, plan_for
 from board.document.model import Item, Post
 from board.document.names import addressees, is_name
 from board.errors import Refused
-from board.state.plan import DONE
+from board.state.plan import DONE, Task
 from board.state.takings import CANCELLED, FAILED
-from board.state.tasks import Task
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import as_option, listed
 
 
 def done(context: Context, prefix: str, text: str) -> Task:
     body, where = optional_body("finished", text), _where(context)
 
-    def finish(change: Change, task: Post, item: Item) -> None:
-        _check_may_end(context, change, item)
-        is_last = not any(other.kind == "task" and other.id != item.id for other in change.state.items.values())
+    def finish(tx: Transaction, task: Post, item: Item) -> None:
+        _check_may_end(context, tx, item)
+        is_last = not any(other.kind == "task" and other.id != item.id for other in tx.state.items.values())
         context.append(
-            change,
+            tx,
             "result",
-            author=_owning_name(context, change, item),
+            author=_owning_name(context, tx, item),
             is_rate_limited=False,
             marker="finished" if task.kind == "task" else "",
             # The lead is woken once, when the whole plan is done.
@@ -47,10 +46,10 @@ def done(context: Context, prefix: str, text: str) -> Task:
 def fail(context: Context, prefix: str, text: str) -> Task:
     body, where = required_body("failure", text), _where(context)
 
-    def give_up(change: Change, task: Post, item: Item) -> None:
-        _check_may_end(context, change, item)
-        author, to = _owning_name(context, change, item), back_to_author(task, context.me)
-        context.append(change, "failure", author=author, to=to, re=task.id, body=body, fields=where)
+    def give_up(tx: Transaction, task: Post, item: Item) -> None:
+        _check_may_end(context, tx, item)
+        author, to = _owning_name(context, tx, item), back_to_author(task, context.me)
+        context.append(tx, "failure", author=author, to=to, re=task.id, body=body, fields=where)
 
     return _end(context, prefix, FAILED, give_up)
 
@@ -58,10 +57,10 @@ def fail(context: Context, prefix: str, text: str) -> Task:
 def drop(context: Context, prefix: str, text: str) -> Task:
     body, where = optional_body("drop", text), _where(context)
 
-    def give_back(change: Change, task: Post, item: Item) -> None:
-        if item.id not in (mine.id for mine in my_tasks(context, change, lapsed_too=True)):
+    def give_back(tx: Transaction, task: Post, item: Item) -> None:
+        if item.id not in (mine.id for mine in my_tasks(context, tx, lapsed_too=True)):
             raise Refused("not-yours", f"You do not have {item.id}. To withdraw it: board task cancel {item.id}")
-        context.append(change, "drop", author=_owning_name(context, change, item), re=task.id, body=body, fields=where)
+        context.append(tx, "drop", author=_owning_name(context, tx, item), re=task.id, body=body, fields=where)
 
     return _end(context, prefix, None, give_back)
 
@@ -70,45 +69,45 @@ def cancel(context: Context, prefix: str, text: str) -> Task:
     """Anyone may. Whoever is working on it is told, and loses its files."""
     body = optional_body("retraction", text)
 
-    def withdraw(change: Change, task: Post, item: Item) -> None:
-        work = change.state.takings.of(item.id)
+    def withdraw(tx: Transaction, task: Post, item: Item) -> None:
+        work = tx.state.takings.of(item.id)
         owner = work.owner if work.is_live(context.now()) and not context.caller.addressed_as([work.owner]) else ""
         to = addressees([*filter(is_name, [owner]), *back_to_author(task, context.me)])
-        context.append(change, "retraction", to=to, re=task.id, body=body)
-        theirs = paths_of(claim for claim in context.claims(change) if owner and claim.is_held_by(owner))
+        context.append(tx, "retraction", to=to, re=task.id, body=body)
+        theirs = paths_of(claim for claim in context.claims(tx) if owner and claim.is_held_by(owner))
         if paths := [path for path in item.paths if path in theirs]:
-            claim_free_paths(context, change, paths, why=f"task {item.id} is cancelled", takes=True)
-            _release(context, change, paths)
+            claim_free_paths(context, tx, paths, why=f"task {item.id} is cancelled", takes=True)
+            _release(context, tx, paths)
 
     return _end(context, prefix, CANCELLED, withdraw)
 
 
-def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Change, Post, Item], None]) -> Task:
+def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Transaction, Post, Item], None]) -> Task:
     """A command that is repeated after it took effect changes nothing, and succeeds."""
     context.require_name()
     given_up: list[str] = []
 
-    def decide(change: Change) -> Task:
-        post = find_task(change, prefix)
-        before = task_now(context, change, post.id)
+    def decide(tx: Transaction) -> Task:
+        post = find_task(tx, prefix)
+        before = task_now(context, tx, post.id)
         if before.state == outcome and (outcome == CANCELLED or context.caller.addressed_as([before.owner or ""])):
             return before
         if post.item is None:
             by_whom = f" by {before.owner}" if before.owner else ""
             raise Refused("not-open", f"{post.id} is {before.state}{by_whom}. For another: {_next(context)}")
-        was_ready = _ready_ids(context, change)
-        was_mine = post.id in (item.id for item in my_tasks(context, change, lapsed_too=True))
-        act(change, post, post.item)
+        was_ready = _ready_ids(context, tx)
+        was_mine = post.id in (item.id for item in my_tasks(context, tx, lapsed_too=True))
+        act(tx, post, post.item)
         if was_mine:
-            live = change.leases.holds(context.now())
+            live = tx.leases.holds(context.now())
             given_up[:] = [*post.item.paths, *(hold.path for hold in live if context.caller.is_named(hold.holder))]
-            _free_files(context, change, post.item)
-        now_ready = [each for each in _ready_ids(context, change) if each not in was_ready and each != post.id]
+            _free_files(context, tx, post.item)
+        now_ready = [each for each in _ready_ids(context, tx) if each not in was_ready and each != post.id]
         if was_mine:
             # The result says what to do next, so no notice need.
-            mark_offered(context, change)
-        items = change.state.items
-        return task_now(context, change, post.id)._replace(
+            mark_offered(context, tx)
+        items = tx.state.items
+        return task_now(context, tx, post.id)._replace(
             became_ready=now_ready,
             ready_for_others=[
                 each for each in now_ready if items[each].to and not context.caller.addressed_as(items[each].to)
@@ -147,21 +146,21 @@ def _owning_name(context: Context, view: View, item: Item) -> str | None:
     return context.caller.addressed_as([view.state.takings.of(item.id).owner])
 
 
-def _free_files(context: Context, change: Change, item: Item) -> None:
+def _free_files(context: Context, tx: Transaction, item: Item) -> None:
     """Those that another task of the caller's names stay claimed."""
-    others = my_tasks(context, change)
+    others = my_tasks(context, tx)
     still_needed = {path for other in others for path in other.paths}
-    _release(context, change, [path for path in item.paths if path not in still_needed])
+    _release(context, tx, [path for path in item.paths if path not in still_needed])
     if not others:
-        change.leases.drop_holds(context.me)
+        tx.leases.drop_holds(context.me)
 
 
-def _release(context: Context, change: Change, paths: list[str]) -> None:
-    gather_under_my_name(context, change, paths)
-    claims = [claim for claim in change.state.claims_of(context.me) if not set(paths).isdisjoint(claim.paths)]
+def _release(context: Context, tx: Transaction, paths: list[str]) -> None:
+    gather_under_my_name(context, tx, paths)
+    claims = [claim for claim in tx.state.claims_of(context.me) if not set(paths).isdisjoint(claim.paths)]
     if claims:
         held = tuple(path for path in paths_of(claims) if path in paths)
-        context.append(change, "release", paths=held, re=claims[0].id)
+        context.append(tx, "release", paths=held, re=claims[0].id)
 
 
 def _ready_ids(context: Context, view: View) -> dict[str, None]:

@@ -1,13 +1,13 @@
 """`board task list`, and finding one task."""
 
-from board.actions.earlier import archived_thread
-from board.core.context import Context
-from board.core.work import plan_for, tasks_of
+from board.actions.context import Context
+from board.actions.posts.history import archived_thread
+from board.actions.tasks.offers import plan_for, tasks_of
 from board.document.model import Post
 from board.errors import InvalidInput
-from board.state.standing import course_of
-from board.state.tasks import Task
-from board.storage.boardfile.view import View
+from board.state.outcomes import course_of
+from board.state.plan import Task
+from board.store.store import View
 
 # So many of the latest remarks on a task, and of its dependencies, are shown to whoever takes it.
 _MOST_BACKGROUND = 8

@@ -1,26 +1,23 @@
 """`board task next` and `board task take`. The task and its files are picked and taken in one write."""
 
 from board.actions.arguments import Duration
-from board.actions.blocking import block_until, stop_if_cancelled
 from board.actions.claims.claim import claim_free_paths
-from board.actions.claims.own import append_taking, paths_of
-from board.actions.claims.renaming import adopt_name
+from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
+from board.actions.claims.uncommitted import Traces, warn_of_traces
+from board.actions.claims.worktrees import checkout_fields
+from board.actions.context import Context
+from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.lookup import background_of, find_task, task_now
-from board.core.checkout import checkout_fields
-from board.core.context import Context
-from board.core.shown import mark_shown
-from board.core.traces import Traces, warn_of_traces
-from board.core.waits import FOR_A_TASK, waiting_for_a_task
-from board.core.work import my_tasks, plan_for
+from board.actions.tasks.offers import my_tasks, plan_for
+from board.actions.waiting import FOR_A_TASK, block_until, stop_if_cancelled, waiting_for_a_task
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
 from board.errors import Refused, TimedOut, retried
-from board.state.plan import READY, TAKEN, Plan
+from board.state.plan import READY, TAKEN, Plan, Task
 from board.state.takings import FAILED
-from board.state.tasks import Task
 from board.state.waits import Wait
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import as_option, counted, listed
 
 # The codes of an empty queue: one that may fill, and one that cannot.
@@ -53,14 +50,14 @@ def take(context: Context, prefix: str) -> Task:
     adopt_name(context)
     where = _branch_field(context)
 
-    def decide(change: Change) -> str:
-        post = find_task(change, prefix)
+    def decide(tx: Transaction) -> str:
+        post = find_task(tx, prefix)
         if post.item is None or not post.item.is_live(context.now()):
-            raise Refused("not-open", f"{post.id} is {_outcome(context, change, post.id)}. See: board task list")
-        if post.id not in (item.id for item in my_tasks(context, change)):
-            _check_takeable(context, change, post.item)
-            append_taking(context, change, post.item, where)
-            _claim_its_paths(context, change, post.item)
+            raise Refused("not-open", f"{post.id} is {_outcome(context, tx, post.id)}. See: board task list")
+        if post.id not in (item.id for item in my_tasks(context, tx)):
+            _check_takeable(context, tx, post.item)
+            append_taking(context, tx, post.item, where)
+            _claim_its_paths(context, tx, post.item)
         return post.id
 
     return _as_taken(context, context.write(decide, exclusive=True))
@@ -69,13 +66,13 @@ def take(context: Context, prefix: str) -> Task:
 def _take_best(context: Context) -> str:
     where = _branch_field(context)
 
-    def decide(change: Change) -> str:
+    def decide(tx: Transaction) -> str:
         stop_if_cancelled()
-        if mine := my_tasks(context, change):
+        if mine := my_tasks(context, tx):
             return mine[0].id
-        item = _best(context, change)
-        append_taking(context, change, item, where)
-        _claim_its_paths(context, change, item)
+        item = _best(context, tx)
+        append_taking(context, tx, item, where)
+        _claim_its_paths(context, tx, item)
         return item.id
 
     return context.write(decide, exclusive=True)
@@ -162,10 +159,10 @@ def _check_takeable(context: Context, view: View, item: Item) -> None:
         raise Refused("not-ready", f"{item.id} is not ready: {why}. {other}")
 
 
-def _claim_its_paths(context: Context, change: Change, item: Item) -> None:
-    held = paths_of(claim for claim in context.claims(change) if claim.is_held_by(context.me))
+def _claim_its_paths(context: Context, tx: Transaction, item: Item) -> None:
+    held = paths_of(claim for claim in context.claims(tx) if claim.is_held_by(context.me))
     if not set(held).issuperset(item.paths):
-        claim_free_paths(context, change, item.paths, why=f"for task {item.id}")
+        claim_free_paths(context, tx, item.paths, why=f"for task {item.id}")
 
 
 def _outcome(context: Context, view: View, task_id: str) -> str:

@@ -1,1 +1,1 @@
-"""Arriving, leaving, and seeing who is here."""
+"""Arriving, leaving, and seeing who is here and what has happened."""

@@ -4,16 +4,15 @@ import json
 from binascii import crc32
 from typing import NamedTuple
 
-from board.core import identity, naming
-from board.core.clones import is_in_other_clone
-from board.core.identity import Caller
-from board.core.processes import is_running, process_name
+from board.actions import identity, naming
+from board.actions.identity import Caller
+from board.actions.naming import is_in_other_clone
 from board.document.names import passes_for_person
 from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, CLEAR, COMPACT, COMPACTION, PROMPT, START, STOP, Event
 from board.hosts.host import Host
-from board.storage.boardfile.store import Store
-from board.storage.boardfile.view import View
-from board.storage.sidecar.sessions import Session
+from board.store.processes import is_running, process_name
+from board.store.sidecar.sessions import Session
+from board.store.store import Store, View
 
 # Hooks that report one and the same step run within this many seconds of each other.
 _SAME_STEP_SECONDS = 10.0

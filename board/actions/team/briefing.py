@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from board.actions.context import Context
+from board.actions.page import Page
 from board.actions.posts.inbox import DEFAULT_POSTS, deliverable
+from board.actions.posts.mailbox import mailbox_of, mark_shown
+from board.actions.tasks.offers import mark_offered, my_tasks
 from board.actions.team.status import Status, status_of
-from board.core.context import Context
-from board.core.mailbox import mailbox_of
-from board.core.page import Page
-from board.core.shown import mark_shown
-from board.core.waits import all_waits
-from board.core.work import mark_offered, my_tasks
+from board.actions.waiting import all_waits
 from board.document.kinds import OPENING
 from board.document.model import Post
 from board.errors import retried
 from board.state.audience import is_note_to_self
 from board.state.claims import Claim
-from board.storage.boardfile.view import View
+from board.store.store import View
 
 _DECISIONS = 12
 _OPEN_POSTS = 6
@@ -36,7 +35,7 @@ class Held(NamedTuple):
     paths: Sequence[str]
 
 
-class Own(NamedTuple):
+class OwnParts(NamedTuple):
     """The parts of a briefing that are about its reader."""
 
     claims: Sequence[Claim] = ()
@@ -71,7 +70,7 @@ class Briefing(NamedTuple):
     status: Status
     decisions: Page
     inbox: Page
-    own: Own = Own()
+    own: OwnParts = OwnParts()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -113,7 +112,7 @@ def mark_briefed(context: Context, shown: Sequence[Post]) -> None:
         )
 
 
-def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | None) -> Own:
+def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | None) -> OwnParts:
     caller, mailbox = context.caller, mailbox_of(context, view)
     awaiting = _awaiting(context, view, new_ids)
     first = awaiting[:DEFAULT_POSTS]
@@ -124,7 +123,7 @@ def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | 
     told = [post_id for post_id in mailbox.last_told(_LAST_TOLD + len(awaiting)) if post_id not in not_told_yet]
     last_told = view.posts.with_ids(told[:_LAST_TOLD])
     targets = (view.posts.get(post.re) for post in (*news, *last_told) if post.re)
-    return Own(
+    return OwnParts(
         claims=[claim for claim in (*status.claims, *status.holds) if caller.owns_claim_of(claim.holder)],
         tasks=view.posts.with_ids([item.id for item in my_tasks(context, view)]),
         news=Page(news, omitted=len(awaiting) - len(first)),

@@ -1,18 +1,26 @@
-"""`board join`."""
+"""`board join` and `board leave`."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from board.actions.claims.renaming import adopt_name
+from board.actions.arguments import Paths, claimable
+from board.actions.check_in import around_command
+from board.actions.claims.own_claims import adopt_name, paths_of
+from board.actions.claims.uncommitted import say_what_is_uncommitted
+from board.actions.context import Context
+from board.actions.page import Page
 from board.actions.posts.inbox import inbox_page
+from board.actions.posts.mailbox import mark_shown, owed_ids
+from board.actions.tasks.offers import my_tasks
 from board.actions.team.briefing import Briefing, briefing_for, mark_briefed
-from board.actions.upkeep import around_command
-from board.core.context import Context
-from board.core.page import Page
-from board.core.shown import mark_shown
 from board.document.body import check_body
 from board.document.model import Post
 from board.document.names import check_label, name_key
-from board.storage.boardfile.change import Change
+from board.errors import retried
+from board.state.audience import ONLY_CHANGED
+from board.store.transaction import Transaction
+from board.wording import listed
 
 _INBOX_BUDGET = 1300
 
@@ -23,7 +31,7 @@ def join(context: Context, task: str, topics: Sequence[str], show: Callable[[Bri
         context.require_name()
         named = [check_label("topic", topic) for topic in topics]
         adopt_name(context, is_joining=True)
-        posted = context.write(lambda change: _announce(context, change, body, named), create=True)
+        posted = context.write(lambda tx: _announce(context, tx, body, named), create=True)
         # Once more, in case that post has made the board, and the sidecar with it.
         adopt_name(context, is_joining=True)
         with context.store.update() as view:
@@ -42,15 +50,59 @@ def topics_field(topics: Sequence[str]) -> dict[str, str]:
     return {"topics": ",".join(topics)} if topics else {}
 
 
-def _announce(context: Context, change: Change, task: str, new_topics: Sequence[str]) -> Post | None:
+def _announce(context: Context, tx: Transaction, task: str, new_topics: Sequence[str]) -> Post | None:
     """None if the caller is here already, and has nothing new to say."""
-    member = change.state.members.get(name_key(context.me))
+    member = tx.state.members.get(name_key(context.me))
     old_topics = list(member.topics) if member else []
-    former = [change.state.members.get(name_key(name)) for name in context.caller.former_names]
+    former = [tx.state.members.get(name_key(name)) for name in context.caller.former_names]
     kept_topics = [topic for each in former if each for topic in each.topics]
     topics = list(dict.fromkeys([*old_topics, *kept_topics, *new_topics]))
     if member and not member.left:
         task = task or member.task
         if member.has_joined and task == member.task and topics == old_topics:
             return None
-    return context.append(change, "join", body=task, fields=topics_field(topics))
+    return context.append(tx, "join", body=task, fields=topics_field(topics))
+
+
+def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
+    """Release everything, and tell everyone which files changed."""
+    paths, me, body = claimable(context.place, changed), context.me, check_body(note)
+    if paths and not body:
+        body = ONLY_CHANGED
+
+    given_up: list[str] = []
+
+    def decide(tx: Transaction) -> Post:
+        held = [hold.path for hold in tx.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
+        given_up[:] = [*paths, *held, *paths_of(tx.state.claims_of(me))]
+        tx.leases.drop_holds(me)
+        tx.sessions.update_agent(me, wants_work=False)
+        if claims := tx.state.claims_of(me):
+            context.append(tx, "release", paths=paths_of(claims), re=claims[0].id)
+        return context.append(tx, "leave", body=body, paths=tuple(paths))
+
+    posted = context.write(decide)
+    say_what_is_uncommitted(context, given_up)
+    for warning in _loose_ends(context):
+        context.notify(warning)
+    return posted
+
+
+@retried
+def _loose_ends(context: Context) -> list[str]:
+    with context.store.read() as view:
+        owed = owed_ids(context, view)
+        unfinished = [item.id for item in my_tasks(context, view, lapsed_too=True)]
+        asked = [item.id for item in view.state.open_items(context.now()) if context.caller.is_named(item.author)]
+    warnings = []
+    if owed:
+        warnings.append(
+            f"You leave questions unanswered: {listed(owed)}. You can still run: board reply {owed[0]} TEXT"
+        )
+    if unfinished:
+        warnings.append(
+            f"These tasks are back in the queue: {listed(unfinished)}. If one is finished: board task done ID"
+        )
+    if asked:
+        warnings.append(f"Your own posts are still open: {listed(asked)}. To close one: board resolve {asked[0]}")
+    return warnings

@@ -1,4 +1,6 @@
-"""A coding agent's session from one step to the next, as its host's hooks report it."""
+"""A coding agent's session from one step to the next and to its end, as its host's hooks report it."""
+
+from __future__ import annotations
 
 import json
 import re
@@ -6,22 +8,25 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from board.actions import upkeep
+from board.actions import check_in, identity, naming
+from board.actions.claims.own_claims import paths_of
+from board.actions.claims.uncommitted import note_work
+from board.actions.context import Context
+from board.actions.identity import Caller
+from board.actions.naming import is_in_other_clone
+from board.actions.page import Page
 from board.actions.posts.inbox import DEFAULT_POSTS, deliverable
+from board.actions.posts.mailbox import mark_shown, news_ids, owed_ids, pressing_ids
+from board.actions.tasks.offers import my_tasks, occasion_of
 from board.actions.team.briefing import Briefing, briefing_for, mark_briefed
-from board.actions.team.join import topics_field
-from board.core.context import Context
-from board.core.mailbox import owed_ids
-from board.core.news import news_ids, pressing_ids
-from board.core.page import Page
-from board.core.shown import mark_shown
-from board.core.traces import note_work
-from board.core.work import my_tasks, occasion_of
+from board.actions.team.join import leave, topics_field
 from board.document.model import Post
 from board.document.names import name_key
 from board.state.model import Member
-from board.storage.boardfile.view import View
-from board.storage.sidecar.records import Records
+from board.store.sidecar.records import Records
+from board.store.store import Store, View
+from board.sync.syncer import Syncer
+from board.wording import listed, path_arguments
 
 # With nothing due and no remote, the library is asked again after this many seconds.
 _QUIET_SECONDS = 60.0
@@ -69,15 +74,15 @@ def note_tool_result(context: Context, result: Any) -> None:
         view.sessions.update(session, printed=[post.id for post in posts if not is_there(post)])
 
 
-def tell_news(context: Context, show: Callable[[Page], Sequence[Post]], may_rest: bool = True) -> None:
+def tell_news(context: Context, show: Callable[[Page], Sequence[Post]], may_cache: bool = True) -> None:
     """`show` returns the posts that it had room for.
 
-    With `may_rest`, a hook that finds nothing need not ask again for a while, so the upkeep must be done.
+    With `may_cache`, a hook that finds nothing need not ask again for a while, so the upkeep must be done.
     """
     with context.store.update() as view:
         news = news_ids(context, view)
-        if not news and may_rest:
-            _grant_quiet(context, view)
+        if not news and may_cache:
+            _cache_no_news(context, view)
         page = _first_page(context, view, news)
     mark_shown(context, show(page))
 
@@ -133,12 +138,62 @@ def _drop_holds(context: Context, records: Records) -> None:
     records.hook_cache.forget(_session_of(context))
 
 
-def _grant_quiet(context: Context, view: View) -> None:
+def _cache_no_news(context: Context, view: View) -> None:
     """Let the hook say nothing without asking again, until the clock alone gives the upkeep something to do."""
     now, settings = context.now(), context.settings
     due = [now + (settings.fetch_every if settings.remote else _QUIET_SECONDS)]
-    due += upkeep.renewal_times(context, view)
+    due += check_in.renewal_times(context, view)
     due += [item.expires for item in view.state.open_items(now) if item.expires]
-    if stamp := view.last_seen.version():
+    if version := view.last_seen.version():
         agent_key = name_key(context.me)
-        view.hook_cache.allow_quiet(_session_of(context), stamp, agent_key=agent_key, now=now, until=min(due))
+        view.hook_cache.allow_quiet(_session_of(context), version, agent_key=agent_key, now=now, until=min(due))
+
+
+def end_session(store: Store, syncer: Syncer | None, session: str, *, is_cleared: bool = False) -> None:
+    """Its subagents end with it. After `/clear` its claims stay, for the session that takes its place."""
+    end_subagents(store, syncer, session)
+    with store.update() as view:
+        caller = _mark_ended(store, view, session, is_cleared)
+    if caller is None or is_cleared:
+        return
+    context = Context(store, caller, syncer)
+    with store.update() as view:
+        has_to_leave = _has_to_leave(context, view)
+    if has_to_leave:
+        leave(context)
+
+
+def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
+    with store.sidecar.read() as records:
+        subagents = records.sessions.subagents_of(session)
+    for subagent in subagents:
+        if not subagent.has_ended:
+            end_session(store, syncer, subagent.id)
+
+
+def _mark_ended(store: Store, records: Records, session: str, is_cleared: bool) -> Caller | None:
+    """None if there is nothing left to do: some hosts report an end several times, or after another has the name."""
+    caller = identity.identify_session(records, session)
+    if caller.name is None or records.sessions.get(session).has_ended:
+        return None
+    records.sessions.update(session, has_ended=True, was_cleared=is_cleared)
+    if naming.is_taken(records, caller.name, session, store.now()):
+        return None
+    records.leases.drop_holds(caller.name)
+    return caller
+
+
+def _has_to_leave(context: Context, view: View) -> bool:
+    """A session that never posted goes without a post, or the board would fill with farewells."""
+    if is_in_other_clone(context.store, view.state, context.me):
+        return False
+    member, claims = view.state.members.get(name_key(context.me)), view.state.claims_of(context.me)
+    if member is None:
+        view.sessions.update_agent(context.me, seen=0.0)
+    if claims:
+        # For when the session is resumed.
+        paths = paths_of(claims)
+        again = f"If you still need that: board claim {path_arguments(paths)}"
+        text = f"Your claim on {listed(paths)} was released when your session ended. {again}"
+        view.inbox.leave_notice(context.me, f"released {claims[0].id}", text)
+    return bool(claims) or (member is not None and not member.left)

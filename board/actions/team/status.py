@@ -4,24 +4,23 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from board.core.context import Context
-from board.core.page import page_size
-from board.core.payloads import fault_in
-from board.core.presence import Agent, agents
-from board.core.unread import unread_headers
-from board.core.waits import FOR_A_TASK, all_waits
-from board.core.work import plan_for, tasks_of
+from board.actions.context import Context
+from board.actions.page import page_size
+from board.actions.posts.read import unread_headers
+from board.actions.tasks.offers import plan_for, tasks_of
+from board.actions.team.presence import Agent, agents
+from board.actions.waiting import FOR_A_TASK, all_waits
 from board.document.kinds import ASKING, BLOCKING, KINDS
 from board.document.model import Post
 from board.document.names import name_key
 from board.document.times import read_time
 from board.state.claims import Claim
 from board.state.open_now import by_urgency
-from board.state.plan import READY, TAKEN, WAITING, Progress
+from board.state.plan import READY, TAKEN, WAITING, Progress, Task
 from board.state.takings import FAILED
-from board.state.tasks import Task
 from board.state.waits import Deadlock, deadlocks
-from board.storage.boardfile.view import View
+from board.store.payloads import fault_in
+from board.store.store import View
 
 _TASKS_IN_SHORT = 20
 

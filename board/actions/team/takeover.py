@@ -4,19 +4,18 @@ import os
 from typing import Any, NamedTuple
 
 from board.actions.claims.claim import claim_free_paths
-from board.actions.claims.own import append_taking, paths_of
-from board.actions.claims.renaming import adopt_name
-from board.core.checkout import checkout_fields, worktree_at
-from board.core.context import Context
-from board.core.presence import GONE, agents, is_active
-from board.core.work import plan_for, tasks_of
+from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
+from board.actions.claims.worktrees import checkout_fields, worktree_at
+from board.actions.context import Context
+from board.actions.tasks.offers import plan_for, tasks_of
+from board.actions.team.presence import GONE, agents, is_active
 from board.document.model import Item, Post
 from board.document.names import addressees, check_name, is_person, name_key
 from board.errors import InvalidInput, Refused
 from board.state.claims import overlap
-from board.state.tasks import Task
-from board.storage.boardfile.change import Change
-from board.storage.boardfile.view import View
+from board.state.plan import Task
+from board.store.store import View
+from board.store.transaction import Transaction
 from board.wording import as_option, quoted, suggestion
 
 
@@ -50,7 +49,7 @@ def takeover(context: Context, given: str, force: bool) -> Takeover:
         ask = f"board post question TEXT --to {quoted(name)}{as_option(context.me)}"
         raise Refused("not-yours", f"{name} is a person, and what is theirs is not taken over. Ask them: {ask}")
     adopt_name(context)
-    found = context.write(lambda change: _move_work(context, change, name, force), exclusive=True)
+    found = context.write(lambda tx: _move_work(context, tx, name, force), exclusive=True)
     if found.worktree is None or not os.path.isdir(found.worktree):
         return found
     where = checkout_fields(found.worktree)
@@ -58,34 +57,34 @@ def takeover(context: Context, given: str, force: bool) -> Takeover:
     return found._replace(branch=where.get("branch", found.branch), commit=where.get("commit"), uncommitted=uncommitted)
 
 
-def _move_work(context: Context, change: Change, name: str, force: bool) -> Takeover:
-    state, now = change.state, context.now()
+def _move_work(context: Context, tx: Transaction, name: str, force: bool) -> Takeover:
+    state, now = tx.state, context.now()
     owed = [item for item in state.open_items(now, with_tasks=True) if item.is_for(name)]
-    name = _spelling(context, change, name, is_addressed=bool(owed), force=force)
+    name = _spelling(context, tx, name, is_addressed=bool(owed), force=force)
     taken = state.takings.owned_by(name)
-    branches = [post.fields.get("branch") for post in change.posts.with_ids([work.taking for work in taken.values()])]
-    last_said = change.posts.latest_by([name], ("status", "note", "drop", "failure"), limit=1)
+    branches = [post.fields.get("branch") for post in tx.posts.with_ids([work.taking for work in taken.values()])]
+    last_said = tx.posts.latest_by([name], ("status", "note", "drop", "failure"), limit=1)
     claimed = paths_of(state.claims_of(name))
 
     for item in owed:
-        _pass_on(context, change, item, name)
+        _pass_on(context, tx, item, name)
     for task_id in taken:
-        append_taking(context, change, change.state.items[task_id], {})
-    change.leases.drop_holds(name)
-    of_its_tasks = [path for task_id in taken for path in change.state.items[task_id].paths]
-    paths = _not_held_by_others(context, change, name, [*claimed, *of_its_tasks])
+        append_taking(context, tx, tx.state.items[task_id], {})
+    tx.leases.drop_holds(name)
+    of_its_tasks = [path for task_id in taken for path in tx.state.items[task_id].paths]
+    paths = _not_held_by_others(context, tx, name, [*claimed, *of_its_tasks])
     if paths:
-        claim_free_paths(context, change, paths, why=f"taken over from {name}", takes=True)
+        claim_free_paths(context, tx, paths, why=f"taken over from {name}", takes=True)
 
-    posts = change.posts.with_ids(list(dict.fromkeys([*taken, *(item.id for item in owed)])))
+    posts = tx.posts.with_ids(list(dict.fromkeys([*taken, *(item.id for item in owed)])))
     work = [post for post in posts if post.kind == "task" or post.id in taken]
     return Takeover(
         name=name,
-        tasks=tasks_of(change, plan_for(context, change), work),
+        tasks=tasks_of(tx, plan_for(context, tx), work),
         paths=paths,
         questions=[post for post in posts if post not in work],
         last_said=next(iter(last_said), None),
-        worktree=change.sessions.agent(name).worktree,
+        worktree=tx.sessions.agent(name).worktree,
         branch=next(filter(None, reversed(branches)), None),
         commit=None,
         uncommitted=[],
@@ -105,9 +104,9 @@ def _spelling(context: Context, view: View, name: str, is_addressed: bool, force
     return agent.name if agent else name
 
 
-def _pass_on(context: Context, change: Change, item: Item, name: str) -> None:
+def _pass_on(context: Context, tx: Transaction, item: Item, name: str) -> None:
     to = addressees(context.me if name_key(each) == name_key(name) else each for each in item.to)
-    context.append(change, "handoff", is_rate_limited=False, re=item.id, to=to, body=f"taken over from {name}")
+    context.append(tx, "handoff", is_rate_limited=False, re=item.id, to=to, body=f"taken over from {name}")
 
 
 def _not_held_by_others(context: Context, view: View, name: str, paths: list[str]) -> list[str]:

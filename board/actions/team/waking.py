@@ -4,20 +4,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from board.actions.changes import Tick, is_being_typed, ticks
-from board.core import identity
-from board.core.context import Context
-from board.core.news import pressing_ids
-from board.core.processes import Ancestors, is_running
-from board.core.wakeable import count_wake, has_waker, is_waking_up, why_not_woken
-from board.core.work import occasion_of
+from board.actions import identity
+from board.actions.context import Context
+from board.actions.posts.mailbox import pressing_ids
+from board.actions.tasks.offers import occasion_of
+from board.actions.team.presence import count_wake, has_waker, is_waking_up, why_not_woken
+from board.actions.waiting import Tick, is_being_typed, ticks
 from board.errors import BoardError, retried
-from board.hosts.alarm import Alarm
-from board.storage.boardfile.store import Store
-from board.storage.boardfile.write import stamp_typed_text
-from board.storage.locks import sign_of_life
-from board.storage.settings import load_settings
-from board.sync.schedule import Syncer
+from board.hosts.host import Alarm
+from board.store.locks import sign_of_life
+from board.store.processes import Ancestors, is_running
+from board.store.settings import load_settings
+from board.store.store import Store
+from board.store.write import add_missing_headers
+from board.sync.syncer import Syncer
 
 # All in seconds.
 _LOOK_EVERY = 0.2
@@ -138,7 +138,7 @@ class _Waker:
         with suppress(BoardError):
             if is_being_typed(self._store, tick):
                 return False
-            stamp_typed_text(self._store)
+            add_missing_headers(self._store)
             if self._alarm.may_ring() and self._count_wake_if_needed():
                 return True
         return False

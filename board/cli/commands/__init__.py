@@ -1,1 +1,1 @@
-"""One file for each command, with a function of the same name. Only the one that runs is loaded."""
+"""A file for each group of commands, with a function for each. Only the group that runs is loaded."""

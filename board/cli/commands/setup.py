@@ -1,14 +1,22 @@
+"""The commands that connect the board to coding agents."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from board.agents.setup import run
-from board.agents.setup.steps import Outcome
-from board.cli.opening import opened
+from board.api import Board, FrontEnd
 from board.cli.options import As, BoardPath, Json
+from board.cli.output import Output, opened
 from board.document.text import printable
+from board.errors import InvalidInput
 from board.hosts.allowed import OPTIONS_THAT_ASK
 from board.hosts.registry import NAMES
+from board.setup import run
+from board.setup.doctor import FAULT, Check
+from board.setup.steps import Outcome
 from board.wording import alternatives
 
 Hosts = Annotated[
@@ -70,3 +78,44 @@ def _line(outcome: Outcome, is_dry: bool) -> str:
         return f"{outcome.path}: left alone: {outcome.problem}, then run this again"
     verb = {"added": "would add", "removed": "would remove"}[outcome.action] if is_dry else outcome.action
     return f"{outcome.path}: {verb} {outcome.what}"
+
+
+def doctor(name: As = None, board_path: BoardPath = None, as_json: Json = False) -> int:
+    """Check the board, its lock and all that setup installs, and give the fix for each fault. Exit code 1 if any.
+
+    \b
+    Example:
+      board doctor
+    """
+    # The checks report such faults themselves.
+    checks = Board(board_path, _front_end=FrontEnd(on_fault=lambda _: None)).doctor()
+    is_healthy = all(check.state != FAULT for check in checks)
+    Output(as_json).show(
+        lambda: {"ok": is_healthy, "checks": [check._asdict() for check in checks]}, lambda: _checks_text(checks)
+    )
+    return 0 if is_healthy else 1
+
+
+def _checks_text(checks: Sequence[Check]) -> str:
+    lines = []
+    for check in checks:
+        lines.append(f"{check.state:<6}{check.name}: {check.message}")
+        if check.fix:
+            lines.append(f"      fix: {check.fix}")
+    return printable("\n".join(lines))
+
+
+def mcp(name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
+    """Serve the board to an MCP client over stdio. Without a name, the agent gives one to the tool `join`.
+
+    \b
+    Example:
+      board mcp --as 'API Dev'
+    """
+    try:
+        from board.agents.mcp_server import serve
+    except ImportError as error:
+        if (error.name or "").startswith("board"):
+            raise
+        raise InvalidInput("no-mcp", f"The MCP server needs its extra: {run.INSTALL_MCP}") from None
+    serve(board_path, name)

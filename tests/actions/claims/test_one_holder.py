@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from board import InvalidInput, Refused
 from board.state.replay import Replay
-from board.storage.boardfile.archives import parse
+from board.store.archives import parse
 from tests.support import Clock, Project
 
 # What each claim stands for, worked out here without the product's own matching.

@@ -8,9 +8,8 @@ import mdformat
 import pytest
 
 from board import InvalidInput
-from board.document.deadlines import read_due
-from board.document.forms import Form
-from board.document.verdicts import read_verdict, verdict_of
+from board.importing.forms import Form, read_due
+from board.importing.verdicts import read_verdict, verdict_of
 
 PARTS = {
     "Summary": "Verify the fares.",

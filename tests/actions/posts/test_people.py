@@ -6,7 +6,7 @@ import pytest
 
 from board import Refused
 from board.document.model import Post
-from board.storage.boardfile.write import write
+from board.store.write import write
 from tests.agents.simulated import Agent
 
 SESSION = {"CLAUDE_CODE_SESSION_ID": "s1"}

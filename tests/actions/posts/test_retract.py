@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from board import InvalidInput, Refused
-from board.actions.posts.retract import retract
+from board.actions.posts.reply import retract
 from board.document.parse import Document
 from board.state.replay import Replay
 from tests.support import Clock, Project, context_of

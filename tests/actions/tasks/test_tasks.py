@@ -358,7 +358,7 @@ def test_a_renewal_does_not_revive_a_lapsed_task(project, clock, ana, ben):
     # The claim outlives the task, so that a renewal is due once the task has lapsed.
     project.board(clock=clock).status()
     with_claim = project.context("Ben", clock)
-    with_claim.write(lambda change: with_claim.append(change, "claim", ttl=1800, paths=("a.py",)))
+    with_claim.write(lambda tx: with_claim.append(tx, "claim", ttl=1800, paths=("a.py",)))
     clock.advance(minutes=20)
     ben.heartbeat()
     assert [post.kind for post in ben.read(kind="renewal").posts] == ["renewal"]

@@ -1,0 +1,268 @@
+"""What every command does on the side: give a sign of life, renew leases, and pass on news."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from board.actions import naming
+from board.actions.context import Context
+from board.actions.posts.mailbox import mailbox_of
+from board.actions.tasks.offers import offered_ids
+from board.document.kinds import ASKING
+from board.document.names import name_key
+from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished, retried
+from board.git.folders import branch_in
+from board.state.claims import Claim, Overlap, in_force
+from board.state.holdings import Holdings
+from board.store.store import View
+from board.store.transaction import Transaction
+from board.store.write import add_missing_headers
+from board.wording import as_option, counted, listed, path_arguments
+
+_MOST_NOTICES = 5
+_COUNTED_UP_TO = 100
+# A renewal names only so many paths, for whoever reads the file. It renews the claims whatever it names.
+_PATHS_IN_RENEWAL = 5
+
+
+@contextmanager
+def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) -> Iterator[None]:
+    """With `nudge`, the command ends by saying that new posts wait. Trouble with the upkeep never fails it."""
+    if context.caller.is_name_taken:
+        raise naming.name_taken(context.me, next(iter(context.caller.session_names), None))
+    if fetch and context.syncer:
+        context.syncer.fetch_if_due()
+    if context.caller.name is None:
+        add_missing_headers(context.store)
+        yield
+        return
+    claims_need_tending = True
+    with suppress(Unavailable):
+        claims_need_tending = _check_in(context)
+    try:
+        yield
+    except (Refused, TimedOut, Unfinished):
+        _check_out(context, claims_need_tending, nudge)
+        raise
+    else:
+        _check_out(context, claims_need_tending, nudge)
+    finally:
+        warn(context)
+
+
+def heartbeat(context: Context) -> None:
+    """The command that does nothing but the upkeep."""
+    context.require_name()
+    # The read fails if there is no board to be alive on.
+    with around_command(context), context.store.read():
+        pass
+
+
+def keep_alive(context: Context) -> None:
+    """The upkeep for a caller who stays a while, and must not wait on the network."""
+    if context.syncer:
+        context.syncer.fetch_in_background()
+    # A hook has seen to typed text already, and a waiter does so only once the editor has finished.
+    if _check_in(context, adds_headers=False):
+        tend_claims(context)
+    warn(context, once=True)
+
+
+def tend_claims(context: Context) -> None:
+    """Renew the caller's leases if one is under half, and give up what lost to another claim in a merge."""
+
+    def decide(tx: Transaction) -> None:
+        if lost := _lost_in_merge(context, tx):
+            paths = tuple(dict.fromkeys(overlap.path for overlap in lost))
+            context.append(tx, "release", re=lost[0].loser.id, paths=paths, body="another claim came first")
+        if _is_renewal_due(context, tx):
+            _renew(context, tx)
+
+    try:
+        with context.store.read() as view:
+            is_due = _lost_in_merge(context, view) or _is_renewal_due(context, view)
+        if is_due:
+            context.write(decide)
+    except BoardError as error:
+        if error.code != "no-board":
+            context.notify(f"Your claims were not renewed: {error}")
+
+
+@retried
+def _check_in(context: Context, adds_headers: bool = True) -> bool:
+    """Note that the caller is alive, and tell them their news. Returns whether `tend_claims` has work."""
+    caller, worktree = context.caller, context.place.worktree
+    with context.store.update() as view:
+        if caller.session and context.me not in caller.session_names:
+            # Or the heartbeat would make a session that once had this name look alive again.
+            naming.take_from_dead_sessions(view, context.me, caller.session, context.now())
+        view.sessions.update_agent(context.me, seen=context.now(), worktree=worktree, branch=branch_in(worktree))
+        lost = _lost_in_merge(context, view)
+        for about, text in (*_news_of_claims(context, view, lost), *_news_of_posts(context, view)):
+            view.inbox.leave_notice(context.me, about, text)
+        news = view.inbox.take_notices(context.me)
+        claims_need_tending = bool(lost or _is_renewal_due(context, view))
+        has_typed_text = view.snapshot.has_typed_text
+    if has_typed_text and adds_headers:
+        add_missing_headers(context.store)
+    for notice in news[:_MOST_NOTICES]:
+        context.notify(notice)
+    if len(news) > _MOST_NOTICES:
+        context.notify(f"{len(news) - _MOST_NOTICES} more notices like these. See: board status")
+    return claims_need_tending
+
+
+def _check_out(context: Context, claims_need_tending: bool, nudge: bool) -> None:
+    with suppress(Unavailable):
+        # With a remote, the command itself may have brought news, such as who took an unconfirmed lease.
+        if claims_need_tending or context.syncer:
+            _check_in(context)
+            tend_claims(context)
+        if nudge:
+            _nudge(context)
+
+
+def _nudge(context: Context) -> None:
+    with context.store.read() as view:
+        mailbox = mailbox_of(context, view)
+        count = mailbox.count(up_to=_COUNTED_UP_TO)
+        are_farewells = 0 < count < _COUNTED_UP_TO and not mailbox.unread_except(["leave"])
+        offers = offered_ids(context, view) if view.state.has_work else []
+    if offers:
+        context.notify(f"Ready for you: {listed(offers)}. To start: board task next{as_option(context.me)}")
+    if count:
+        posts = f"{count}+ new posts" if count == _COUNTED_UP_TO else counted(count, "new post")
+        about = ", only of who has left" if are_farewells else ""
+        context.notify(f"{posts} for you{about}: board inbox{as_option(context.me)}")
+
+
+def renewal_times(context: Context, view: View) -> list[float]:
+    """When each of the caller's leases is half over."""
+    return [end - lease / 2 for _, end, lease in _leases(context, view)]
+
+
+def _leases(context: Context, view: View) -> list[tuple[str, float, float]]:
+    """The id, end and length of the caller's live leases, on claims and on tasks."""
+    claims = [(claim.id, claim.expires or 0.0, claim.lease) for claim in view.state.claims_of(context.me)]
+    tasks = [(work.taking, work.expires, work.lease) for work in view.state.takings.owned_by(context.me).values()]
+    return [lease for lease in (*claims, *tasks) if context.now() < lease[1]]
+
+
+def _is_renewal_due(context: Context, view: View) -> bool:
+    return any(time < context.now() for time in renewal_times(context, view))
+
+
+def _renew(context: Context, tx: Transaction) -> None:
+    """All of the caller's leases."""
+    lengths = {post_id: lease for post_id, _, lease in _leases(context, tx)}
+    claims = tx.state.claims_of(context.me)
+    fields = {}
+    if any(claim.sealed and claim.id not in lengths for claim in claims):
+        # Without a list, it would bring the lapsed ones back too.
+        fields["of"] = ",".join(lengths)
+    paths = tuple(path for claim in claims if claim.id in lengths for path in claim.paths)[:_PATHS_IN_RENEWAL]
+    tasks = [task_id for task_id, work in tx.state.takings.owned_by(context.me).items() if work.taking in lengths]
+    body = f"task {listed(tasks)}" if tasks else ""
+    context.append(tx, "renewal", ttl=max(lengths.values()), paths=paths, body=body, fields=fields)
+
+
+def _lost_in_merge(context: Context, view: View) -> list[Overlap]:
+    if not any(claim.sealed for claim in view.state.claims_of(context.me)):
+        return []
+    _, overlaps = in_force(view.state.claims.values(), context.now(), context.place.folds_case)
+    return [overlap for overlap in overlaps if overlap.loser.sealed and overlap.loser.is_held_by(context.me)]
+
+
+def _news_of_claims(context: Context, view: View, lost: Sequence[Overlap]) -> Iterator[tuple[str, str]]:
+    """What the caller should hear once, each after a key that says what it is about."""
+    for claim in view.state.claims_of(context.me):
+        if not claim.is_live(context.now()):
+            again = f"Before you edit more, run: board claim {path_arguments(claim.paths)}{as_option(context.me)}"
+            yield f"lapsed {claim.id}", f"Your claim on {listed(claim.paths)} lapsed. {again}"
+    for loss in view.state.losses.get(name_key(context.me), ()):
+        fate = "lapsed and was taken" if loss.had_lapsed else "was taken"
+        what = f"Your claim on {listed(loss.paths)} {fate} by {loss.taker}"
+        yield f"taken {loss.claim}", f"{what}. Do not edit it. See: board read {loss.claim}"
+    for loser, path, winner in lost:
+        first = f"{winner.holder} claimed it first ({winner.id})"
+        yield f"lost {loser.id} {path}", f"You lost your claim on {path}: {first}. Do not edit it."
+
+
+def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
+    if edited := view.copies.edited_ids():
+        yield f"edited {edited[-1]}", f"Posts were edited in the file ({listed(edited)}). Run: board lint --fix"
+    now = context.now()
+    for task_id, work in view.state.takings.work.items():
+        if name_key(context.me) in work.lost_by and not work.is_given_up:
+            yield f"lost {work.taking}", f"{work.owner} has the task {task_id}, and you do not. Stop working on it."
+        elif work.is_owned_by(context.me) and not work.is_live(now):
+            again = f"Before you go on with it, run: board task take {task_id}{as_option(context.me)}"
+            yield f"lapsed {work.taking}", f"Your lease on the task {task_id} has ended. {again}"
+    for item in view.state.items.values():
+        if not item.is_live(now) and item.kind in ASKING and context.caller.is_named(item.author):
+            yield f"lapsed {item.id}", f"Your {item.kind} {item.id} lapsed and was never answered."
+
+
+def warn(context: Context, *, once: bool = False) -> None:
+    """Tell the caller of claims that have run out on the remote. Hooks and waits come often, and say it `once`."""
+    if not context.settings.remote:
+        return
+    with suppress(Unavailable):
+        with context.store.update() if once else context.store.read() as view:
+            claims = [
+                view.state.claims[claim_id]
+                for claim_id, end in _confirmed_ends(context, view).items()
+                if end <= context.now()
+                if not once or view.inbox.is_first_time(context.me, about=f"unconfirmed {claim_id} {end}")
+            ]
+        if claims:
+            context.notify(_warning(context, claims))
+
+
+def check_edits(context: Context, view: View, claims_by_file: Sequence[Sequence[Claim]]) -> tuple[float, str | None]:
+    """For the caller's claims on each file: until when the answer holds, and why the edits are refused, if so."""
+    now, ends = context.now(), _confirmed_ends(context, view)
+    run_out = {claim_id for claim_id, end in ends.items() if end <= now}
+    # One confirmed claim on a file is enough.
+    failing = [claim for claims in claims_by_file if all(each.id in run_out for each in claims) for claim in claims]
+    until = min((end for end in ends.values() if end > now), default=float("inf"))
+    return until, _warning(context, failing) if failing else None
+
+
+def _warning(context: Context, claims: Sequence[Claim]) -> str:
+    paths = list(dict.fromkeys(path for claim in claims for path in claim.paths))
+    what = f"Your lease on {listed(paths)} is not confirmed by {context.settings.remote}"
+    release = f"board release {path_arguments(paths)}{as_option(claims[0].holder)}"
+    return f"{what}, so another clone may hold it now. Before you edit more: board sync | or give it up: {release}"
+
+
+def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
+    """By id, when those of the caller's live claims end on the remote that last longer here."""
+    now, owns = context.now(), context.caller.owns_claim_of
+    mine = [claim for claim in view.state.claims.values() if claim.is_live(now) and owns(claim.holder)]
+    unsent = set(view.exchanges.unsent()) if mine else set()
+    if not unsent:
+        return {}
+    confirmed = _as_the_remote_has_them(view, mine, unsent)
+    ends = {}
+    for claim in mine:
+        # A claim that the remote lacks, such as one made before `remote` was set, was never confirmed.
+        end = confirmed[claim.id].expires if claim.id in confirmed else 0.0
+        if end is not None and claim.expires is not None and end < claim.expires:
+            ends[claim.id] = end
+    return ends
+
+
+def _as_the_remote_has_them(view: View, claims: Collection[Claim], unsent: Collection[str]) -> dict[str, Claim]:
+    """By id, those that were sent, with only the renewals that were."""
+    posts = view.posts.with_ids([claim.id for claim in claims if claim.id not in unsent])
+    first_ends = {post.id: post.expires for post in posts}
+    sent = {claim.id: claim._replace(expires=first_ends[claim.id]) for claim in claims if claim.id in first_ends}
+    holdings = Holdings(sent, losses={})
+    for holder in {name_key(claim.holder) for claim in sent.values()}:
+        renewals, _ = view.posts.latest(None, kind="renewal", author=holder)
+        for renewal in renewals:
+            if renewal.id not in unsent:
+                holdings.renew(renewal)
+    return holdings.claims

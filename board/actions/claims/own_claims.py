@@ -1,0 +1,124 @@
+"""The caller's own claims: finding them, passing them on, and keeping them under a new name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from board.actions import identity
+from board.actions.claims.check import obstacles
+from board.actions.context import Context
+from board.actions.naming import use_name
+from board.actions.tasks.offers import my_tasks
+from board.document.model import Item
+from board.document.secrets import masked
+from board.errors import Refused, retried
+from board.state.claims import Claim, colliding, covered
+from board.store.store import View
+from board.store.transaction import Transaction
+from board.wording import quoted
+
+
+def paths_of(claims: Iterable[Claim]) -> tuple[str, ...]:
+    """Each once."""
+    return tuple(dict.fromkeys(path for claim in claims for path in claim.paths))
+
+
+def gather_under_my_name(context: Context, tx: Transaction, paths: Sequence[str]) -> None:
+    """Hand the caller what they hold of these paths under another of their names. The board knows only names."""
+    caller = context.caller
+    if not caller.other_names:
+        return
+    own = [claim for claim in context.claims(tx) if caller.owns_claim_of(claim.holder)]
+    for claim in colliding(own, paths, context.place.folds_case):
+        if not caller.is_named(claim.holder):
+            context.append(
+                tx,
+                "release",
+                author=claim.holder,
+                ttl=round(claim.lease or context.settings.lease),
+                body=masked(claim.reason),
+                paths=tuple(claim.paths),
+                to=(context.me,),
+                re=claim.id,
+            )
+
+
+def append_taking(context: Context, tx: Transaction, item: Item, fields: dict[str, str]) -> None:
+    """It names the taking that it replaces, without which it would lose to that one."""
+    work = tx.state.takings.of(item.id)
+    if work.taking and not work.is_given_up:
+        fields = fields | {"of": work.taking}
+    context.append(tx, "taking", ttl=round(context.settings.lease), re=item.id, fields=fields)
+
+
+def to_hand_over(context: Context, view: View, paths: Sequence[str]) -> list[Claim]:
+    """The caller's claims in force, cut down to what `paths` cover, or all of them."""
+    mine = [claim for claim in context.claims(view) if claim.is_held_by(context.me)]
+    if not paths and not mine:
+        raise Refused("not-yours", f"{context.me} holds nothing to hand over. See: board status")
+    return _named_by(context, view, mine, paths, held_automatically=())
+
+
+def to_release(context: Context, view: View, paths: Sequence[str], held_automatically: Sequence[str]) -> list[Claim]:
+    """Like `to_hand_over`, but lapsed claims count too, and a path may name only an automatic hold."""
+    return _named_by(context, view, view.state.claims_of(context.me), paths, held_automatically)
+
+
+def _named_by(
+    context: Context, view: View, mine: list[Claim], paths: Sequence[str], held_automatically: Sequence[str]
+) -> list[Claim]:
+    if not paths:
+        return mine
+    fold_case, claimed = context.place.folds_case, paths_of(mine)
+    held = [*claimed, *held_automatically]
+    for path in paths:
+        if path not in held and not covered(held, [path], fold_case):
+            raise _not_held(context, view, mine, path)
+    # A path that is claimed as such frees only itself, which is how a folder is narrowed to some of its files.
+    exact = set(paths).intersection(claimed)
+    named = exact.union(covered(held, [path for path in paths if path not in exact], fold_case))
+    cut = (claim._replace(paths=[path for path in claim.paths if path in named]) for claim in mine)
+    return [claim for claim in cut if claim.paths]
+
+
+def _not_held(context: Context, view: View, mine: list[Claim], path: str) -> Refused:
+    if wider := colliding(mine, [path], context.place.folds_case):
+        whole = wider[0].paths[0]
+        advice = f"Claim the parts that you still need, then run: board release {quoted(whole)}"
+        return Refused("part-of-claim", f"You hold {path} only as part of {whole}. {advice}")
+    theirs = obstacles(context, view, [path])
+    who_does = f": {theirs[0].holder} does" if theirs else ""
+    return Refused("not-yours", f"{context.me} does not hold {path}{who_does}. See: board status")
+
+
+@retried
+def adopt_name(context: Context, *, is_joining: bool = False) -> None:
+    """Let the session know the caller's name. If that renames it, the claims of its former name come along."""
+    session = context.caller.session
+    if session is None or not context.store.has_board():
+        return
+    with context.store.update() as view:
+        use_name(view, session, context.me, context.now(), is_joining=is_joining)
+        context.caller = identity.renamed(view, context.caller)
+        if not (_held_under_former_names(context, view) or _taken_formerly(context, view)):
+            return
+
+    def decide(tx: Transaction) -> None:
+        gather_under_my_name(context, tx, _held_under_former_names(context, tx))
+        for item in _taken_formerly(context, tx):
+            append_taking(context, tx, item, {})
+
+    context.write(decide)
+
+
+def _taken_formerly(context: Context, view: View) -> list[Item]:
+    return [item for item in my_tasks(context, view) if not view.state.takings.of(item.id).is_owned_by(context.me)]
+
+
+def _held_under_former_names(context: Context, view: View) -> tuple[str, ...]:
+    return paths_of(
+        claim
+        for name in context.caller.former_names
+        for claim in view.state.claims_of(name)
+        if claim.is_live(context.now())
+    )

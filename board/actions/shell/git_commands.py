@@ -1,0 +1,161 @@
+"""The uncommitted changes that a line's git commands would discard, hide or commit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from board.actions.shell.commands import Command, Options, Word
+
+if TYPE_CHECKING:
+    from board.git.worktree import Worktree
+
+DISCARD, HIDE, COMMIT = "discard", "hide", "commit"
+_RESTORE = "git restore --staged --worktree"
+# With one of these, git only shows or asks, or takes its files from somewhere that we do not read.
+_NOT_PLAIN = ("-p", "--patch", "--dry-run", "--interactive", "--pathspec-from-file", "-h", "--help")
+_VALUED = {
+    "checkout": "-b -B --orphan",
+    "restore": "-s --source",
+    "stash": "-m --message",
+    "clean": "-e --exclude",
+    "commit": "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --template --reuse-message",
+}
+
+
+class GitImpact(NamedTuple):
+    """`narrower` does the same to the files that are named after it. `staged` are committed as the index has them."""
+
+    effect: str
+    files: set[str]
+    narrower: str
+    staged: frozenset[str] = frozenset()
+    # Files that are named outright, and so are overwritten even if they have no changes.
+    named: tuple[str, ...] = ()
+
+
+def git_command(command: Command) -> Command | None:
+    """With git's own command as the program, and the folder in which that runs."""
+    if command.program != "git":
+        return None
+    words = list(command.arguments)
+    while words and words[0] in ("-C", "-c", "--no-pager", "-P"):
+        option = words.pop(0)
+        value = words.pop(0) if words and option in ("-C", "-c") else None
+        if option == "-C":
+            command = command._replace(folder=command.path_of(value))
+    return Command(words[0], words[1:], command.folder) if words and words[0] and command.folder else None
+
+
+class GitImpacts:
+    """Follows one line, in which an `add` decides what a later `commit` takes."""
+
+    def __init__(self) -> None:
+        self._added: set[str] = set()
+        self._is_index_known = True
+
+    def of(self, command: Command, worktree: Worktree) -> GitImpact | None:
+        options = Options(command.arguments, _VALUED.get(command.program, ""))
+        if options.has(*_NOT_PLAIN):
+            return None
+        readers: dict[str, Callable[[Command, Options, Worktree], GitImpact | None]] = {
+            "add": self._add,
+            "commit": self._commit,
+            "reset": self._reset,
+            "restore": self._restore,
+            "checkout": _checkout,
+            "switch": _switch,
+            "clean": _clean,
+            "stash": _stash,
+        }
+        return readers[command.program](command, options, worktree) if command.program in readers else None
+
+    def _add(self, command: Command, options: Options, worktree: Worktree) -> None:
+        is_all = options.has("-A", "--all", "-u", "--update") and not options.operands
+        if (is_all or _known(options.operands)) and not options.has("-n"):
+            untracked = "no" if options.has("-u", "--update") else "all"
+            self._added.update(worktree.uncommitted(_known(options.operands), untracked))
+
+    def _commit(self, command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+        files: set[str] = set()
+        if named := _known(options.operands):
+            files = {path for path, how in worktree.uncommitted(named).items() if how != "??" or path in self._added}
+        elif options.has("-a", "--all"):
+            files = {path for path, how in worktree.uncommitted(untracked="no").items() if how[1] != " "}
+        staged: set[str] = set()
+        if options.has("-i", "--include") or not (options.operands or options.has("-o", "--only")):
+            staged = worktree.staged() if self._is_index_known else set()
+            files |= self._added
+        return GitImpact(COMMIT, files | staged, "git commit -m MESSAGE", frozenset(staged - files))
+
+    def _reset(self, command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+        self._forget_index()
+        return _all_tracked(worktree) if options.has("--hard") else None
+
+    def _restore(self, command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+        is_staged = options.has("-S", "--staged")
+        if is_staged:
+            self._forget_index()
+        if is_staged and not options.has("-W", "--worktree"):
+            return None
+        return _restored(
+            command, options.operands, worktree, is_from_index=not (is_staged or options.has("-s", "--source"))
+        )
+
+    def _forget_index(self) -> None:
+        self._added, self._is_index_known = set(), False
+
+
+def _checkout(command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+    paths = options.after_dashes
+    if paths is None:
+        first = next(iter(options.operands), None)
+        is_path = first and os.path.lexists(command.path_of(first) or "") and not worktree.is_commit(first)
+        paths = options.operands if is_path else options.operands[1:]
+    if not paths:
+        return _switch(command, options, worktree)
+    return _restored(command, paths, worktree, is_from_index=len(paths) == len(options.operands))
+
+
+def _switch(command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+    return _all_tracked(worktree) if options.has("-f", "--force", "--discard-changes") else None
+
+
+def _clean(command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+    is_unclear = options.has("-n", "-i", "-X", "-e", "--exclude") or None in options.operands
+    if is_unclear or not options.has("-f", "--force"):
+        return None
+    # Unless told to, git leaves a folder of new files alone.
+    untracked = "all" if options.has("-d") or options.operands else "normal"
+    found = worktree.uncommitted(_known(options.operands) or ["."], untracked)
+    return GitImpact(DISCARD, {path for path, how in found.items() if how == "??" and path[-1] != "/"}, "git clean -f")
+
+
+def _stash(command: Command, options: Options, worktree: Worktree) -> GitImpact | None:
+    has_action = bool(options.operands) and options.operands != options.after_dashes
+    action = options.operands[0] if has_action else "push"
+    paths = [] if action == "save" else options.operands[has_action:]
+    if action not in ("push", "save") or None in paths:
+        return None
+    with_new = options.has("-u", "-a", "--include-untracked", "--all")
+    found = worktree.uncommitted(_known(paths), "all" if with_new else "no")
+    files = {path for path, how in found.items() if how[0] != " " or not options.has("-S", "--staged")}
+    return GitImpact(HIDE, files, "git stash push -u" if with_new else "git stash push")
+
+
+def _all_tracked(worktree: Worktree) -> GitImpact:
+    return GitImpact(DISCARD, set(worktree.uncommitted(untracked="no")), _RESTORE)
+
+
+def _restored(command: Command, words: list[Word], worktree: Worktree, is_from_index: bool) -> GitImpact | None:
+    if not _known(words):
+        return None
+    found = worktree.uncommitted(_known(words), untracked="no")
+    files = {path for path, how in found.items() if how[1] != " " or not is_from_index}
+    named = tuple(path for path in map(command.path_of, words) if path and os.path.isfile(path))
+    return GitImpact(DISCARD, files, "git restore" if is_from_index else _RESTORE, named=named)
+
+
+def _known(words: list[Word]) -> list[str]:
+    return [word for word in words if word and "\0" not in word]

@@ -1,0 +1,91 @@
+"""The plan as one caller sees it: what is theirs, and which ready tasks are news to them."""
+
+from collections.abc import Sequence
+
+from board.actions.context import Context
+from board.document.model import Item, Post
+from board.document.names import is_person
+from board.state.claims import Claim
+from board.state.plan import Plan, Task, task_of
+from board.store.store import View
+
+# Of the tasks that have become ready, an agent is shown so many.
+_MOST_OFFERS = 3
+# For more tasks than this, reading all outcomes at once is quicker than reading each thread.
+_MOST_THREADS = 50
+_WITH_OUTCOME = ("result", "resolution", "retraction", "failure", "error")
+
+
+def plan_for(context: Context, view: View) -> Plan:
+    """A task's files are not free if another has claimed them, is editing them here, or queues for them."""
+    caller, now = context.caller, context.now()
+    claims = [claim for claim in context.claims(view) if not caller.owns_claim_of(claim.holder)]
+    for hold in view.leases.holds(now):
+        if hold.worktree == context.place.worktree and not caller.owns_hold_of(hold.holder):
+            claims.append(hold.as_claim())
+    for waiter in view.leases.waiters():
+        if waiter.paths and not caller.is_named(waiter.name):
+            claims.append(Claim("", waiter.name, waiter.paths, "", None, 0.0, 0.0, 0, False, 0))
+    return Plan(view.state, now, claims, context.place.folds_case)
+
+
+def my_tasks(context: Context, view: View, *, lapsed_too: bool = False) -> list[Item]:
+    """Under any of the caller's names, oldest first."""
+    names = (context.me, *context.caller.former_names)
+    owned = {task_id: work for name in names for task_id, work in view.state.takings.owned_by(name).items()}
+    ids = {task_id for task_id, work in owned.items() if lapsed_too or work.is_live(context.now())}
+    return [item for item in view.state.items.values() if item.id in ids] if ids else []
+
+
+def tasks_of(view: View, plan: Plan, posts: Sequence[Post]) -> list[Task]:
+    ended = [post for post in posts if post.item is None or view.state.takings.of(post.id).has_failed]
+    if len(ended) > _MOST_THREADS:
+        responses = view.posts.of_kinds(_WITH_OUTCOME)
+    else:
+        responses = [response for post in ended for response in view.posts.thread(post) if response.re == post.id]
+    by_target: dict[str | None, list[Post]] = {}
+    for response in responses:
+        by_target.setdefault(response.re, []).append(response)
+    return [task_of(post, by_target.get(post.id, ()), view.state, plan) for post in posts]
+
+
+def offered_ids(context: Context, view: View) -> list[str]:
+    """The best of the tasks that have become ready for the caller since it was last told."""
+    ready = _ready_for_caller(context, view)
+    known = set(view.sessions.agent(context.me).offered)
+    return [item.id for item in ready if occasion_of(view, item.id) not in known][:_MOST_OFFERS]
+
+
+def mark_offered(context: Context, view: View) -> None:
+    """All that is ready counts as told, or a large plan would arrive in pieces."""
+    if ready := _ready_for_caller(context, view):
+        still_open = {each for each in view.sessions.agent(context.me).offered if each.split()[0] in view.state.items}
+        offered = still_open | {occasion_of(view, item.id) for item in ready}
+        view.sessions.update_agent(context.me, offered=sorted(offered))
+
+
+def occasion_of(view: View, post_id: str) -> str:
+    """What a post is told once under. A task that has been taken and has come back is news again.
+
+    So is a handwritten post to which its author has added.
+    """
+    if post_id not in view.state.items and (post := view.posts.get(post_id)) and not post.sealed:
+        return f"{post_id} {len(post.body)}"
+    return f"{post_id} {view.state.takings.of(post_id).taking}".strip()
+
+
+def _ready_for_caller(context: Context, view: View) -> list[Item]:
+    """Nothing for one who is busy with a task. A lead knows its own plan, unless it has asked for work."""
+    caller = context.caller
+    if not view.state.has_work or caller.parent_names or my_tasks(context, view):
+        return []
+    plan, has_asked = plan_for(context, view), view.sessions.agent(context.me).wants_work
+
+    def is_of_interest(item: Item) -> bool:
+        return (
+            has_asked
+            or bool(item.to)
+            or not (caller.addressed_as([item.author]) or is_person(context.me, context.settings.humans))
+        )
+
+    return plan.ready(filter(is_of_interest, plan.open_to(caller.addressed_as)))

@@ -1,0 +1,173 @@
+"""Who is here, and whether a post would wake those who are idle."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from board.actions.claims.worktrees import shown_worktree
+from board.actions.context import Context
+from board.document.names import TOOL, name_key
+from board.git.folders import branch_in
+from board.hosts.registry import NAMES, host_named
+from board.state.model import Member
+from board.store.locks import is_held
+from board.store.processes import is_running
+from board.store.settings import Settings
+from board.store.sidecar.records import Records
+from board.store.sidecar.sessions import AgentRecord, Session
+from board.store.store import View
+from board.wording import counted
+
+ACTIVE = "active"
+IDLE = "idle"
+GONE = "gone"
+WORKING = "working"
+WAITING = "waiting"
+
+_ACTIVE_WITHIN = 10 * 60
+_IDLE_WITHIN = 60 * 60
+_CLOCK_DRIFT = 60
+_NO_SESSION = "it has no session on this machine"
+
+_HOUR = 3600.0
+# A waker starts beside the hook that reports the stop, and is given this many seconds to report in.
+_WAKER_STARTS_WITHIN = 3.0
+# A waker ends when it has woken its session. The slowest host begins the turn within this many seconds.
+_TURN_BEGINS_WITHIN = 20.0
+
+
+class Agent(NamedTuple):
+    """`state` goes by when the agent was last heard from, and is `active`, `idle` or `gone`.
+
+    `activity` also goes by its session: `working`, `waiting` in a command, `idle` between turns, or `gone`.
+    """
+
+    name: str
+    state: str
+    task: str
+    seen: datetime | None
+    activity: str = WORKING
+    # For an idle agent, why a post will not wake it. None if one will.
+    why_not_woken: str | None = None
+    # For an agent on this machine. The worktree is given from the main one, which is `.`.
+    branch: str | None = None
+    worktree: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"seen": self.seen.isoformat(timespec="seconds") if self.seen else None}
+
+
+def agents(context: Context, view: View) -> list[Agent]:
+    """Everyone who has posted or been heard from, the most present first."""
+    now, members, known = context.now(), view.state.members, view.sessions.agents()
+    beats = [key for key, record in known.items() if record.seen]
+    # Merely asking who is here does not put the caller on the list.
+    heard_from = [key for key in beats if not context.caller.is_named(key)]
+    # A name that a session has given up is nobody, unless someone has used it since.
+    nobody = {TOOL, *map(name_key, view.sessions.all_former_names())}.difference(key for key in beats if key != TOOL)
+    keys = [key for key in dict.fromkeys([*members, *heard_from]) if key not in nobody]
+    blocked = {name_key(waiter.name) for waiter in view.leases.waiters()}
+    sessions_by_name = view.sessions.by_own_name()
+    found = []
+    for key in keys:
+        member, record = members.get(key), known.get(key, AgentRecord(""))
+        agent = _agent(member, record, now)
+        if key in blocked:
+            agent = agent._replace(activity=WAITING)
+        if key in sessions_by_name and not (member and member.left):
+            agent = _as_its_session_shows(context, view, agent, sessions_by_name[key])
+        elif agent.activity == IDLE:
+            agent = agent._replace(why_not_woken=_NO_SESSION)
+        if (worktree := record.worktree) and context.place.git_dir:
+            branch = record.branch if agent.activity == GONE else branch_in(worktree)
+            agent = agent._replace(branch=branch or None, worktree=shown_worktree(context.place, worktree))
+        found.append(agent)
+    return sorted(found, key=lambda agent: (agent.activity == GONE, (ACTIVE, IDLE, GONE).index(agent.state)))
+
+
+def is_active(context: Context, view: View, name: str) -> bool:
+    return any(agent.state == ACTIVE and name_key(agent.name) == name_key(name) for agent in agents(context, view))
+
+
+def _agent(member: Member | None, record: AgentRecord, now: float) -> Agent:
+    seen = record.seen
+    # A time from the future was invented, or comes from a wrong clock.
+    if member and member.posted <= now + _CLOCK_DRIFT:
+        seen = max(seen, member.posted)
+    if (member and member.left) or now - seen > _IDLE_WITHIN:
+        state = GONE
+    elif now - seen > _ACTIVE_WITHIN:
+        state = IDLE
+    else:
+        state = ACTIVE
+    return Agent(
+        name=member.name if member else record.name,
+        state=state,
+        task=member.task if member else "",
+        seen=datetime.fromtimestamp(seen, UTC) if seen else None,
+        activity=WORKING if state == ACTIVE else state,
+    )
+
+
+def _as_its_session_shows(context: Context, records: Records, agent: Agent, oldest_first: list[Session]) -> Agent:
+    """The hooks know more than the clock: that a turn has ended a moment ago, or that a session runs after hours."""
+    session = next((each for each in reversed(oldest_first) if not each.has_ended), None)
+    if session is None:
+        return _after_its_session(agent, oldest_first[-1].idle_since)
+    runs = is_running(session.process) if session.process else None
+    if runs is False:
+        return agent._replace(activity=GONE)
+    if agent.activity == GONE and not runs and not has_waker(session):
+        return agent
+    if agent.activity in (WORKING, WAITING) and session.idle_since is None:
+        return agent
+    return agent._replace(activity=IDLE, why_not_woken=why_not_woken(records, context.settings, session, context.now()))
+
+
+def _after_its_session(agent: Agent, last_turn_ended: float | None) -> Agent:
+    """It is gone, unless someone has used the name since, outside any host."""
+    if agent.seen and last_turn_ended and agent.seen <= datetime.fromtimestamp(last_turn_ended, UTC):
+        return agent._replace(activity=GONE)
+    return agent._replace(why_not_woken=_NO_SESSION) if agent.activity == IDLE else agent
+
+
+def why_not_woken(records: Records, settings: Settings, session: Session, now: float) -> str | None:
+    """A short clause, or None if a post that needs the session's agent would wake it."""
+    if session.host is None or session.host not in NAMES:
+        return "its host cannot be woken"
+    host = host_named(session.host)
+    if not host.can_be_woken:
+        return f"{host.title or host.name} cannot be woken"
+    if session.parent:
+        return "a subagent cannot be woken"
+    if not settings.wake:
+        return "waking is off"
+    if session.idle_since is None:
+        return "its turn was interrupted or is held up"
+    if is_waking_up(records, session, now):
+        return None
+    if len(_recent_wakes(records, session.names, now)) >= settings.wakes_per_hour:
+        return f"it has reached its cap of {counted(settings.wakes_per_hour, 'wake')} an hour"
+    is_waker_starting = 0 <= now - session.idle_since < _WAKER_STARTS_WITHIN
+    return None if has_waker(session) or is_waker_starting else "no waker is running for it"
+
+
+def is_waking_up(records: Records, session: Session, now: float) -> bool:
+    """Whether it has been woken since its last turn, and the next is about to begin."""
+    wakes, idle_since = _recent_wakes(records, session.names, now), session.idle_since
+    return bool(wakes and idle_since is not None and wakes[-1] >= idle_since and now - wakes[-1] < _TURN_BEGINS_WITHIN)
+
+
+def has_waker(session: Session) -> bool:
+    return session.waker is not None and is_held(session.waker)
+
+
+def count_wake(records: Records, name: str, now: float) -> None:
+    records.sessions.update_agent(name, woken_at=[*_recent_wakes(records, (name,), now), now])
+
+
+def _recent_wakes(records: Records, names: tuple[str, ...], now: float) -> list[float]:
+    """The times of the last hour's wakes under any of these names, since a new name must not lift the cap."""
+    # One in the future was noted before the clock went back.
+    return sorted(time for name in names for time in records.sessions.agent(name).woken_at if abs(time - now) < _HOUR)

@@ -1,0 +1,258 @@
+"""`board watch`: the present, for someone who only looks. No heartbeat, no renewal, and nothing counts as read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from board.actions.context import Context
+from board.actions.page import Page
+from board.actions.posts.people import Reader, reader_of, unseen_proxy_answers
+from board.actions.posts.read import DEFAULT_POSTS
+from board.actions.team.status import Status, status_of
+from board.actions.waiting import ticks
+from board.document.model import Item, Post
+from board.document.names import name_key
+from board.errors import BoardError, Unavailable, retried
+from board.state.claims import colliding
+from board.state.open_now import by_urgency
+from board.state.waits import Deadlock
+from board.store.store import View
+from board.store.write import repair_if_needed
+
+_LOOK_EVERY = 0.2
+# Heartbeats, queues and leases change while the file does not.
+_REFRESH_EVERY = 2.0
+
+DEADLOCK = "deadlock"
+TASK_FAILED = "task_failed"
+PLAN_FINISHED = "plan_finished"
+ANSWERED_FOR_YOU = "answered_for_you"
+
+
+class Queued(NamedTuple):
+    """An agent who is blocked on `paths` or on `post`, and those who could let them go on."""
+
+    name: str
+    paths: list[str]
+    post: str | None
+    behind: list[str]
+
+
+class AnsweredForYou(NamedTuple):
+    """A question for a person, and the post by which an agent closed it."""
+
+    question: Post
+    answer: Post
+
+
+class Glance(NamedTuple):
+    """The open posts, split by whether they are for the `reader`, the latest posts, and the rest of the status."""
+
+    project: str
+    reader: str
+    for_reader: Page
+    for_others: Page
+    queues: list[Queued]
+    latest: Page
+    status: Status
+    is_damaged: bool
+    has_typed_text: bool
+    proxy_answers: list[AnsweredForYou]
+    needs: list[Need]
+
+    def to_json(self) -> dict[str, Any]:
+        mine = {"reader": self.reader, "for_reader": [post.to_json() for post in self.for_reader.posts]}
+        answers = {"answered_for_reader": [each.answer.to_json() for each in self.proxy_answers]}
+        return self.status.to_json() | mine | answers | self.latest.to_json()
+
+
+class Look(NamedTuple):
+    """The present or why it cannot be read, and what has come to need the reader since the last look."""
+
+    seen: Glance | Unavailable
+    alerts: list[Alert]
+
+
+def glance(context: Context, limit: int | None = None) -> Glance:
+    """One look. With a `limit`, only that many open posts of each group are loaded."""
+    if context.syncer:
+        context.syncer.fetch_if_due()
+    return _look(context, limit, latest=None)
+
+
+def follow(context: Context, limit: int | None = None) -> Iterator[Glance | Unavailable]:
+    """The present, or why it cannot be read, several times a second. The object is a new one only after a new look."""
+    seen: Glance | Unavailable | None = None
+    latest: Page | None = None
+    for tick in ticks(context.store, every=_LOOK_EVERY, beat_every=_REFRESH_EVERY):
+        if tick.has_changed:
+            latest = None
+        if seen is None or tick.has_changed or tick.has_just_settled or tick.is_beat:
+            if context.syncer:
+                context.syncer.fetch_in_background()
+            try:
+                seen = _look(context, limit, latest)
+                latest = seen.latest
+                if (seen.is_damaged or seen.has_typed_text) and tick.is_settled:
+                    _repair(context)
+            except Unavailable as error:
+                # While an editor may still be saving, the last good look stays.
+                if seen is None or tick.is_settled:
+                    seen = error
+        yield seen
+
+
+def follow_with_alerts(context: Context, limit: int) -> Iterator[Look]:
+    """What needs the reader at the first look is no alert."""
+    before: list[Need] | None = None
+    for seen in follow(context, limit):
+        alerts = []
+        if isinstance(seen, Unavailable):
+            # All is new on a board that is made later.
+            before = [] if before is None and seen.code == "no-board" else before
+        elif before is None:
+            before = seen.needs
+        elif seen.needs is not before:
+            with suppress(Unavailable):
+                alerts, before = alerts_for(context, seen.project, seen.reader, seen.needs, before), seen.needs
+        yield Look(seen, alerts)
+
+
+def thread_of(context: Context, post_id: str) -> Page:
+    """Empty once the post has left the board."""
+    with suppress(Unavailable), context.store.read() as view:
+        if post := view.posts.get(post_id):
+            return Page(view.posts.thread(post))
+    return Page([])
+
+
+def _repair(context: Context) -> None:
+    try:
+        repair_if_needed(context.store)
+    except BoardError as error:
+        context.notify(f"The board was not repaired: {error}")
+
+
+@retried
+def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
+    """`latest` is given while the file is unchanged, since finding those posts takes longest on a large board."""
+    reader, place = reader_of(context), context.place
+    with context.store.read() as view:
+        # The open posts are loaded below, so the status needs them only where all is asked for.
+        status = status_of(context, view, reader=None, limit=None if limit is None else 0)
+        items = by_urgency(view.state.open_items(context.now()))
+        return Glance(
+            project=os.path.basename(os.path.dirname(place.agent_folder) if place.is_in_agent_folder else place.board),
+            reader=reader.name,
+            for_reader=_loaded(view, [item for item in items if reader.is_needed_by(item)], limit),
+            for_others=_loaded(view, [item for item in items if not reader.is_needed_by(item)], limit),
+            queues=_queues(context, view, status),
+            latest=latest or _latest(view, limit or DEFAULT_POSTS),
+            status=status,
+            is_damaged=bool(view.snapshot.has_lost_posts or view.snapshot.conflict),
+            has_typed_text=view.snapshot.has_typed_text,
+            proxy_answers=_proxy_answers(view, reader.humans) if reader.is_person else [],
+            needs=needs_of(reader, view, status),
+        )
+
+
+def _loaded(view: View, items: Sequence[Item], limit: int | None) -> Page:
+    posts = view.posts.of_items(items[:limit])
+    return Page(posts, omitted=len(items) - len(posts))
+
+
+def _proxy_answers(view: View, humans: list[str]) -> list[AnsweredForYou]:
+    pairs = ([question, each.answer] for question, each in unseen_proxy_answers(view, humans).items())
+    return [AnsweredForYou(*posts) for posts in map(view.posts.with_ids, pairs) if len(posts) == 2]
+
+
+def _latest(view: View, count: int) -> Page:
+    """Renewals are left out: the claims show their effect."""
+    posts, total = view.posts.latest(count, not_kind="renewal")
+    return Page(posts, omitted=total - len(posts))
+
+
+def _queues(context: Context, view: View, status: Status) -> list[Queued]:
+    queues = []
+    for name, paths, post in status.waiting:
+        if item := view.state.items.get(post or ""):
+            behind = list(item.to)
+        else:
+            in_the_way = colliding([*status.claims, *status.holds], paths, context.place.folds_case)
+            behind = [claim.holder for claim in in_the_way]
+        others = [other for other in dict.fromkeys(behind) if name_key(other) != name_key(name)]
+        queues.append(Queued(name, paths, post, others))
+    return queues
+
+
+class Need(NamedTuple):
+    """`event` is one of the four above, or the kind of an open post. `occasion` tells it from others of its event."""
+
+    event: str
+    occasion: str
+    post_id: str = ""
+    deadlock: Deadlock | None = None
+
+
+class Alert(NamedTuple):
+    """For a failed task and an answer in a person's place, `post` is the failure or the answer."""
+
+    event: str
+    project: str
+    reader: str
+    post: Post | None
+    deadlock: Deadlock | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "event": self.event,
+            "project": self.project,
+            "reader": self.reader,
+            "post": self.post.to_json() if self.post else None,
+            "agents": self.deadlock.names if self.deadlock else [],
+        }
+
+
+def needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
+    """From the state, so that a limit on what is shown hides none."""
+    state, progress = view.state, status.progress
+    items = state.open_items(status.time.timestamp())
+    needs = [Need(item.kind, item.id, item.id) for item in items if _calls_for(reader, item)]
+    if reader.is_person:
+        answers = (each.answer for each in unseen_proxy_answers(view, reader.humans).values())
+        needs += [Need(ANSWERED_FOR_YOU, answer, answer) for answer in answers]
+    for circle in status.deadlocks:
+        needs.append(Need(DEADLOCK, ",".join(sorted(map(name_key, circle.names))), deadlock=circle))
+    for task_id, work in state.takings.work.items():
+        if work.has_failed:
+            needs.append(Need(TASK_FAILED, f"{task_id} {work.taking}", task_id))
+    if progress.done and progress.done == sum(progress):
+        needs.append(Need(PLAN_FINISHED, str(progress.done)))
+    return needs
+
+
+def _calls_for(reader: Reader, item: Item) -> bool:
+    """A blocker that names nobody is left to the person in charge."""
+    if name_key(item.author) == name_key(reader.name):
+        return False
+    return reader.is_needed_by(item) or (reader.is_person and item.kind == "blocker" and not item.to)
+
+
+def alerts_for(context: Context, project: str, reader: str, needs: list[Need], before: list[Need]) -> list[Alert]:
+    """One for each of the needs that is new."""
+    known = {(need.event, need.occasion) for need in before}
+    new = [need for need in needs if (need.event, need.occasion) not in known]
+    if not new:
+        return []
+    with context.store.read() as view:
+        return [Alert(need.event, project, reader, _post_for(view, need), need.deadlock) for need in new]
+
+
+def _post_for(view: View, need: Need) -> Post | None:
+    post = view.posts.get(need.post_id) if need.post_id else None
+    if post and need.event == TASK_FAILED:
+        return next((each for each in reversed(view.posts.thread(post)) if each.kind == "failure"), post)
+    return post

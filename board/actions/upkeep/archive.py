@@ -1,0 +1,243 @@
+"""`board archive` and `board init`: ending one generation of the board, and starting the next."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from board.actions.context import Context
+from board.document.edit import Editor, carried
+from board.document.kinds import CLAIMS, HOME, SECTIONS, STATUS
+from board.document.model import MAX_BOARD_BYTES, UNSEEN, FormatComment, Post
+from board.document.names import name_key
+from board.document.parse import Document
+from board.document.secrets import refuse_secrets
+from board.document.text import gist
+from board.document.title import project_of
+from board.errors import Unfinished
+from board.git.run import Git
+from board.state.claims import in_force
+from board.state.decisions import decisions_in_force, terms_of
+from board.state.replay import Replay
+from board.store import archives, files
+from board.store.blank import blank_board
+from board.store.gitignore import stop_ignoring_board
+from board.store.permissions import make_folders, mode_for_copies
+from board.store.place import is_same_content
+from board.store.transaction import Transaction
+from board.store.write import create_board, write
+from board.wording import counted, listed, quoted
+
+_LISTED_OPEN = 20
+
+
+def archive(context: Context, carry: bool) -> str:
+    """Copy the board into the archive folder and start the next one. Returns the archive's path."""
+    left_behind: list[str] = []
+
+    def choose(tx: Transaction, old: Replay) -> list[Post]:
+        nonlocal left_behind
+        if not carry:
+            _refuse_if_open(old, context.now())
+        refuse_if_edited(tx)
+        left_behind = [] if carry else _decisions(old, context.now())
+        return _to_carry(old, context.now()) if carry else []
+
+    path = start_next_generation(context, choose)
+    assert path is not None
+    if left_behind:
+        decisions = f"{counted(len(left_behind), 'decision')} in force stayed in the archive ({listed(left_behind)})."
+        advice = "--carry takes decisions along. To see them and post them again: board read --archived --kind decision"
+        context.notify(f"{decisions} {advice}")
+    return path
+
+
+def start_afresh(context: Context, project: str | None) -> str | None:
+    """Archive whatever is there, open or not, and carry nothing. Returns the archive's path, if there was a board."""
+    return start_next_generation(context, lambda tx, old: [], is_fresh=True, project=project)
+
+
+def start_next_generation(
+    context: Context,
+    choose: Callable[[Transaction, Replay], list[Post]],
+    *,
+    is_fresh: bool = False,
+    project: str | None = None,
+    begin: Callable[[Transaction], None] | None = None,
+) -> str | None:
+    """`choose` gives the posts to carry, or refuses. `begin` may post on the next board, in the same write."""
+    place, store = context.place, context.store
+    written: list[str] = []
+
+    def decide(tx: Transaction) -> str | None:
+        # An earlier try, which an editor's save cut short, must not leave its copy behind.
+        _remove(written)
+        if tx.is_changed:
+            # This very write has started the board.
+            return None
+        tx.check_writable()
+        old = Replay(Document(bytes(tx.data)))
+        kept, time = choose(tx, old), store.time()
+        path = archives.free_name(place, time.date())
+        next_board = _next_board(old.document, kept, os.path.basename(path), time, project)
+        make_folders(place.archive_folder)
+        files.replace(path, old.document.data, place.beside("tmp"), mode=mode_for_copies(place))
+        written.append(path)
+        tx.rewrite(next_board, archived=old.document.by_id)
+        if begin:
+            begin(tx)
+        return path
+
+    before = store.version()
+    try:
+        path = write(store, decide, create=is_fresh, project=project, any_size=True, is_last=is_fresh)
+    except Exception:
+        if is_same_content(store.version() or "", before or ""):
+            _remove(written)
+        raise
+    if context.syncer:
+        context.syncer.push_or_keep()
+    return path
+
+
+def _remove(paths: list[str]) -> None:
+    while paths:
+        with suppress(OSError):
+            os.unlink(paths.pop())
+
+
+def _refuse_if_open(replay: Replay, now: float) -> None:
+    items = replay.state.open_items(now, with_tasks=True)
+    claims, _ = in_force(replay.state.claims.values(), now)
+    still_open = [f"{item.kind} {item.id} by {item.author} ({gist(item.gist, 50)})" for item in items]
+    still_open += [f"claim {claim.id} by {claim.holder} ({gist(', '.join(claim.paths), 50)})" for claim in claims]
+    if not still_open:
+        return
+    shown = "; ".join(still_open[:_LISTED_OPEN])
+    if len(still_open) > _LISTED_OPEN:
+        shown += f"; and {len(still_open) - _LISTED_OPEN} more"
+    raise Unfinished("open-items", f"Still open: {shown}. Close them, or run: board archive --carry")
+
+
+def refuse_if_edited(tx: Transaction) -> None:
+    """The originals would be lost. A board over the limit cannot be fixed, though, and must still be archived."""
+    edited = tx.copies.edited_ids()
+    if edited and len(tx.data) <= MAX_BOARD_BYTES:
+        ids = ", ".join(edited[:5])
+        raise Unfinished("edited-posts", f"Posts were edited ({ids}). Before archiving, run: board lint --fix")
+
+
+def _next_board(old: Document, kept: list[Post], archive_name: str, time: datetime, project: str | None) -> Document:
+    heads = [post for post in kept if post.sealed]
+    if not any(post.carried for post in heads) and len(heads) == sum(post.sealed for post in old.posts):
+        # The whole chain comes along, so its newest posts stand for the rest.
+        heads = old.heads
+    comment = FormatComment(
+        generation=old.format_comment.generation + 1,
+        continues=archive_name,
+        heads=tuple(post.id for post in heads),
+    )
+    editor = Editor(blank_board(project or project_of(old), time, comment))
+    for post in kept:
+        editor.append(_heading_for(post, old.sections[post.section].name), carried(post, old.lines_of(post)))
+    return Document(editor.result())
+
+
+def _heading_for(post: Post, old_heading: str) -> str:
+    """A misplaced handwritten post goes home, unless its place says what it acts on, as for claims and notes."""
+    is_placed_for_a_reason = post.sealed or HOME.get(post.kind) in (None, CLAIMS)
+    if old_heading in SECTIONS and is_placed_for_a_reason:
+        return old_heading
+    return HOME.get(post.kind, STATUS)
+
+
+def _to_carry(replay: Replay, now: float) -> list[Post]:
+    """What is open or in force, with the posts that made it what it is now, in the order of the file."""
+    state = replay.state
+    items = state.open_items(now, with_tasks=True)
+    in_effect = [item.id for item in items]
+    # Whoever takes a task is shown how its dependencies ended, and one that was cancelled must keep it waiting.
+    in_effect += [need for item in items if item.can_be_taken for need in item.needs]
+    # So is what was said of it.
+    tasks = {item.id for item in items if item.kind == "task"}
+    in_effect += [post.id for post in replay.posts if post.re in tasks and post.kind == "note"]
+    in_effect += [claim.id for claim in state.claims.values() if claim.is_live(now)]
+    in_effect += _decisions(replay, now)
+    last_words = {post.author: post for post in replay.posts if post.kind in ("join", "leave")}
+    in_effect += [post.id for post in last_words.values() if "topics" in post.fields]
+    chosen = _with_their_causes(replay, in_effect)
+    chosen |= _with_their_causes(replay, _farewells(replay, chosen))
+    return ready_to_carry(replay, chosen)
+
+
+def ready_to_carry(replay: Replay, chosen: Container[str]) -> list[Post]:
+    """The posts with these ids, in the order of the file."""
+    as_meant = {post.id: post for post in replay.posts}
+    next_depth = max((post.depth for post in replay.posts if post.depth != UNSEEN), default=0) + 1
+    posts = [as_meant[post.id] for post in replay.document.posts if post.id in chosen]
+    return [post if post.sealed else _with_fixed_depth(replay, post, next_depth) for post in posts]
+
+
+def _decisions(replay: Replay, now: float) -> list[str]:
+    return decisions_in_force(terms_of(replay.posts), replay.state.corrections, now)
+
+
+def _farewells(replay: Replay, chosen: set[str]) -> list[str]:
+    """The `leave` of each agent who has left and whose posts are carried, or those would show the agent as present."""
+    authors = {name_key(post.author) for post in replay.posts if post.id in chosen}
+    last_posts = {name_key(post.author): post for post in replay.posts}
+    return [post.id for author, post in last_posts.items() if author in authors and post.kind == "leave"]
+
+
+def _with_their_causes(replay: Replay, ids: Iterable[str]) -> set[str]:
+    """These ids, those of the posts that changed or corrected them, and so on. Of renewals only the last counts."""
+    redactions = {post.re: post.id for post in replay.posts if post.kind == "redaction"}
+    chosen: set[str] = set()
+    pending = list(ids)
+    while pending:
+        post_id = pending.pop()
+        if post_id in chosen:
+            continue
+        chosen.add(post_id)
+        trail = replay.trails.get(post_id, [])
+        renewals = [post.id for post in trail if post.kind == "renewal"]
+        # A renewal does not bring back a task whose lease has run out, so there each rests on the one before.
+        needed = renewals if post_id in replay.state.takings.work else renewals[-1:]
+        pending += [post.id for post in trail if post.kind != "renewal"] + needed
+        pending += [later[post_id] for later in (redactions, replay.state.corrections.retractions) if post_id in later]
+    return chosen
+
+
+def _with_fixed_depth(replay: Replay, handwritten: Post, next_depth: int) -> Post:
+    """The sealed post that recorded its place stays behind, so its carried tag must say the depth."""
+    claim = replay.state.claims.get(handwritten.id)
+    depth = claim.depth if claim else handwritten.depth
+    return handwritten._replace(depth=min(depth, next_depth))
+
+
+def init(context: Context, project: str | None, track: bool, fresh: bool = False) -> bool:
+    """Returns whether the board is new. One that exists is left as it is, or with `fresh` archived."""
+    refuse_secrets(project or "")
+    is_new = fresh or not context.store.has_board()
+    if fresh:
+        if path := start_afresh(context, project):
+            context.notify(f"Archived the board that was there to {context.place.shown(path)}")
+    elif not context.store.exists():
+        create_board(context.store, project)
+    if track:
+        _track(context)
+    return is_new
+
+
+def _track(context: Context) -> None:
+    place, folder = context.place, os.path.dirname(context.place.file)
+    try:
+        stop_ignoring_board(place)
+    except OSError as error:
+        raise files.unwritable(folder, error) from None
+    if place.git_dir and Git(place.root).optional("check-ignore", place.file):
+        context.notify(f"Git still ignores the board. To see by which rule: git check-ignore -v {quoted(place.file)}")
+    if place.worktree != place.root:
+        context.notify(f"The board is in the main worktree, so commit it from there: {place.root}")

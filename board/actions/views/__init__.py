@@ -1,1 +1,0 @@
-"""What the human in charge looks at."""

@@ -1,0 +1,202 @@
+"""Waiting for the board to change, as a waiter whom others can see, and who waits for whom."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import NamedTuple, TypeVar
+
+from board.actions import check_in
+from board.actions.arguments import Duration
+from board.actions.context import Context
+from board.document.names import name_key
+from board.document.times import read_duration
+from board.errors import Refused, Unavailable, retried
+from board.state.claims import colliding
+from board.state.plan import Plan
+from board.state.waits import Wait, closed_by, posted_waits, waiting_for, waiting_for_work
+from board.store.locks import sign_of_life
+from board.store.sidecar.leases import Waiter
+from board.store.store import Store, View
+from board.store.write import repair_if_needed
+
+T = TypeVar("T")
+_LOOK_EVERY = 0.05
+_BEAT_EVERY = 0.4
+# A board that is missing or unreadable may come back, however long that takes.
+_OUTLASTED = ("no-board", "unreadable", "interrupted")
+_check_cancelled: ContextVar[Callable[[], None]] = ContextVar("check_cancelled", default=lambda: None)
+
+# An editor that saves in steps leaves the file missing or cut short for up to this many seconds.
+_SETTLES_AFTER = 1.0
+
+# Stands for the post of a waiter who is in `task next --wait`.
+FOR_A_TASK = "a task"
+
+
+@contextmanager
+def cancellable(check: Callable[[], None]) -> Iterator[None]:
+    """For a front end whose caller can go away without a signal. Whatever `check` raises ends a wait."""
+    token = _check_cancelled.set(check)
+    try:
+        yield
+    finally:
+        _check_cancelled.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    _check_cancelled.get()()
+
+
+def block_until(
+    context: Context,
+    attempt: Callable[[Waiter], T | None],
+    timeout: Duration,
+    *,
+    needs: Callable[[View], Wait | None] | None = None,
+    paths: Sequence[str] = (),
+    post: str | None = None,
+) -> T | None:
+    """Call `attempt` whenever the board changes, until it gives something. None if time is up.
+
+    `needs` says on whom the caller would wait, so that a deadlock is refused. Others see the `paths` or the `post`.
+    """
+    seconds = read_duration(timeout)
+    with sign_of_life(context.place) as lock:
+        with context.store.update() as view:
+            _refuse_deadlock(context, view, needs(view) if needs else None)
+            waiter = view.leases.add_waiter(context.me, paths=paths, post=post, lock=lock)
+        try:
+            return _keep_trying(context, waiter, attempt, seconds)
+        finally:
+            _leave_queue(context, waiter)
+
+
+@retried
+def _leave_queue(context: Context, waiter: Waiter) -> None:
+    with context.store.sidecar.update(create=False) as records:
+        records.leases.remove_waiter(waiter)
+
+
+def _keep_trying(context: Context, waiter: Waiter, attempt: Callable[[Waiter], T | None], seconds: float) -> T | None:
+    for tick in ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds):
+        stop_if_cancelled()
+        try:
+            if tick.is_beat:
+                _beat(context, waiter, may_repair=tick.is_settled)
+            # Leases and holds run out with no change to the file, so a beat is worth a try too.
+            if (tick.has_changed or tick.is_beat) and not is_being_typed(context.store, tick):
+                result = attempt(waiter)
+                if result is not None:
+                    return result
+        except Unavailable as error:
+            if error.code not in _OUTLASTED and (tick.is_settled or tick.is_last):
+                raise
+    return None
+
+
+def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
+    if new is None:
+        return
+    if circle := closed_by(new, all_waits(context, view)):
+        raise Refused("deadlock", f"Waiting for {new.post or 'these paths'} would be a deadlock: {circle.describe()}")
+
+
+def _beat(context: Context, waiter: Waiter, may_repair: bool) -> None:
+    with context.store.sidecar.update() as records:
+        records.leases.keep_waiter(waiter)
+    check_in.keep_alive(context)
+    if may_repair:
+        with suppress(Unavailable):
+            repair_if_needed(context.store)
+
+
+class Tick(NamedTuple):
+    # Whether the board is another than at the last tick. True of the first.
+    has_changed: bool
+    # Whether it has stayed the same for long enough that a fault in it is no editor's half-done save.
+    is_settled: bool
+    has_just_settled: bool
+    # Whether it is time for what is done now and then, changed or not.
+    is_beat: bool
+    is_last: bool
+
+
+def ticks(store: Store, *, every: float, beat_every: float, timeout: float = float("inf")) -> Iterator[Tick]:
+    """One at once, then one after each pause, and the last when time is up. All in seconds."""
+    changed_at = beaten_at = time.monotonic()
+    deadline = changed_at + timeout
+    last_version: str | None = "none yet"
+    was_settled = False
+    while True:
+        now, version = time.monotonic(), _version(store)
+        has_changed = version != last_version
+        if has_changed:
+            changed_at = now
+        is_beat = now - beaten_at >= beat_every
+        if is_beat:
+            beaten_at = now
+        is_settled = now - changed_at >= _SETTLES_AFTER
+        yield Tick(
+            has_changed=has_changed,
+            is_settled=is_settled,
+            has_just_settled=is_settled and not was_settled,
+            is_beat=is_beat,
+            is_last=now >= deadline,
+        )
+        if now >= deadline:
+            return
+        last_version, was_settled = version, is_settled
+        time.sleep(max(0.0, min(every, deadline - time.monotonic())))
+
+
+def is_being_typed(store: Store, tick: Tick) -> bool:
+    """Whether someone has only just typed under a post. Their editor may have saved half a sentence."""
+    if tick.is_settled or tick.is_last:
+        return False
+    with store.read() as view:
+        return view.snapshot.has_typed_text
+
+
+def _version(store: Store) -> str | None:
+    """Whoever reads the board after this tick will hear why it cannot be read."""
+    try:
+        return store.version()
+    except Unavailable:
+        return None
+
+
+def all_waits(context: Context, view: View) -> list[Wait]:
+    return [*posted_waits(view.state, context.now()), *_blocked_commands(context, view)]
+
+
+def waiting_for_paths(waiter: str, holders: Sequence[str], paths: Sequence[str]) -> Wait:
+    way_out = f"{waiter} can release what the others wait for (board release), or go on without {paths[0]}"
+    return Wait(waiter, holders, way_out)
+
+
+def waiting_for_a_task(name: str, plan: Plan) -> Wait | None:
+    candidates = plan.open_to(lambda names: name_key(name) in map(name_key, names))
+    return waiting_for_work(name, plan, plan.can_come(candidates))
+
+
+def _blocked_commands(context: Context, view: View) -> list[Wait]:
+    """Those in `wait --for`, and those in the queue for a claim or for a task."""
+    blocked = view.leases.waiters()
+    if not blocked:
+        return []
+    claims = context.claims(view) + [hold.as_claim() for hold in view.leases.holds(context.now())]
+    waits = []
+    for waiter in blocked:
+        if item := view.state.items.get(waiter.post or ""):
+            waits.append(waiting_for(waiter.name, item, view.state))
+        elif waiter.post == FOR_A_TASK:
+            theirs = [claim for claim in claims if not claim.is_held_by(waiter.name)]
+            plan = Plan(view.state, context.now(), theirs, context.place.folds_case)
+            waits += filter(None, [waiting_for_a_task(waiter.name, plan)])
+        elif waiter.paths:
+            held = colliding(claims, waiter.paths, context.place.folds_case)
+            waits.append(waiting_for_paths(waiter.name, [claim.holder for claim in held], waiter.paths))
+    return waits

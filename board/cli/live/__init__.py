@@ -1,1 +1,0 @@
-"""`watch` on a terminal. Only this package loads Textual."""

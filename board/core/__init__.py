@@ -1,1 +1,0 @@
-"""What many actions share, and that needs no write to the board."""

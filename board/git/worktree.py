@@ -1,0 +1,120 @@
+"""What git knows of the files in one worktree. Where git fails, nothing is known, and `failure` says why."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from board.git.folders import git_folders, repository_around
+from board.git.run import Git, GitFailed
+
+UNTRACKED = "??"
+_SECONDS = 5.0
+# With more paths than a command line should carry, git is asked about all files.
+_MOST_PATHSPECS = 100
+_HUNK = r"(?m)^@@ -(\d+)(?:,(\d+))? "
+_PLAIN_DIFF = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+
+
+class Worktree:
+    """Commands run in `folder`, and pathspecs start there. Other paths are from `top`, even within a submodule."""
+
+    def __init__(self, top: str, folder: str) -> None:
+        self.git = Git(folder, timeout=_SECONDS)
+        self.repository = repository_around(folder) or folder
+        self.failure: GitFailed | None = None
+        self._prefix = (
+            "" if self.repository == top else os.path.relpath(self.repository, top).replace(os.sep, "/") + "/"
+        )
+
+    def pathspecs(self, paths: Collection[str]) -> list[str]:
+        if len(paths) > _MOST_PATHSPECS:
+            return [":(top)"]
+        return [f":(top,literal){path.removeprefix(self._prefix)}" for path in paths]
+
+    def uncommitted(self, pathspecs: Sequence[str] = (), untracked: str = "all") -> dict[str, str]:
+        """For each changed file, git's two letters: how it stands in the index, and in the folder."""
+        options = ("--porcelain", "-z", "--no-renames", "--ignore-submodules", f"--untracked-files={untracked}")
+        return {self._path(entry[3:]): entry[:2] for entry in self._entries("status", *options, "--", *pathspecs)}
+
+    def files(self, pathspecs: Sequence[str]) -> list[str]:
+        """All but those that are ignored."""
+        options = ("-z", "--full-name", "--cached", "--others", "--exclude-standard")
+        return list(map(self._path, self._entries("ls-files", *options, "--", *pathspecs)))
+
+    def ignored(self, files: Sequence[str]) -> set[str]:
+        """These paths are absolute."""
+        return set(self._entries("check-ignore", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, files))))
+
+    def is_commit(self, word: str) -> bool:
+        return self.git.commit_of(word) is not None
+
+    def differing(self, *revisions: str, pathspecs: Sequence[str] = ()) -> set[str]:
+        """The files that `git diff` names for these arguments."""
+        return set(
+            map(self._path, self._entries("diff", "--name-only", "-z", *_PLAIN_DIFF, *revisions, "--", *pathspecs))
+        )
+
+    def changed_on(self, branches: Collection[str], pathspecs: Sequence[str]) -> dict[str, set[str]]:
+        """By branch, the files in those of its commits that HEAD lacks."""
+        refs = [f"refs/heads/{branch}" for branch in branches]
+        options = ("--ignore-missing", "--source", "--format=%x01%S", "--name-only", "-z", "--no-show-signature")
+        found: dict[str, set[str]] = {}
+        files: set[str] = set()
+        for entry in self._entries("log", *options, *_PLAIN_DIFF, *refs, "--not", "HEAD", "--", *pathspecs):
+            if entry.startswith("\x01"):
+                files = found.setdefault(entry.removeprefix("\x01refs/heads/"), set())
+            else:
+                files.add(self._path(entry.removeprefix("\n")))
+        return found
+
+    def staged(self) -> set[str]:
+        """What the committer has changed, without what merely arrives in a merge, rebase or cherry-pick."""
+        staged = set(map(self._path, self.git.staged_files()))
+        arriving = self._arriving()
+        if arriving is None:
+            return staged
+        if self.git.optional("rev-parse", "--quiet", "--verify", "AUTO_MERGE"):
+            staged &= self.differing("--cached", "AUTO_MERGE")
+        elif arriving:
+            # An older git keeps no record of what it has merged by itself.
+            staged -= self.differing(f"HEAD...{arriving}" if arriving == "MERGE_HEAD" else f"{arriving}^!")
+        return staged & self.differing("--cached", arriving) if arriving else staged
+
+    def changed_lines(self, path: str, is_staged: bool) -> list[str]:
+        """As `a.py:5-7`, by the lines that the file has in HEAD. The bare path if the change is not one of lines."""
+        against = ("--cached",) if is_staged else ("HEAD",)
+        diff = "".join(
+            self._entries(
+                "diff", "-U0", "--inter-hunk-context=0", *_PLAIN_DIFF, *against, "--", *self.pathspecs([path])
+            )
+        )
+        hunks = [(max(1, int(first)), max(1, int(count or 1))) for first, count in re.findall(_HUNK, diff)]
+        return [f"{path}:{first}-{first + count - 1}" for first, count in hunks] or [path]
+
+    def _arriving(self) -> str | None:
+        """The commit that is being brought in. Empty for a squash, which git does not name."""
+        own, _ = git_folders(self.repository) or ("", "")
+        signs = {
+            "MERGE_HEAD": "MERGE_HEAD",
+            "CHERRY_PICK_HEAD": "CHERRY_PICK_HEAD",
+            "rebase-merge/stopped-sha": "REBASE_HEAD",
+            "rebase-apply/original-commit": "REBASE_HEAD",
+            "SQUASH_MSG": "",
+        }
+        return next((name for file, name in signs.items() if os.path.exists(os.path.join(own, file))), None)
+
+    def _entries(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        # Without optional locks, a look never makes an agent's own git command fail.
+        environment = {"GIT_OPTIONAL_LOCKS": "0", **(self.git.index_of_hook() if "--cached" in arguments else {})}
+        try:
+            output = self.git.run(*arguments, stdin=stdin, env=environment)
+        except GitFailed as error:
+            self.failure = error
+            return []
+        return [os.fsdecode(entry) for entry in output.split(b"\0") if entry]
+
+    def _path(self, name: str) -> str:
+        return self._prefix + unicodedata.normalize("NFC", name)

@@ -1,0 +1,1 @@
+"""Reading the files that other people and tools write. No disk, clock or git."""

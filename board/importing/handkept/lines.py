@@ -1,0 +1,312 @@
+"""The lines of a file that could be headers, and what each says if it is one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from board.document.blocks import FENCE, HEADING, BlockEnds, is_rule
+from board.document.headers import MAX_HEADER_LENGTH
+from board.document.names import name_key
+from board.importing.handkept.parts import Parts, Who, labelled_name, names_in, take_apart
+from board.importing.handkept.words import (
+    PART_OF_LABEL,
+    Moment,
+    combined,
+    find_moment,
+    has_placeholder,
+    is_about_the_board,
+    is_agent,
+)
+
+HEADED, BOLD, BULLET, QUOTE, PLAIN, ROW = "heading", "bold", "bullet", "quote", "plain", "row"
+
+_BULLET = r"(?:[-*+]|\d{1,6}[.)]) +(?:\[[ xX]\] )?"
+# Most lines of prose have none of these, and need not be taken apart.
+_SIGN_OF_A_HEADER = r"[\d#*_:：\[(<>→←⇒➜➔➡⟶↔⇄▶►]"
+_TAGS = r"</?(?:details|summary|b|strong|sub|small|br|a(?: [^<>]{0,100})?)/?>|<!--.{0,200}?-->|\\(?=[\W_]|$)"
+# `**From:** Wren`, `- To: Kit` or `**Date**: 2026-03-02`.
+_FIELD = r"[-*> ]*(?:[^\w\s*]{1,2} )?[*_]{0,2}(?P<label>\w[\w -]{0,23}?)[*_]{0,2} ?[:：][*_]{0,2}(?P<value>.*)"
+_BETWEEN_FIELDS = r"(?: [|·•→—] | -> | {2,}| (?=\*\*))(?=[*_]{0,2}\w+[*_]{0,2}:)"
+_TABLE_RULE = r"\|?[\s:|-]*-[\s:|-]*"
+_TEXT_COLUMNS = ("message", "msg", "text", "content", "note", "summary", "update", "entry", "comment", "action", "what")
+_MOST_FIELD_LINES = 10
+_MOST_WRAPPED_LINES = 4
+
+# How much a header says: its author and more; one of author and time, with the other above it; its author; its time.
+FULL, COMPLETED, NAMED, TIMED = 9, 6, 2, 1
+
+
+class Fields(NamedTuple):
+    """What labelled lines, or the cells of a table, say of a post."""
+
+    author: str = ""
+    to: tuple[str, ...] = ()
+    moment: Moment = Moment()
+    subject: str = ""
+    # The indexes of the lines that say nothing else, and the index after the last labelled line.
+    used_up: tuple[int, ...] = ()
+    end: int = 0
+
+
+class Line(NamedTuple):
+    index_in_file: int
+    # The index of the line after it. A header may be wrapped or underlined.
+    end: int
+    markup: str
+    # That of a heading, and else 0.
+    level: int
+    # Without its dress.
+    text: str
+    parts: Parts
+    fields: Fields
+    is_template: bool
+
+    @property
+    def moment(self) -> Moment:
+        return combined(self.parts.moment, self.fields.moment)
+
+
+def hidden_lines(lines: list[str]) -> set[int]:
+    """The indexes of the lines in fences and comments."""
+    ends = BlockEnds(lines)
+    hidden: set[int] = set()
+    index = 0
+    while index < len(lines):
+        end = index
+        if fence := FENCE.match(lines[index]):
+            end = ends.of_fence(index, fence["fence"])
+        elif lines[index].lstrip().startswith("<!--"):
+            end = ends.of_comment(index)
+        hidden.update(range(index, end))
+        index = max(end, index + 1)
+    return hidden
+
+
+def possible_headers(lines: list[str]) -> Iterator[Line]:
+    """Every heading, and every other line that is not indented or plain prose."""
+    hidden = hidden_lines(lines)
+    shown = ["" if index in hidden else line for index, line in enumerate(lines)]
+    columns: list[str] = []
+    read_up_to = 0
+    for index, line in enumerate(shown):
+        if index < read_up_to or not line.strip() or line.startswith(("  ", "\t")) or is_rule(line):
+            continue
+        below = shown[index + 1] if index + 1 < len(shown) else ""
+        if line.startswith("|"):
+            if re.fullmatch(_TABLE_RULE, below[:MAX_HEADER_LENGTH]):
+                columns = [cell.strip("*_").lower() for cell in _cells(line)]
+            elif row := _row(index, line, columns):
+                yield row
+            continue
+        columns = []
+        if not re.search(_SIGN_OF_A_HEADER, line) and not below.startswith(("==", "--")):
+            continue
+        found = _line(shown, index)
+        read_up_to = max(found.end, found.fields.end)
+        yield found
+
+
+def plain_line(text: str, index: int) -> Line:
+    return Line(index, index + 1, PLAIN, 0, text, take_apart(""), Fields(), is_template=False)
+
+
+def _line(lines: list[str], index: int) -> Line:
+    markup, level, text, end = _undressed(lines, index)
+    text = re.sub(_TAGS, "", text[:MAX_HEADER_LENGTH]).lstrip() + text[MAX_HEADER_LENGTH:]
+    parts = take_apart(text)
+    fields = Fields()
+    # A labelled line that starts a block is a header only together with those below it.
+    starts_block = index == 0 or not lines[index - 1].strip() or is_rule(lines[index - 1])
+    if not level and starts_block and (block := fields_from(lines, index)).author and block.end > end:
+        fields, text, parts, end = block, "", take_apart(""), index
+    elif level or (markup == BOLD and text.rstrip().endswith("**")):
+        fields = fields_from(lines, end)
+    shown = " ".join([text[:MAX_HEADER_LENGTH], fields.author, *fields.to])
+    return Line(index, end, markup, level, text, parts, fields, has_placeholder(re.sub("`[^`]*`", "", shown)))
+
+
+def _undressed(lines: list[str], index: int) -> tuple[str, int, str, int]:
+    """The dress, level, text and end of the line."""
+    line = lines[index].strip()
+    below = lines[index + 1].rstrip() if index + 1 < len(lines) else ""
+    if heading := HEADING.match(line):
+        return HEADED, len(heading["hashes"]), line[heading.end() :].rstrip("# "), index + 1
+    is_alone = index == 0 or not lines[index - 1].strip()
+    if is_alone and len(below) > 3 and (not below.strip("=") or (not below.strip("-") and len(below) > len(line) / 2)):
+        return HEADED, 1 if "=" in below else 2, line, index + 2
+    markup = BOLD if re.match(r"[^\w*>-]{0,3}(?:\*\*|__)", line) else PLAIN
+    if bullet := re.match(_BULLET, line):
+        markup, line = BULLET, line[bullet.end() :]
+    elif line.startswith(">"):
+        markup, line = QUOTE, line.lstrip("> ")
+    if line.startswith("**") and line.count("**") == 1:
+        for last in range(index + 1, min(index + _MOST_WRAPPED_LINES, len(lines))):
+            if not lines[last].strip():
+                break
+            if "**" in lines[last]:
+                return markup, 0, " ".join([line, *map(str.strip, lines[index + 1 : last + 1])]), last + 1
+    return markup, 0, line, index + 1
+
+
+def fields_from(lines: list[str], start: int) -> Fields:
+    """Of the labelled lines that begin at `start`, or after blank lines there."""
+    fields = Fields()
+    for index in range(start, min(start + _MOST_FIELD_LINES, len(lines))):
+        line = lines[index].strip().removesuffix("\\")
+        if not line or (line[0] == "|" and re.fullmatch(_TABLE_RULE, line[:MAX_HEADER_LENGTH])):
+            continue
+        if line[0] == "|" and len(cells := _cells(line)) == 2:
+            line = ": ".join(cells)
+        pieces = [re.fullmatch(_FIELD, piece) for piece in re.split(_BETWEEN_FIELDS, line[:MAX_HEADER_LENGTH])]
+        if not pieces[0] or line.startswith("#"):
+            break
+        before, is_used_up = fields, len(line) <= MAX_HEADER_LENGTH
+        for piece in pieces:
+            with_it = _with_field(fields, piece["label"], piece["value"]) if piece else fields
+            is_used_up &= with_it != fields and (with_it.subject != fields.subject or "(" not in line)
+            fields = with_it
+        if fields != before:
+            fields = fields._replace(end=index + 1, used_up=(*fields.used_up, index) if is_used_up else fields.used_up)
+    return fields
+
+
+def _with_field(fields: Fields, label: str, value: str) -> Fields:
+    """The same fields if this one says nothing new."""
+    part, value = PART_OF_LABEL.get(label.lower()), value.strip()
+    if part == "author" and not fields.author and (phrases := take_apart(value).phrases):
+        start, end = phrases[0].span
+        author = value if has_placeholder(value) else phrases[0].name or labelled_name(value[start:end])
+        return fields._replace(author=author, to=fields.to or phrases[0].to)
+    if part == "to" and not fields.to:
+        return fields._replace(to=names_in(value))
+    if part == "time" and (found := find_moment(value)):
+        return fields._replace(moment=combined(fields.moment, found.moment))
+    if part == "subject" and not fields.subject:
+        return fields._replace(subject=value)
+    return fields
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+
+
+def _row(index: int, line: str, columns: list[str]) -> Line | None:
+    """None unless the table has columns for an author and for text, unlike one of locks or of who is here."""
+    if not any(column in _TEXT_COLUMNS for column in columns):
+        return None
+    fields, others = Fields(), []
+    for column, cell in zip([*columns, *[""] * line.count("|")], _cells(line), strict=False):
+        with_it = _with_field(fields, column.partition(" ")[0], cell)
+        if with_it == fields and cell:
+            others.append(cell if column in ("", *_TEXT_COLUMNS) else f"{column}: {cell}")
+        fields = with_it
+    if not fields.author:
+        return None
+    return Line(index, index + 1, ROW, 0, "\n".join(others), take_apart(""), fields, has_placeholder(fields.author))
+
+
+class Header(NamedTuple):
+    line: Line
+    who: Who | None
+    # The headings that it stands under, the nearest first.
+    above: tuple[Line, ...]
+    # Who the nearest of those says that it is by, or for.
+    inherited: Who | None = None
+
+    @property
+    def author(self) -> str:
+        own = self.line.fields.author or (self.who and self.who.name)
+        return own or (self.inherited.name if self.inherited else "")
+
+    @property
+    def date_above(self) -> str:
+        return next((heading.moment.date for heading in self.above if heading.moment.date), "")
+
+    @property
+    def strength(self) -> int:
+        line = self.line
+        has_author = bool(self.who or line.fields.author)
+        is_addressed = bool(line.fields.to or line.parts.to or (self.who and self.who.is_plain))
+        if has_author and (line.moment.is_known or is_addressed or line.fields.author or line.parts.number):
+            return FULL
+        if self.author and (line.moment.is_known or (has_author and self.date_above)):
+            return COMPLETED
+        return NAMED if has_author else TIMED if line.moment.is_known else 0
+
+
+def headings_above(lines: Sequence[Line]) -> dict[int, tuple[Line, ...]]:
+    """By the index of each line."""
+    above = {}
+    chain: tuple[Line, ...] = ()
+    for line in lines:
+        if line.level:
+            chain = tuple(heading for heading in chain if heading.level < line.level)
+        above[line.index_in_file] = chain
+        if line.level:
+            chain = (line, *chain)
+    return above
+
+
+def with_authors_from_above(headers: list[Header], known: set[str]) -> list[Header]:
+    """For a file with a heading for each agent. One heading over all posts is more likely a title."""
+    parents = {header.above[0].index_in_file: header.above[0] for header in headers if header.above}
+    owners = {index: owner for index, parent in parents.items() if (owner := _owner_of(parent))}
+    if len({name_key(owner.name) for owner in owners.values()}) < 2 or len(owners) < len(parents) / 2:
+        owners = {
+            index: owner
+            for index, owner in owners.items()
+            if parents[index].level > 1 and (owner.to or name_key(owner.name) in known or is_agent(owner.name))
+        }
+    return [
+        header._replace(inherited=owners.get(header.above[0].index_in_file)) if header.above else header
+        for header in headers
+    ]
+
+
+def _owner_of(heading: Line) -> Who | None:
+    if heading.parts.to and not heading.parts.phrases:
+        return Who("", (0, 0), heading.parts.to)
+    first = next(iter(heading.parts.phrases), None)
+    is_an_owner = first and (first.name or first.to) and not is_about_the_board(heading.text)
+    return first if is_an_owner and not heading.moment.is_known else None
+
+
+def with_titles(headers: list[Header], lines: list[str]) -> list[Header]:
+    """Where each is a plain line right under a heading of its own, that heading is its subject."""
+
+    def has_title(header: Header) -> bool:
+        line = header.line
+        if line.level or line.markup == BOLD or not (header.above and header.who) or len(line.parts.phrases) > 1:
+            return False
+        title = header.above[0]
+        is_right_above = line.index_in_file - title.end < 3 and not any(lines[title.end : line.index_in_file])
+        return is_right_above and not title.moment.is_known
+
+    def with_title(header: Header) -> Header:
+        title, *above = header.above
+        fields = header.line.fields._replace(subject=title.text)
+        line = header.line._replace(index_in_file=title.index_in_file, level=title.level, fields=fields)
+        return header._replace(line=line, above=tuple(above))
+
+    return list(map(with_title, headers)) if all(map(has_title, headers)) else headers
+
+
+def as_signatures(headers: list[Header], lines: list[str]) -> list[Header]:
+    """Empty unless each line ends a post, and does not start one. Each is then moved to the top of its post."""
+    moved, start = [], 0
+    for header in headers:
+        line = header.line
+        below = next((text for text in lines[line.end : line.end + 3] if text.strip()), "---")
+        if line.level or len(line.parts.phrases) != 1 or not (is_rule(below) or below.startswith("#")):
+            return []
+        above = range(start, line.index_in_file)
+        start = max((index for index in above if is_rule(lines[index]) or lines[index][:2] == "# "), default=start - 1)
+        start = next((index for index in range(start + 1, above.stop) if lines[index].strip()), above.stop)
+        if start == above.stop:
+            return []
+        fields = line.fields._replace(used_up=tuple(range(line.index_in_file, line.end)))
+        moved.append(header._replace(line=line._replace(index_in_file=start, end=start, fields=fields)))
+        start = line.end
+    return moved

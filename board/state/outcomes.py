@@ -1,0 +1,78 @@
+"""What has become of a post: which thread it is in, whether it is closed, and by what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from board.document.kinds import OPENING
+from board.document.model import Post
+from board.state.model import State, addressees_after, closes
+
+
+class Course(NamedTuple):
+    """Whom a post is for now, or was for when it closed, and the post that closed it."""
+
+    addressees: tuple[str, ...]
+    closer: Post | None
+
+
+def with_outcome(post: Post, state: State) -> Post:
+    """The post with what has become of it filled in. Every post that is shown passes through here."""
+    if retraction := state.corrections.retractions.get(post.id):
+        post = post._replace(retracted_by=retraction)
+    if post.re in state.proxy_answers and state.proxy_answers[post.re].answer == post.id:
+        return post._replace(is_proxy_answer=True)
+    if post.kind == "decision" and (successor := state.corrections.superseded_by(post.id)):
+        return post._replace(superseded_by=successor)
+    if post.kind in OPENING:
+        item = state.items.get(post.id)
+        if item and (work := state.takings.work.get(post.id)) and not work.is_given_up:
+            item = item._replace(owner=work.owner)
+        return post._replace(is_closed=item is None, item=item)
+    if post.kind == "handoff" and post.re:
+        return post._replace(item=state.items.get(post.re))
+    return post
+
+
+def course_of(post: Post, thread: Iterable[Post]) -> Course:
+    """For a post that may be closed, and so no longer in the state. It follows the same two rules as the state."""
+    addressees = post.to
+    for reply in thread:
+        if reply.re != post.id or reply.retracted_by:
+            continue
+        if closes(reply, post, addressees):
+            return Course(addressees, reply)
+        addressees = addressees_after(reply, addressees)
+    return Course(addressees, None)
+
+
+def thread_root(post_id: str, parent_of: Callable[[str], str | None], roots: dict[str, str]) -> str:
+    """The id of the post that began this one's thread, even if that post is not here.
+
+    `roots` remembers the answers from call to call, so that a long thread is walked once.
+    """
+    walked: dict[str, int] = {}
+    here = post_id
+    while here not in roots:
+        if here in walked:
+            # Handwritten posts can name each other in a circle. Its lowest id is the root, wherever the walk began.
+            roots[here] = min(list(walked)[walked[here] :])
+        elif parent := parent_of(here):
+            walked[here] = len(walked)
+            here = parent
+        else:
+            roots[here] = here
+    roots.update(dict.fromkeys(walked, roots[here]))
+    return roots[post_id]
+
+
+def threads(posts: Iterable[Post], parents: Mapping[str, str | None]) -> list[list[Post]]:
+    """Every post once, in the order given, but with each thread's root first."""
+    roots: dict[str, str] = {}
+    found: dict[str, list[Post]] = {}
+    for post in posts:
+        root = thread_root(post.id, parents.get, roots)
+        thread = found.setdefault(root, [])
+        thread.insert(0 if post.id == root else len(thread), post)
+    return list(found.values())

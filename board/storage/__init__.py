@@ -1,1 +1,0 @@
-"""Everything that touches the disk: the board's file, its sidecar, git, and the settings."""

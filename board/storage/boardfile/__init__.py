@@ -1,1 +1,0 @@
-"""Reading, indexing, repairing and writing `board.md`, and its archives."""

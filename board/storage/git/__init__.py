@@ -1,1 +1,0 @@
-"""Running git, and the boards that commits and remotes hold."""

@@ -1,0 +1,76 @@
+"""What a clone remembers in git's own folder, where no repository can put it and `git clean` does not reach."""
+
+import os
+from contextlib import suppress
+
+from board.git.folders import read_start
+from board.store import files
+from board.store.permissions import make_folders
+from board.store.place import Place
+
+
+def was_set_up(place: Place) -> bool:
+    """Whether someone has run `board setup` in this clone."""
+    return bool(_recall(place, "set-up"))
+
+
+def note_setup(place: Place) -> None:
+    _note(place, "set-up", "yes")
+
+
+def declined_user_hooks(place: Place) -> bool:
+    """Whether the last `board setup` in this clone had `--no-user`."""
+    return os.path.exists(_no_user_path(place))
+
+
+def note_user_hooks(place: Place, is_declined: bool) -> None:
+    path = _no_user_path(place)
+    with suppress(OSError):
+        if is_declined:
+            make_folders(os.path.dirname(path))
+            files.replace(path, b"yes")
+        else:
+            os.unlink(path)
+
+
+def _no_user_path(place: Place) -> str:
+    # It grants nothing, so outside git it may lie beside the board.
+    return _path(place, "no-user") or place.beside("no-user")
+
+
+def clone_id(place: Place) -> str:
+    """Tells this clone from every other. Empty until `make_clone_id` has run."""
+    return _recall(place, "id") or ""
+
+
+def make_clone_id(place: Place) -> None:
+    """The caller holds the lock for talking to the remote."""
+    if not clone_id(place):
+        _note(place, "id", os.urandom(3).hex())
+
+
+def agreed_remote(place: Place) -> str | None:
+    """The remote to which this board may be pushed unasked. Empty if there was one, and None if there never was."""
+    return _recall(place, f"remote-of-{place.board_name}")
+
+
+def note_agreed_remote(place: Place, remote: str) -> None:
+    if agreed_remote(place) != remote:
+        _note(place, f"remote-of-{place.board_name}", remote)
+
+
+def _recall(place: Place, name: str) -> str | None:
+    path = _path(place, name)
+    return read_start(path) if path and os.path.exists(path) else None
+
+
+def _note(place: Place, name: str, value: str) -> None:
+    """A sandbox may forbid this. Forgetting errs on the safe side."""
+    if path := _path(place, name):
+        with suppress(OSError):
+            make_folders(os.path.dirname(path))
+            files.replace(path, os.fsencode(value))
+
+
+def _path(place: Place, name: str) -> str | None:
+    return os.path.join(place.project.git_dir, "board", name) if place.project.git_dir else None

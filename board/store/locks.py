@@ -1,0 +1,102 @@
+"""The locks that the operating system keeps, and frees when their holder dies."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from board.errors import Unavailable
+from board.store.permissions import let_group_write
+from board.store.place import Place, without_link
+
+if sys.platform != "win32":
+    import fcntl
+
+_RETRY_SECONDS = 0.01
+
+
+@contextmanager
+def locked(path: str, timeout: float) -> Iterator[None]:
+    import locket
+
+    lock = locket.lock_file(path, timeout=timeout, retry_period=_RETRY_SECONDS)
+    try:
+        lock.acquire()
+    except locket.LockError:
+        raise _still_locked(path, timeout) from None
+    except OSError as error:
+        advice = "The board needs a writable folder on a file system with locks. Run: board doctor"
+        raise Unavailable("no-lock", f"Cannot lock {path}: {error.strerror}. {advice}") from None
+    try:
+        let_group_write(path)
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def locked_for_writing(path: str, timeout: float) -> Iterator[None]:
+    """Hold the lock file, and its folder too, since whoever comes after the file is deleted would lock a new one."""
+    deadline = time.monotonic() + timeout
+    with locked(path, timeout), ExitStack() as stack:
+        # Windows deletes no open file. Elsewhere, a file system that cannot lock a folder has the lock file alone.
+        if sys.platform != "win32":
+            with suppress(OSError):
+                folder = os.open(os.path.dirname(path), os.O_RDONLY)
+                stack.callback(os.close, folder)
+                while not _try_to_lock(folder):
+                    if time.monotonic() > deadline:
+                        raise _still_locked(path, timeout)
+                    time.sleep(_RETRY_SECONDS)
+                # Closing would not free it while a forked child has it open too.
+                stack.callback(fcntl.flock, folder, fcntl.LOCK_UN)
+        yield
+
+
+def _try_to_lock(folder: int) -> bool:
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _still_locked(path: str, timeout: float) -> Unavailable:
+    advice = "Try again; if it stays so, end the stuck process. Do not delete the lock."
+    return Unavailable("locked", f"Another process held the lock {path} for {timeout:g}s. {advice}")
+
+
+@contextmanager
+def sign_of_life(place: Place) -> Iterator[str | None]:
+    """The path of a lock that is held for as long as the block runs, or None where none can be made."""
+    path = place.beside(f"wait-{os.urandom(6).hex()}")
+    with ExitStack() as stack:
+        stack.callback(_remove, path)
+        try:
+            stack.enter_context(locked(path, 0))
+        except Unavailable:
+            is_locked = False
+        else:
+            is_locked = True
+        yield path if is_locked else None
+
+
+def is_held(path: str) -> bool:
+    """Whether this `sign_of_life` is still held. If not, it is what a killed process left, and is removed."""
+    # A sidecar that came with a repository could name any file.
+    if not re.search(r"\.wait-[0-9a-f]{12}$", path) or not os.path.exists(without_link(path)):
+        return False
+    try:
+        with locked(path, 0):
+            pass
+    except Unavailable:
+        return True
+    _remove(path)
+    return False
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)

@@ -1,0 +1,178 @@
+"""The hook's cached verdicts, and when each session edited which file or ran a command.
+
+A hook runs at every step of an agent, and loading the library is most of its time. So the library notes what it
+decided and on what grounds, and this module, which decides nothing and imports little, checks those grounds.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from binascii import crc32
+from contextlib import contextmanager
+
+from board.store.sidecar.db import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
+
+    from board.hosts.event import Edit
+    from board.store.place import Place
+    from board.store.sidecar.db import Db
+
+    # The path, worktree and agent's key of an automatic hold, and the seconds for which an edit renews it.
+    Renewal = tuple[str, str, str, float]
+
+_TO_EDIT = "edit"
+_TO_SAY_NOTHING = "quiet"
+_TO_RUN = "commands"
+_MOST_FILES = 200
+
+# In place of a file's path.
+_SHELL = ""
+_KEPT_SECONDS = 3600
+# A command whose end is never reported, as when the user refuses it, counts for so long.
+_LONGEST_COMMAND = 600
+# A file's time comes from a coarser clock.
+_SLACK = 0.02
+
+
+@contextmanager
+def hook_cache(place: Place) -> Iterator[HookCache]:
+    """The cache alone, in a transaction of its own, for a hook that may need nothing else."""
+    with Database(place).transaction(is_writing=True, create=False) as db:
+        yield HookCache(db)
+
+
+class HookCache:
+    """`version` is always that of the board's file."""
+
+    def __init__(self, db: Db) -> None:
+        self._db = db
+
+    def allow_edit(self, session: str, version: str, edit: Edit, *, until: float, renewal: Renewal | None) -> None:
+        """Let this edit be repeated until then, as long as the claims stay as they are and the hold, if any, lives."""
+        allowed = self._allowed_edits(session, version)
+        allowed[_key(edit)] = {"until": until, "renewal": renewal}
+        latest = dict(list(allowed.items())[-_MOST_FILES:])
+        self._save(session, _TO_EDIT, {"claims": self._claims_digest(version), "edits": latest})
+
+    def may_edit_again(self, session: str, version: str, edits: Sequence[Edit], now: float) -> bool:
+        """Whether every one of these edits was allowed, on grounds that still hold. Renews their holds."""
+        allowed = self._allowed_edits(session, version)
+        for edit in edits:
+            verdict = allowed.get(_key(edit))
+            if verdict is None or now >= verdict["until"]:
+                return False
+            if verdict["renewal"] and not self._renew(verdict["renewal"], now):
+                return False
+        return True
+
+    def allow_quiet(self, session: str, version: str, *, agent_key: str, now: float, until: float) -> None:
+        """There is nothing to tell this agent until then, unless the board changes or a notice is left."""
+        self._save(session, _TO_SAY_NOTHING, {"version": version, "agent": agent_key, "since": now, "until": until})
+
+    def is_still_quiet(self, session: str, version: str, now: float) -> bool:
+        """Whether there is still nothing to tell. If so, notes the agent's heartbeat."""
+        grounds = self._load(session, _TO_SAY_NOTHING)
+        # If the clock has gone back, the verdict would put off the next fetch for as long.
+        if not grounds or not grounds.get("since", 0) <= now < grounds["until"] or version != grounds["version"]:
+            return False
+        if self._db.execute(
+            "SELECT 1 FROM notices WHERE agent = ? AND text IS NOT NULL", (grounds["agent"],)
+        ).fetchone():
+            return False
+        return self._db.execute("UPDATE agents SET seen = ? WHERE agent = ?", (now, grounds["agent"])).rowcount > 0
+
+    def allow_commands(self, session: str, version: str, grounds: dict[str, Any], *, now: float, until: float) -> None:
+        """`grounds` say what others hold, as `held`, in the `worktree`. `own` has the keys of the session's names."""
+        self._save(session, _TO_RUN, grounds | {"claims": self._claims_digest(version), "since": now, "until": until})
+
+    def grounds_for_commands(self, session: str, version: str, worktree: str, now: float) -> Any:
+        """None unless others still hold no more than they did."""
+        grounds, digest = self._load(session, _TO_RUN), self._claims_digest(version)
+        if not grounds or digest is None or (grounds["claims"], grounds["worktree"]) != (digest, worktree):
+            return None
+        live = self._db.execute(
+            "SELECT agent, path FROM holds WHERE worktree = stored(?) AND expires > ?", (worktree, now)
+        )
+        is_same = all(agent in grounds["own"] or path in grounds["held"] for agent, path in live)
+        return grounds if is_same and grounds["since"] <= now < grounds["until"] else None
+
+    def forget(self, session: str) -> None:
+        """Drop the session's cached verdicts."""
+        self._db.note("DELETE FROM verdicts WHERE session = ?", session)
+
+    def _allowed_edits(self, session: str, version: str) -> dict[str, Any]:
+        grounds, digest = self._load(session, _TO_EDIT), self._claims_digest(version)
+        if grounds and digest is not None and grounds["claims"] == digest:
+            return dict(grounds["edits"])
+        return {}
+
+    def _claims_digest(self, version: str) -> int | None:
+        indexed = "SELECT value FROM snapshot WHERE part = 'version'"
+        claims = self._db.value(f"SELECT value FROM snapshot WHERE part = 'claims' AND ({indexed}) = ?", version)
+        return None if claims is None else crc32(claims.encode())
+
+    def _renew(self, renewal: Renewal, now: float) -> bool:
+        path, worktree, agent, seconds = renewal
+        query = "UPDATE holds SET expires = ? WHERE path = ? AND worktree = stored(?) AND agent = ? AND expires > ?"
+        return self._db.execute(query, (now + seconds, path, worktree, agent, now)).rowcount > 0
+
+    def _load(self, session: str, purpose: str) -> Any:
+        row = self._db.execute(
+            "SELECT grounds FROM verdicts WHERE session = ? AND purpose = ?", (session, purpose)
+        ).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def _save(self, session: str, purpose: str, grounds: dict[str, Any]) -> None:
+        self._db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", (session, purpose, json.dumps(grounds)))
+
+    # The times of steps are the system's, since they are compared with those of files.
+
+    def begin_edits(self, session: str, files: Iterable[str]) -> None:
+        rows = [(session, file, time.time()) for file in files if file.isprintable()]
+        self._db.executemany("INSERT INTO steps VALUES (?, stored(?), ?, NULL, NULL)", rows)
+
+    def begin_command(self, session: str, watched: Iterable[str]) -> None:
+        """Notes how the `watched` files stand."""
+        self._db.execute("DELETE FROM steps WHERE session = ? AND path = ? AND ended IS NULL", (session, _SHELL))
+        versions = json.dumps({file: _version(file) for file in watched})
+        self._db.execute("INSERT INTO steps VALUES (?, ?, ?, NULL, ?)", (session, _SHELL, time.time(), versions))
+
+    def end_step(self, session: str, was_command: bool) -> tuple[list[str], float]:
+        """Returns the watched files that have changed since the command began, and when that was."""
+        running, values = "session = ? AND ended IS NULL AND (path = ?) = ?", (session, _SHELL, was_command)
+        began, versions = self._db.execute(f"SELECT began, versions FROM steps WHERE {running}", values).fetchone() or (
+            0.0,
+            None,
+        )
+        self._db.execute(f"UPDATE steps SET ended = ?, versions = NULL WHERE {running}", (time.time(), *values))
+        self._db.execute("DELETE FROM steps WHERE began < ?", (time.time() - _KEPT_SECONDS,))
+        return [file for file, version in json.loads(versions or "{}").items() if _version(file) != version], began
+
+    def may_have_changed(self, session: str, file: str, since: float) -> bool:
+        """Whether the session has edited the file since then, or was running a command when it changed."""
+        edited = "SELECT 1 FROM steps WHERE session = ? AND path = stored(?) AND coalesce(ended, began) >= ?"
+        if file.isprintable() and self._db.execute(edited, (session, file, since)).fetchone():
+            return True
+        earliest, latest = (os.stat(file).st_mtime,) * 2 if os.path.exists(file) else (since, time.time())
+        ran = "SELECT 1 FROM steps WHERE session = ? AND path = ? AND began <= ? AND coalesce(ended, began + ?) >= ?"
+        return bool(
+            self._db.execute(ran, (session, _SHELL, latest + _SLACK, _LONGEST_COMMAND, max(earliest, since))).fetchone()
+        )
+
+
+def _key(edit: Edit) -> str:
+    return f"{'all' if edit.is_whole else 'part'} of {edit.path}"
+
+
+def _version(file: str) -> list[int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return [status.st_mtime_ns, status.st_size]

@@ -1,0 +1,65 @@
+"""How the last exchange with the remote went, when it was last tried, and what it left in the repository."""
+
+from typing import NamedTuple
+
+from board.store.sidecar.db import Db
+from board.store.sidecar.posts import Copies
+
+
+class LastExchange(NamedTuple):
+    """The remote's commit when it was last merged, the newest copy's number then, and the posts that it lacked."""
+
+    commit: str | None
+    seq: int
+    lacking: list[str]
+
+
+class Tries(NamedTuple):
+    """When the remote was last tried, and until when it is left alone because it hung."""
+
+    tried: float = 0.0
+    paused_until: float = 0.0
+
+
+class Unpacked(NamedTuple):
+    """The commits that exchanges have added to the repository since `base`, and about how many bytes they hold."""
+
+    base: str | None
+    commits: list[str]
+    size: int
+
+
+class Exchanges:
+    def __init__(self, db: Db) -> None:
+        self._db = db
+
+    def last(self) -> LastExchange:
+        return LastExchange(*self._db.get("exchanged") or (None, 0, []))
+
+    def save(self, exchange: LastExchange) -> None:
+        self._db.put("exchanged", exchange)
+
+    def unsent(self) -> list[str]:
+        """The ids of what the remote lacked at the last exchange, and of all that was added here since."""
+        exchange = self.last()
+        return list(dict.fromkeys([*exchange.lacking, *Copies(self._db).ids_since(exchange.seq)]))
+
+    def tries(self) -> Tries:
+        return Tries(*self._db.get("tries") or ())
+
+    def save_tries(self, tries: Tries) -> None:
+        self._db.put("tries", tries)
+
+    def archive_blobs(self) -> dict[str, str]:
+        """The blob id of each archive here, by its file's version."""
+        return dict(self._db.get("archive blobs") or {})
+
+    def save_archive_blobs(self, blobs: dict[str, str]) -> None:
+        self._db.put("archive blobs", blobs)
+
+    def unpacked(self) -> Unpacked | None:
+        saved = self._db.get("unpacked")
+        return Unpacked(*saved) if saved else None
+
+    def save_unpacked(self, unpacked: Unpacked) -> None:
+        self._db.put("unpacked", unpacked)

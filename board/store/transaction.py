@@ -1,0 +1,196 @@
+"""One write in the making: the new bytes and the index change together, or not at all.
+
+A plain post is spliced in without a parse, so the parser is loaded only where it is needed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from board.document.format_comment import write_format_comment, write_summary
+from board.document.kinds import BLOCKERS, HOME, OPENING, QUESTIONS, SECTIONS, STATUS, TASKS
+from board.document.model import FORMAT, Post, board_order
+from board.document.names import TOOL
+from board.document.seal import links_to
+from board.document.sealed import HEADER, read_sealed, write_sealed
+from board.errors import InvalidInput, Unavailable
+from board.state.open_now import summary_lines
+from board.state.outcomes import with_outcome
+from board.store import index
+from board.store.copies import copy_of
+from board.store.sidecar.posts import LIVE
+from board.store.sidecar.records import Records
+from board.store.snapshot import Snapshot
+from board.store.store import View
+
+if TYPE_CHECKING:
+    from board.document.parse import Document
+
+# What a post must still say when it is read back.
+_MEANING = ("kind", "author", "to", "re", "body", "paths", "done", "payload_text")
+
+
+class Transaction(View):
+    def __init__(self, records: Records, snapshot: Snapshot, data: bytearray) -> None:
+        super().__init__(records, snapshot)
+        self.data = data
+        self.is_changed = False
+        self.has_mended_summary = False
+        self.appended: list[Post] = []
+
+    def append(self, draft: Post) -> Post:
+        """Seal the draft and add it to its section. Its line is final once `finish` has run."""
+        self.check_writable()
+        heading = self._heading_for(draft)
+        self._make_room(heading)
+        snapshot = self.snapshot
+        if not snapshot.depth and not snapshot.format_comment.continues:
+            # Should a deleted board come back, its posts must come before these, or its releases would free new claims.
+            snapshot.depth = self.copies.greatest_archived_depth()
+        lines = self._sealed(_next_in_chain(snapshot, draft))
+        section, line = self._in_thread(draft, heading, lines) or snapshot.layout.append(self.data, heading, lines)
+        post = _read_back(draft, lines, line, section)
+
+        if snapshot.unrecorded:
+            self.copies.give_depth_to_unseen(post.depth)
+        self.state.apply(post)
+        index.add(self, [(post, copy_of(post, "\n".join(lines), snapshot.layout))], self.state.members)
+        if post.kind == "retraction":
+            self._reopen_after(post)
+        snapshot.heads = {post.id: post.depth}
+        snapshot.depth = post.depth
+        snapshot.unrecorded = []
+        self.is_changed = True
+        self.appended.append(post)
+        return post
+
+    def rewrite(
+        self,
+        document: Document,
+        assumed: Mapping[str, tuple[str, ...]] | None = None,
+        archived: Collection[str] = (),
+    ) -> None:
+        """Take this document as the board. `assumed` says what handwritten posts meant before they were moved."""
+        from board.store.reparse import index_rewritten
+
+        gone = self.snapshot.gone
+        self.snapshot = index_rewritten(self, document, assumed, archived)
+        self.snapshot.gone = gone
+        self.state = self.snapshot.state
+        self.data = bytearray(document.data)
+        self.is_changed = True
+
+    def record_meanings(self, why: str, time: datetime) -> None:
+        """Only a sealed post can record what handwritten replies meant before they were moved."""
+        self.append(Post(id="", kind="note", author=TOOL, time=time, body=why))
+
+    def finish(self) -> None:
+        self._make_room(None)
+        bring_up_to_date(self.snapshot, self.data)
+
+    def placed(self, post: Post) -> Post:
+        """A post of this change, with its line and its standing once the change is finished."""
+        copy = self.copies.get(post.id)
+        assert copy is not None
+        return with_outcome(post._replace(line=copy.line + self.snapshot.layout.top(copy.section)), self.state)
+
+    def check_writable(self) -> None:
+        board_format = self.snapshot.format_comment.format
+        if board_format > FORMAT:
+            raise Unavailable("newer-format", f"The board is in format {board_format}. Upgrade board to write to it.")
+        if line := self.snapshot.conflict:
+            raise Unavailable("conflict", f"The board has conflict markers at line {line}. Run: board lint --fix")
+
+    def _reopen_after(self, retraction: Post) -> None:
+        """Work out afresh what has become of the item that the retracted post had closed."""
+        thread = self.posts.thread(retraction)
+        by_id = {post.id: post for post in thread}
+        closed = by_id.get(by_id[retraction.re or ""].re or "")
+        if closed is None or not closed.line or closed.kind not in OPENING or not closed.is_closed:
+            return
+        self.state.reopen(closed)
+        # As a replay would: another post may have closed it too.
+        for post in thread:
+            if post.re == closed.id and post.line and closed.id in self.state.items:
+                self.state.close_or_pass_on(self.state.items[closed.id], post)
+        in_order = sorted(self.posts.with_ids(list(self.state.items)), key=board_order)
+        self.state.items = {post.id: self.state.items[post.id] for post in in_order}
+
+    def _in_thread(self, draft: Post, heading: str, lines: list[str]) -> tuple[int, int] | None:
+        """Put a response under what it responds to, where a reader finds it. None if that is the section's end."""
+        if draft.re is None or heading not in (QUESTIONS, BLOCKERS):
+            return None
+        thread = self.copies.of_thread(self.copies.thread_of(draft.re) or draft.re)
+        here = [copy for copy in thread if copy.presence == LIVE and copy.heading == heading]
+        last = max(here, key=lambda copy: (copy.section, copy.line), default=None)
+        following = self.copies.below(last.section, last.line) if last else []
+        if not following:
+            return None
+        layout, section = self.snapshot.layout, following[0].section
+        line, added = layout.insert(self.data, section, layout.top(section) + following[0].line, lines)
+        self.copies.move([copy._replace(line=copy.line + added) for copy in following])
+        return section, line
+
+    def _has_room(self, heading: str | None) -> bool:
+        layout = self.snapshot.layout
+        return layout.tidy and (heading is None or heading in layout.names)
+
+    def _make_room(self, heading: str | None) -> None:
+        """See to it that this section is there, and that the format comment and the summary can be replaced."""
+        if self._has_room(heading):
+            return
+        from board.store.reparse import tidied
+
+        self.has_mended_summary |= self.snapshot.is_summary_broken
+        self.rewrite(tidied(bytes(self.data), self.snapshot, heading), self.snapshot.unrecorded_meanings)
+        if not self._has_room(heading):
+            raise Unavailable("damaged", "An open fence or comment hides part of the board. Run: board lint")
+
+    def _sealed(self, draft: Post) -> list[str]:
+        post_id, lines = write_sealed(draft)
+        if self.copies.get(post_id):
+            # Two short hashes collided, or an archived post was said again word for word. Filler changes the id.
+            return self._sealed(draft._replace(fields={**draft.fields, "n": post_id[:4]}))
+        return lines
+
+    def _heading_for(self, draft: Post) -> str:
+        target = self.copies.get(draft.re) if draft.re else None
+        if target and target.kind == "task" and draft.kind in ("handoff", "result"):
+            return TASKS
+        if draft.kind == "handoff" and draft.re:
+            return QUESTIONS
+        if draft.kind in HOME:
+            return HOME[draft.kind]
+        if target is None:
+            return STATUS
+        if target.kind in HOME:
+            return HOME[target.kind]
+        return target.heading if target.heading in SECTIONS else STATUS
+
+
+def bring_up_to_date(snapshot: Snapshot, data: bytearray) -> None:
+    """Rewrite the format comment and the summary."""
+    snapshot.format_comment = snapshot.format_comment._replace(heads=tuple(snapshot.heads))
+    snapshot.layout.replace(data, "format_comment", [write_format_comment(snapshot.format_comment)])
+    if "summary" in snapshot.layout.places:
+        snapshot.layout.replace(data, "summary", write_summary(summary_lines(snapshot.state)))
+
+
+def _next_in_chain(snapshot: Snapshot, draft: Post) -> Post:
+    depth = snapshot.depth + 1
+    fields = dict(draft.fields)
+    if snapshot.unrecorded:
+        fields["saw"] = ",".join(snapshot.unrecorded)
+    return draft._replace(depth=depth, after=links_to(snapshot.heads, depth), fields=fields)
+
+
+def _read_back(draft: Post, lines: list[str], line: int, section: int) -> Post:
+    """The post as any reader will find it in these lines."""
+    header = HEADER.fullmatch(lines[0])
+    if header:
+        post = read_sealed(header, lines[1:], line, line + len(lines) - 1, section)
+        if all(getattr(post, name) == getattr(draft, name) for name in _MEANING):
+            return post
+    raise InvalidInput("unwritable-text", "This post would not read back as given. Please reword it.")

@@ -1,0 +1,1 @@
+"""The live view of `board watch`. Only this package loads Textual."""

@@ -1,0 +1,345 @@
+"""The interactive view: its layout, its keys, and the thread that follows the board."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, VerticalScroll
+from textual.message import Message
+from textual.widgets import Static
+
+from board.actions.team.watch import Glance, Look
+from board.api import Board
+from board.document.model import Post
+from board.document.names import HUMAN
+from board.document.text import gist, printable
+from board.errors import BoardError
+from board.records import unwrap
+from board.store.store import Clock
+from board.views.live.alerts import UsersCommand, notification_sequence, notify_desktop, summary_of
+from board.views.live.composer import Composer, Desk, Draft, Purpose
+from board.views.live.panels import MOST_ROWS, Panel, Screen, found_panel, screen_of
+from board.views.live.screen import title_line
+from board.views.live.widgets import Rows, thread_view
+
+_NOTICE_SECONDS = 30
+_MOST_NOTICES = 2
+_SIDE_BY_SIDE_FROM = 150
+_ACTIONS = {
+    "a": "answer",
+    "r": "resolve",
+    "p": "post",
+    "d": "decide",
+    "t": "add_task",
+    "f": "free",
+    "slash": "search",
+    "escape": "go_back",
+    "q": "quit",
+}
+_LIST_KEYS = "↑↓ move, enter read, a answer, r resolve, p post, d decision, t task, f free, / search, q quit"
+_THREAD_KEYS = "↑↓ scroll, esc back, a answer, r resolve, q quit"
+_WRITING_KEYS = "enter send, ctrl+j new line, esc keep for later"
+
+
+class _Call(Message):
+    """Carries work from another thread to the view's own."""
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        super().__init__()
+        self.work = work
+
+
+class WatchApp(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = "Rows"
+    CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_SIDE_BY_SIDE_FROM, "wide")]  # noqa: RUF012 - as Textual declares it
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(key, action, priority=True) for key, action in _ACTIONS.items()),
+        Binding("ctrl+c", "exit", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
+
+    def __init__(self, path: str | None, name: str | None, command: str | None = None, clock: Clock | None = None):
+        super().__init__(ansi_color=True)
+        self.theme = "ansi-dark"
+        self._board = Board(path, agent=name, notify=self._tell_from_thread, clock=clock)
+        self._desk = Desk(Board(path, agent=self._board.agent or HUMAN, notify=self._tell_from_thread, clock=clock))
+        self._clock = clock or datetime.now
+        self._command = UsersCommand(command, self._tell_from_thread, is_quiet=True) if command else None
+        self._has_ended = threading.Event()
+        self._shown = Screen("", "", [], [])
+        self._agents: list[str] = []
+        self._found: Panel | None = None
+        self._posts: list[Post] = []
+        self._notices: list[str] = []
+        # The key of the row that the reader last acted on, which may leave the list although it is selected.
+        self._dealt_with = ""
+        self.rows, self.composer = Rows(), Composer()
+        self._reading = VerticalScroll(Static(id="thread"), id="reading")
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="title")
+        yield Container(self.rows, self._reading, id="body")
+        yield self.composer
+        yield Static(id="notices")
+        yield Static(id="keys")
+
+    def on_mount(self) -> None:
+        self._show_keys(_LIST_KEYS)
+        # After Ctrl-Z and `fg`, Textual draws only what has changed since.
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def on_unmount(self) -> None:
+        self._has_ended.set()
+        if self._driver:
+            # After a resize, tmux would reflow what is left here into the shell's screen.
+            self._driver.write("\x1b[2J")
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._show_title(event.size.width)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys that come in a burst act in order: each waits until the widget in focus has taken those before it."""
+        if isinstance(event, events.Key) and not event.is_forwarded and self.focused:
+            has_caught_up = asyncio.Event()
+            if self.focused.call_later(has_caught_up.set):
+                await has_caught_up.wait()
+        await super().on_event(event)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While the reader writes, a letter is a letter."""
+        return self.composer.purpose is None or action not in _ACTIONS.values()
+
+    def action_exit(self) -> None:
+        self.exit()
+
+    def on__call(self, call: _Call) -> None:
+        call.work()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._show_thread()
+
+    def on_option_list_option_selected(self) -> None:
+        """Only a thread that is opened counts as read."""
+        self.screen.add_class("reading")
+        self.screen.set_focus(self._reading)
+        self._show_keys(_THREAD_KEYS)
+        if self._posts:
+            self._in_background(partial(self._desk.mark_read, self._posts[0]))
+
+    def on_composer_sent(self, sent: Composer.Sent) -> None:
+        def send() -> str:
+            said = sent.purpose.act(sent.draft)
+            self._on_screen(self.composer.forget, sent.purpose)
+            return said
+
+        self._dealt_with = sent.purpose.post_id
+        self._in_background(send, if_failed=partial(self._write_unless_writing, sent.purpose))
+
+    def on_composer_closed(self) -> None:
+        if self.composer.purpose is None:
+            self._back_to_list()
+
+    def action_answer(self) -> None:
+        if post := self._selected_post():
+            self._write(self._desk.answering(post))
+
+    def action_resolve(self) -> None:
+        if post := self._selected_post():
+            self._write(self._desk.resolving(post))
+
+    def action_post(self) -> None:
+        row = self.rows.selected
+        self._write(self._desk.posting(row.agent if row and row.agent else "all"))
+
+    def action_decide(self) -> None:
+        self._write(self._desk.deciding())
+
+    def action_add_task(self) -> None:
+        self._write(self._desk.adding_task())
+
+    def action_free(self) -> None:
+        row = self.rows.selected
+        if row is None or row.claim is None:
+            self._tell("Select a row under Claims first.")
+            return
+        self._dealt_with = row.key
+        self._in_background(partial(self._desk.free, row.claim))
+
+    def action_search(self) -> None:
+        def find(draft: Draft) -> str:
+            page = unwrap(self._board.peek_at_matches(draft.text, MOST_ROWS))
+            self._on_screen(self._show_found, found_panel(draft.text, page, self._clock().astimezone()))
+            return ""
+
+        self._write(Purpose("Search for posts with all of these words", find))
+
+    def action_go_back(self) -> None:
+        if self._found and not self.screen.has_class("reading"):
+            self._show_found(None)
+        self._back_to_list()
+
+    def _follow(self) -> None:
+        last = None
+        try:
+            for look in self._board.follow(limit=MOST_ROWS):
+                if self._has_ended.is_set():
+                    return
+                if look.seen is not last:
+                    last = look.seen
+                    self._on_screen(self._take, look)
+        except Exception as error:
+            # A view that has stopped following must not stay on screen as if all were well.
+            self._on_screen(_raise, error)
+
+    def _take(self, look: Look) -> None:
+        if isinstance(look.seen, Glance):
+            self._shown = screen_of(look.seen)
+            self._agents = [agent.name for agent in look.seen.status.agents]
+        else:
+            self._shown = Screen("", "waiting for the board", [], [gist(look.seen.message, 1000)])
+        if not self._found:
+            row = self.rows.selected
+            self.rows.show(self._shown.panels, keeps_selected=row is not None and row.key != self._dealt_with)
+        self._show_title(self.size.width)
+        self._show_thread()
+        self._show_notices()
+        self._raise_alerts(look)
+
+    def _raise_alerts(self, look: Look) -> None:
+        """Alerts that come together ring once."""
+        for alert in look.alerts:
+            if self._command:
+                self._command.run_for(alert)
+        if look.alerts:
+            first, more = look.alerts[0], len(look.alerts) - 1
+            self.bell()
+            self._tell(summary_of(first) + (f" (and {more} more)" if more else ""))
+
+            def notify() -> str:
+                if not notify_desktop(first) and self._driver:
+                    self._on_screen(self._driver.write, notification_sequence(first))
+                return ""
+
+            self._in_background(notify)
+
+    def _show_found(self, found: Panel | None) -> None:
+        self._found = found
+        self.rows.show_from_top([found] if found else self._shown.panels)
+        self._show_thread()
+
+    def _show_thread(self) -> None:
+        row = self.rows.selected
+        posts = unwrap(self._board.peek_at_thread(row.post)).posts if row and row.post else []
+        view = self.query_one("#thread", Static)
+        if posts and posts == self._posts:
+            return
+        if [post.id for post in posts[:1]] != [post.id for post in self._posts[:1]]:
+            self._reading.scroll_home(animate=False)
+        self._posts = posts
+        text = Text(row.text if row else "")
+        if posts or view.content != text:
+            view.update(thread_view(posts) if posts else text)
+
+    def _show_title(self, width: int) -> None:
+        self._put("#title", title_line(self._shown, width))
+
+    def _show_keys(self, keys: str) -> None:
+        text = Text()
+        for key, _, meaning in (each.partition(" ") for each in keys.split(", ")):
+            # A line never breaks between a key and its meaning.
+            if len(text.plain.rpartition("\n")[2]) + len(f"{key} {meaning}") > self.size.width:
+                text.append("\n")
+            text.append(key, "bold").append(f" {meaning}", "dim").append("  ")
+        self._put("#keys", text)
+
+    def _show_notices(self) -> None:
+        lines = [*self._shown.warnings, *self._notices[-_MOST_NOTICES:]]
+        self.query_one("#notices").display = bool(lines)
+        self._put("#notices", Text("\n".join(lines), "yellow"))
+
+    def _put(self, selector: str, text: Text) -> None:
+        widget = self.query_one(selector, Static)
+        if widget.content != text:
+            widget.update(text)
+
+    def _tell(self, notice: str) -> None:
+        def expire() -> None:
+            self._notices.pop(0)
+            self._show_notices()
+
+        self._notices.append(gist(notice, 300))
+        self.set_timer(_NOTICE_SECONDS, expire)
+        self._show_notices()
+
+    def _tell_from_thread(self, notice: str) -> None:
+        self._on_screen(self._tell, notice)
+
+    def _on_screen(self, work: Callable[..., object], *arguments: object) -> None:
+        self.post_message(_Call(partial(work, *arguments)))
+
+    def _in_background(self, work: Callable[[], str], if_failed: Callable[[], None] | None = None) -> None:
+        """A write may wait for the lock or the remote."""
+
+        def run() -> None:
+            try:
+                if said := work():
+                    self._tell_from_thread(said)
+            except BoardError as error:
+                self._tell_from_thread(error.message)
+                if if_failed:
+                    self._on_screen(if_failed)
+
+        self.run_worker(run, thread=True)
+
+    def _selected_post(self) -> Post | None:
+        row = self.rows.selected
+        self._show_thread()
+        post = next((post for post in self._posts if row and post.id == row.post), None)
+        if post is None:
+            self._tell("Select a post first.")
+        return post
+
+    def _write(self, purpose: Purpose) -> None:
+        self.composer.open(purpose, ["all", *self._agents])
+        self._show_keys(_WRITING_KEYS + ("" if purpose.to is None else f", tab {purpose.to_label.lower()}"))
+
+    def _write_unless_writing(self, purpose: Purpose) -> None:
+        if self.composer.purpose is None:
+            self._write(purpose)
+
+    def _back_to_list(self) -> None:
+        self.screen.remove_class("reading")
+        self.screen.set_focus(self.rows)
+        self._show_keys(_LIST_KEYS)
+
+
+def _raise(error: Exception) -> None:
+    raise error
+
+
+def run(path: str | None, name: str | None, command: str | None) -> int:
+    """Until `q`, Ctrl-C or SIGTERM. Returns the exit code. Drafts are printed, so that none is lost."""
+    for variable in ("COLUMNS", "LINES"):
+        # Textual would believe these over the terminal, and miss a resize.
+        os.environ.pop(variable, None)
+    app = WatchApp(path, name, command)
+    signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.exit))
+    app.run()
+    for title, text in app.composer.unsent().items():
+        print(f"Not sent ({title}):\n{printable(text)}", file=sys.stderr)
+    return app.return_code or 0

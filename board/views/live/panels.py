@@ -1,0 +1,242 @@
+"""What `watch` says, as plain rows. Times are whole minutes, so that an idle board is seldom redrawn."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from board.actions.page import Page
+from board.actions.team.presence import GONE, Agent
+from board.actions.team.status import Status
+from board.actions.team.watch import AnsweredForYou, Glance, Queued
+from board.document.headline import headline
+from board.document.model import Post
+from board.document.names import NO_NAME, name_key
+from board.document.text import gist
+from board.document.times import write_duration
+from board.state.claims import Claim
+from board.state.plan import Task
+from board.views.posts import action_on, addressees_of, command_for, outdated_by, who
+from board.wording import as_option, listed
+
+NEEDS_YOU = "Needs you"
+DEADLOCKS = "Deadlocks"
+OPEN = "Open"
+QUEUES = "Queues"
+TASKS = "Tasks"
+CLAIMS = "Claims"
+AGENTS = "Agents"
+LATEST = "Latest"
+FOUND = "Found"
+# No screen has room for more rows of one panel, or more of one text.
+MOST_ROWS = 60
+_MOST_TEXT = 400
+# About what a narrow terminal leaves for the text of a row.
+_SURE_TEXT = 40
+# The cells of the bar that shows what is left of a lease.
+_GAUGE = 5
+_ENDING_SOON = 5 * 60
+
+
+class Row(NamedTuple):
+    """`tag` is an id or a time. `kind` is shown, and `hint` is a command for the line below.
+
+    `post`, `agent` and `claim` are what the row is about, for a reader who acts on it.
+    """
+
+    tag: str = ""
+    name: str = ""
+    kind: str = ""
+    text: str = ""
+    remark: str = ""
+    is_urgent: bool = False
+    hint: str = ""
+    post: str = ""
+    agent: str = ""
+    claim: Claim | None = None
+
+    @property
+    def key(self) -> str:
+        """The same from one look to the next."""
+        return self.post or (self.claim.paths[0] if self.claim else self.agent or self.text)
+
+
+class Panel(NamedTuple):
+    """`total` also counts the rows that were not loaded. `note` stands beside the title."""
+
+    title: str
+    rows: list[Row]
+    total: int
+    note: str = ""
+
+
+class Screen(NamedTuple):
+    title: str
+    clock: str
+    panels: list[Panel]
+    warnings: list[str]
+
+
+def screen_of(glance: Glance) -> Screen:
+    status, others, latest = glance.status, glance.for_others, glance.latest
+    now = status.time.timestamp()
+    claims = sorted([*status.claims, *status.holds], key=lambda claim: claim.expires or float("inf"))
+    panels = [
+        _needs_you(glance, now),
+        _panel(DEADLOCKS, [Row(text=gist(circle.describe(), _MOST_TEXT)) for circle in status.deadlocks]),
+        _panel(OPEN, [_open(post, now) for post in others.posts], others.omitted),
+        _tasks(status),
+        Panel(CLAIMS, [_claim(claim, now) for claim in claims[:MOST_ROWS]], total=len(claims)),
+        _panel(QUEUES, [_queued(queued) for queued in glance.queues]),
+        _agents(glance, now),
+        _panel(LATEST, [_post(post, status.time) for post in reversed(latest.posts)], latest.omitted),
+    ]
+    return Screen(
+        title=gist(glance.project, 60),
+        clock=f"as {_name(glance.reader)} · {status.time:%H:%M}",
+        panels=[panel for panel in panels if panel.rows or panel.note],
+        warnings=_warnings(glance),
+    )
+
+
+def found_panel(words: str, page: Page, now: datetime) -> Panel:
+    rows = [_post(post, now) for post in reversed(page.posts)]
+    return _panel(FOUND, rows, page.omitted)._replace(note=f"{'' if rows else 'nothing for '}{gist(words, 40)}")
+
+
+def _panel(title: str, rows: list[Row], not_loaded: int = 0) -> Panel:
+    return Panel(title, rows[:MOST_ROWS], total=len(rows) + not_loaded)
+
+
+def _needs_you(glance: Glance, now: float) -> Panel:
+    rows = []
+    for post in glance.for_reader.posts:
+        action = action_on(post, glance.reader)
+        hint = command_for(action, glance.reader) if action else ""
+        rows.append(_open(post, now)._replace(name=_name(post.author), hint=hint))
+    rows += [_answered(each, glance.reader) for each in glance.proxy_answers]
+    return _panel(NEEDS_YOU, rows, glance.for_reader.omitted)._replace(note="" if rows else "nothing")
+
+
+def _answered(pair: AnsweredForYou, reader: str) -> Row:
+    question, answer = pair
+    text = f"answered by {_name(answer.author)}: {headline(answer, 60)} — asked: {headline(question, _MOST_TEXT)}"
+    hint = f"board read {question.id}{as_option(reader)}"
+    return Row(question.id, _name(question.author), question.kind, text, hint=hint, post=question.id)
+
+
+def _task(task: Task) -> Row:
+    name, text = gist(task.owner or listed(task.to), 64), gist(_task_text(task), _MOST_TEXT)
+    return Row(task.id, name, task.state, text, post=task.id)
+
+
+def _tasks(status: Status) -> Panel:
+    progress = status.progress
+    rows = [_task(task) for task in status.tasks[:MOST_ROWS]]
+    note = f"{progress.done} of {sum(progress)} done" if sum(progress) else ""
+    return Panel(TASKS, rows, total=sum(progress) - progress.done, note=note)
+
+
+def _task_text(task: Task) -> str:
+    return " — ".join(filter(None, (task.title, task.why or task.result)))
+
+
+def _agents(glance: Glance, now: float) -> Panel:
+    here = [agent for agent in glance.status.agents if agent.activity != GONE]
+    gone = [agent.name for agent in glance.status.agents if agent.activity == GONE]
+    last_status = {
+        name_key(post.author): headline(post, _MOST_TEXT)
+        for post in glance.latest.posts
+        if post.kind == "status" and not post.retracted_by
+    }
+    rows = [_agent(agent, last_status.get(name_key(agent.name), ""), now) for agent in here[:MOST_ROWS]]
+    note = ""
+    if gone:
+        note = gist(f"gone: {listed(gone, 3)}", 50)
+    elif not here:
+        note = "nobody yet"
+    return Panel(AGENTS, rows, total=len(here), note=note)
+
+
+def _warnings(glance: Glance) -> list[str]:
+    warnings = []
+    if glance.is_damaged:
+        warnings.append("The file has lost posts or has a conflict. See: board lint")
+    if glance.status.dead_letters:
+        warnings.append(f"Dead letters: {glance.status.dead_letters}. See: board dead-letters")
+    if glance.status.unsent:
+        warnings.append(f"Unsent posts: {len(glance.status.unsent)}. Run: board sync")
+    return warnings
+
+
+def _name(name: str) -> str:
+    return gist(name, 64) or NO_NAME
+
+
+def _minutes(seconds: float) -> str:
+    if seconds < 60:
+        return "<1m"
+    # Up to here, a duration would be written in seconds.
+    return "1m" if seconds < 90 else write_duration(seconds)
+
+
+def _open(post: Post, now: float) -> Row:
+    age = _minutes(now - post.time.timestamp()) if post.time and post.time.timestamp() <= now else ""
+    name = gist(who(post.author, post.to), 100)
+    text = headline(post, _MOST_TEXT, _SURE_TEXT)
+    return Row(tag=post.id, name=name, kind=post.kind, text=text, remark=age, post=post.id)
+
+
+def _claim(claim: Claim, now: float) -> Row:
+    reason = f" — {claim.reason}" if claim.reason and claim.sealed else ""
+    text = gist(listed(claim.paths, 3) + reason, _MOST_TEXT)
+    row = Row(tag=claim.id or "(auto)", name=_name(claim.holder), text=text, post=claim.id, claim=claim)
+    if claim.expires is None:
+        return row._replace(remark="no expiry")
+    left = claim.expires - now
+    if not claim.lease:
+        # An automatic hold has no lease to measure against.
+        return row._replace(remark=f"{_minutes(left)} left {' ' * _GAUGE}")
+    full_cells = min(_GAUGE, max(1, round(_GAUGE * left / claim.lease)))
+    gauge = ("━" * full_cells).ljust(_GAUGE, "┄")
+    return row._replace(remark=f"{_minutes(left)} left {gauge}", is_urgent=left < _ENDING_SOON)
+
+
+def _queued(queued: Queued) -> Row:
+    text = f"waits for {listed(queued.paths, 3) if queued.paths else queued.post or 'a task'}"
+    if queued.behind:
+        text += f", {'held by' if queued.paths else 'which is with'} {listed(queued.behind, 3)}"
+    return Row(name=_name(queued.name), text=gist(text, _MOST_TEXT), agent=queued.name)
+
+
+def _agent(agent: Agent, last_status: str, now: float) -> Row:
+    quiet = now - agent.seen.timestamp() if agent.seen else 0
+    seen = "now" if quiet < 60 else f"{_minutes(quiet)} ago"
+    return Row(
+        name=_name(agent.name),
+        kind=agent.activity,
+        text=gist(agent.task or last_status, _MOST_TEXT),
+        remark=seen,
+        agent=agent.name,
+    )
+
+
+def _post(post: Post, now: datetime) -> Row:
+    paths = listed(post.paths, 3) if post.sealed else ""
+    text = " — ".join(filter(None, (paths, headline(post, _MOST_TEXT, _SURE_TEXT)))) or post.fields.get("type", "")
+    if not text and post.re:
+        text = f"re {post.re}"
+    if outdated := outdated_by(post):
+        text = f"({outdated}) {text}"
+    return Row(
+        tag=_time_or_day(post.time, now),
+        name=gist(who(post.author, addressees_of(post)), 100),
+        kind="done" if post.done else gist(post.kind, 12),
+        text=gist(text, _MOST_TEXT),
+        post=post.id,
+    )
+
+
+def _time_or_day(time: datetime | None, now: datetime) -> str:
+    if time is None:
+        return "--:--"
+    local = time.astimezone(now.tzinfo)
+    return f"{local:%H:%M}" if local.date() == now.date() else f"{local:%b %d}"

@@ -1,0 +1,275 @@
+"""One screen of `watch`, fitted to a window. Users' text goes in as `Text`, never as markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from board.views.live.panels import AGENTS, CLAIMS, DEADLOCKS, LATEST, NEEDS_YOU, OPEN, QUEUES, Panel, Row, Screen
+from board.views.terminal import kind_style, names_text
+
+# Widths, in characters.
+_TWO_COLUMNS_FROM = 150
+_KINDS_SHOWN_FROM = 64
+_GUTTER = 4
+_CELL_GAP = "  "
+_NAMES_CUT_FROM = 8
+_LEAST_TEXT_WIDTH = 4
+
+# Heights, in lines. Below the first, every text is cut to one line. From the second on, open posts get two.
+_WRAPPING_FROM = 14
+_STILL_HEIGHT = 50
+_OPEN_POSTS_WRAP_FROM = 30
+_LINES_FOR_EACH_WARNING = 5
+# There are blank lines between panels if that leaves room for so many rows of each.
+_ROWS_BEFORE_SPACING = 3
+
+_URGENT = (NEEDS_YOU, DEADLOCKS)
+# An urgent panel gets so many lines for a text, and so many rows for each one that another panel gets.
+_URGENT_LINES = 3
+_URGENT_TURNS = 3
+
+_TITLE_STYLES = {
+    NEEDS_YOU: "bold reverse yellow",
+    DEADLOCKS: "bold reverse red",
+    OPEN: "bold yellow",
+    CLAIMS: "bold blue",
+    QUEUES: "bold magenta",
+    AGENTS: "bold green",
+}
+
+
+class _Widths(NamedTuple):
+    """Of the cells in a panel's rows. A cell of width 0 is left out."""
+
+    tag: int
+    name: int
+    kind: int
+    text: int
+    remark: int
+
+
+class _Table(NamedTuple):
+    """A panel with its rows drawn, each as one or more lines."""
+
+    panel: Panel
+    rows: list[list[Text]]
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.panel.title in _URGENT
+
+
+def still_screen(screen: Screen) -> str:
+    console = Console()
+    with console.capture() as captured:
+        console.print(Text("\n").join(screen_lines(console, screen, _STILL_HEIGHT)), soft_wrap=True, end="")
+    return captured.get()
+
+
+def row_lines(console: Console, rows: Sequence[Row], width: int) -> list[Text]:
+    """One line for each row."""
+    widths = _widths(rows, width)
+    return [_fitted(_row(console, row, widths, most_lines=1)[0], width) for row in rows]
+
+
+def screen_lines(console: Console, screen: Screen, height: int) -> list[Text]:
+    """At most `height` lines, none wider than the console."""
+    # The last column stays free: terminals disagree on the width of some characters, and would wrap.
+    width = max(1, console.width - 1)
+    warnings = [Text(warning, "yellow") for warning in screen.warnings[: height // _LINES_FOR_EACH_WARNING]]
+    body = _body(console, screen, width=width, height=height - 1 - len(warnings))
+    lines = [title_line(screen, width), *body, *warnings]
+    fitted = [_fitted(line, width) for line in lines[:height]]
+    for line in fitted:
+        line.rstrip()
+    return fitted
+
+
+def title_line(screen: Screen, width: int) -> Text:
+    title = Text.assemble(("board", "dim"), (f" {screen.title}", "bold"))
+    line = _fitted(title, max(1, width - cell_len(screen.clock)))
+    return line.append(screen.clock, "dim")
+
+
+def _body(console: Console, screen: Screen, *, width: int, height: int) -> list[Text]:
+    panels = screen.panels
+    if console.width >= _TWO_COLUMNS_FROM and len(panels) > 1 and panels[-1].title == LATEST:
+        return _two_columns(console, panels, width=width, height=height)
+    return _column(console, panels, width=width, height=height)
+
+
+def _two_columns(console: Console, panels: Sequence[Panel], *, width: int, height: int) -> list[Text]:
+    """The last panel on the right, and all others on the left."""
+    *left_panels, right_panel = panels
+    right_width = (width - _GUTTER) // 2
+    left_width = width - _GUTTER - right_width
+    left = _column(console, left_panels, width=left_width, height=height)
+    # The first headings of both columns stand on one line.
+    left_starts_blank = bool(left) and not left[0].plain
+    right = _column(console, [right_panel], width=right_width, height=height, is_spaced=left_starts_blank)
+    return [
+        Text.assemble(_fitted(left_line, left_width + _GUTTER), right_line)
+        for left_line, right_line in zip_longest(left, right, fillvalue=Text())
+    ]
+
+
+def _column(
+    console: Console, panels: Sequence[Panel], *, width: int, height: int, is_spaced: bool | None = None
+) -> list[Text]:
+    """With `is_spaced`, a blank line stands above each heading. By default it does if there is room."""
+    tables = []
+    for panel in panels:
+        most_lines = _most_lines_for_a_text(panel, height, is_alone=len(panels) == 1)
+        rows = panel.rows[:height]
+        widths = _widths(rows, width)
+        tables.append(_Table(panel, [_row(console, row, widths, most_lines) for row in rows]))
+    if is_spaced is None:
+        is_spaced = height >= _height_when_spaced(tables)
+
+    lines = []
+    counts = _share_out(tables, height, heading_lines=2 if is_spaced else 1)
+    for index, count in counts.items():
+        if is_spaced:
+            lines.append(Text())
+        lines.append(heading_line(tables[index].panel, count, width))
+        for row_lines in tables[index].rows[:count]:
+            lines += row_lines
+    return lines
+
+
+def _most_lines_for_a_text(panel: Panel, height: int, *, is_alone: bool) -> int:
+    if height < _WRAPPING_FROM:
+        return 1
+    if panel.title in _URGENT:
+        return _URGENT_LINES
+    if is_alone or (panel.title == OPEN and height >= _OPEN_POSTS_WRAP_FROM):
+        return 2
+    return 1
+
+
+def _height_when_spaced(tables: Sequence[_Table]) -> int:
+    """What it takes to give each panel a blank line, its heading and its first few rows."""
+    height = 0
+    for table in tables:
+        height += 2 + sum(len(row) for row in table.rows[:_ROWS_BEFORE_SPACING])
+    return height
+
+
+def _share_out(tables: Sequence[_Table], room: int, *, heading_lines: int) -> dict[int, int]:
+    """By the index of each table whose heading fits into `room` lines, how many of its rows do."""
+    counts = {}
+    # First the headings. That of an urgent panel comes only together with its first row.
+    for index, table in enumerate(tables):
+        first_rows = table.rows[:1] if table.is_urgent else []
+        needed = heading_lines + sum(len(row) for row in first_rows)
+        if needed <= room:
+            room -= needed
+            counts[index] = len(first_rows)
+
+    # Then the panels take turns to add a row. In each round, the urgent ones get further turns.
+    turns = list(counts)
+    urgent = [index for index in counts if tables[index].is_urgent]
+    for _ in range(_URGENT_TURNS - 1):
+        turns += urgent
+    rounds = max((len(table.rows) for table in tables), default=0)
+    for _ in range(rounds):
+        for index in turns:
+            rows = tables[index].rows
+            shown = counts[index]
+            if shown < len(rows) and len(rows[shown]) <= room:
+                room -= len(rows[shown])
+                counts[index] += 1
+    return counts
+
+
+def heading_line(panel: Panel, shown: int, width: int) -> Text:
+    """As `Open 3 of 7 · note ─────`."""
+    title = panel.title
+    style = "bold"
+    if panel.rows:
+        style = _TITLE_STYLES.get(panel.title, "bold")
+        if panel.title in _URGENT:
+            # These are in reverse video, which needs a margin.
+            title = f" {title} "
+    heading = Text.assemble((title, style))
+    if shown < panel.total:
+        heading.append(f" {shown} of {panel.total}")
+    elif panel.total:
+        heading.append(f" {panel.total}")
+    if panel.note:
+        heading.append(f" · {panel.note}")
+    heading.append(" ")
+    return heading.append("─" * (width - heading.cell_len), "dim")
+
+
+def _widths(rows: Sequence[Row], width: int) -> _Widths:
+    """Each cell is as wide as its content, and the text gets the rest. Names get at most two sevenths of the width."""
+    tag = _widest([row.tag for row in rows])
+    name = min(_widest([row.name for row in rows]), max(_NAMES_CUT_FROM, width * 2 // 7))
+    kind = _widest([row.kind for row in rows]) if width >= _KINDS_SHOWN_FROM else 0
+    remark = _widest([row.remark for row in rows])
+    taken = sum(cell + len(_CELL_GAP) for cell in (tag, name, kind, remark) if cell)
+    # A row also starts with one space.
+    text = max(_LEAST_TEXT_WIDTH, width - 1 - taken)
+    return _Widths(tag=tag, name=name, kind=kind, text=text, remark=remark)
+
+
+def _widest(texts: Sequence[str]) -> int:
+    return max(map(cell_len, texts), default=0)
+
+
+def _row(console: Console, row: Row, widths: _Widths, most_lines: int) -> list[Text]:
+    """The row's own line, then the rest of its text and its hint."""
+    first_line = _cells_before_text(row, widths)
+    indent = first_line.cell_len
+    first_text, *more_text = _wrapped(console, row.text, widths.text, most_lines)
+    first_line.append_text(_fitted(Text(first_text), widths.text))
+    first_line.append(_CELL_GAP + row.remark.rjust(widths.remark), "bold red" if row.is_urgent else "dim")
+    lines = [first_line]
+    for text in more_text:
+        lines.append(_fitted(Text(" " * indent + text), indent + widths.text))
+    if row.hint and most_lines > 1:
+        # Further left than the text if need be, since a command that is cut cannot be pasted.
+        spare = indent + widths.text + widths.remark - cell_len(row.hint)
+        hint_indent = max(1, min(indent, spare))
+        lines.append(Text(" " * hint_indent + f"↳ {row.hint}", "dim"))
+    return lines
+
+
+def _cells_before_text(row: Row, widths: _Widths) -> Text:
+    cells = [
+        (Text(row.tag, "dim"), widths.tag),
+        (names_text(row.name), widths.name),
+        (Text(row.kind, kind_style(row.kind)), widths.kind),
+    ]
+    line = Text(" ")
+    for cell, width in cells:
+        if width:
+            line.append_text(_fitted(cell, width))
+            line.append(_CELL_GAP)
+    return line
+
+
+def _wrapped(console: Console, text: str, width: int, most_lines: int) -> list[str]:
+    """The last line holds all that is left, for the caller to cut."""
+    if most_lines == 1 or cell_len(text) <= width:
+        return [text]
+    lines = [line.plain.rstrip() for line in Text(text).wrap(console, width, overflow="fold")]
+    if len(lines) <= most_lines:
+        return lines
+    last = most_lines - 1
+    return [*lines[:last], " ".join(lines[last:])]
+
+
+def _fitted(text: Text, width: int) -> Text:
+    """A copy that is cut or padded to the width."""
+    fitted = Text().append_text(text)
+    fitted.rstrip()
+    fitted.truncate(width, overflow="ellipsis", pad=True)
+    return fitted

@@ -1,0 +1,159 @@
+"""The board's state as plain text. Each part has its share of characters, so the whole stays under 4,000."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from board.actions.team.presence import GONE, IDLE, Agent
+from board.actions.team.status import Request, Status, Waiting
+from board.document.headline import headline
+from board.document.model import Post
+from board.document.text import gist, printable
+from board.document.times import write_duration
+from board.state.claims import Claim
+from board.views.posts import who
+from board.views.tasks import remark_on
+from board.wording import listed
+
+# How many questions, blockers and requests the short view needs at most.
+SHORT_LIMIT = 12
+_ROOM = 3700
+_MOST_ROWS = 40
+
+
+class Row(NamedTuple):
+    id: str = ""
+    who: str = ""
+    what: str = ""
+    remark: str = ""
+
+
+class Part(NamedTuple):
+    """A titled table."""
+
+    title: str
+    rows: list[Row]
+
+
+def short_parts(status: Status, whole: bool) -> tuple[list[Part], list[str]]:
+    """The tables to show, and the lines to put under them."""
+    parts = _parts(status, whole)
+    shown = parts if whole else _within(parts, _ROOM)
+    notes = _footnotes(status)
+    if left_out := _row_count(parts) - _row_count(shown) + status.omitted:
+        notes.append(f"… {left_out} more: board status --all")
+    return shown, notes
+
+
+def status_text(status: Status, whole: bool = False) -> str:
+    parts, notes = short_parts(status, whole)
+    return "\n".join([*_lines(parts), *notes])
+
+
+def _parts(status: Status, whole: bool) -> list[Part]:
+    now = status.time.timestamp()
+    parts = [
+        Part("Deadlocks", [Row(what=circle.describe()) for circle in status.deadlocks]),
+        Part("Blockers", [_open(post, now) for post in status.blockers]),
+        Part("Questions", [_open(post, now) for post in status.questions]),
+        Part(
+            "Tasks",
+            [Row(task.id, what=gist(task.title, 80), remark=gist(remark_on(task), 80)) for task in status.tasks],
+        ),
+        Part("Claims", [_claim(claim, now, whole) for claim in (*status.claims, *status.holds)]),
+        Part("Waiting", [_waiting(waiting) for waiting in status.waiting]),
+        Part("Requests", [_request(request) for request in status.requests]),
+        Part("Agents", [_agent(agent, now) for agent in status.agents]),
+    ]
+    return [part for part in parts if part.rows]
+
+
+def _footnotes(status: Status) -> list[str]:
+    notes = []
+    if status.tasks:
+        notes.append(f"Tasks: {status.progress.describe()}. See: board task list")
+    elif not (status.questions or status.blockers or status.claims or status.omitted):
+        notes.append("Nothing is open.")
+    if status.dead_letters:
+        notes.append(f"{status.dead_letters} dead letters: board dead-letters")
+    if status.unsent:
+        notes.append(f"{len(status.unsent)} unsent ({listed(status.unsent)}): board sync")
+    return notes
+
+
+def _within(parts: Sequence[Part], room: int) -> list[Part]:
+    """The parts take turns adding their next row, if it fits."""
+    kept = [Part(part.title, []) for part in parts]
+    room -= sum(len(f"{part.title}:\n") for part in parts)
+    for _ in range(_MOST_ROWS):
+        for part, short in zip(parts, kept, strict=True):
+            if len(short.rows) == len(part.rows):
+                continue
+            row = part.rows[len(short.rows)]
+            length = len(f"{_line(row)}\n")
+            if length <= room:
+                room -= length
+                short.rows.append(row)
+    return [part for part in kept if part.rows]
+
+
+def _row_count(parts: Iterable[Part]) -> int:
+    return sum(len(part.rows) for part in parts)
+
+
+def _lines(parts: Iterable[Part]) -> list[str]:
+    return [line for part in parts for line in (f"{part.title}:", *map(_line, part.rows))]
+
+
+def _line(row: Row) -> str:
+    said = _joined(": ", row.who, row.what)
+    return "  " + _joined(" ", row.id, said, f"({row.remark})" if row.remark else "")
+
+
+def _joined(separator: str, *pieces: str | None) -> str:
+    """Those that are not empty."""
+    return separator.join(filter(None, pieces))
+
+
+def _open(post: Post, now: float) -> Row:
+    age = ""
+    if post.time and post.time.timestamp() <= now:
+        age = f"{write_duration(now - post.time.timestamp())} ago"
+    kind = ""
+    # The titles of the tables name these two already.
+    if post.kind not in ("question", "blocker"):
+        retryable = "retryable" if "retryable" in post.fields else ""
+        kind = _joined(" ", post.kind, post.fields.get("code"), retryable, "invalid" if post.invalid else "")
+    return Row(post.id, gist(who(post.author, post.to), 100), headline(post, 140), _joined(", ", kind, age))
+
+
+def _claim(claim: Claim, now: float, whole: bool) -> Row:
+    left = "no expiry" if claim.expires is None else f"{write_duration(claim.expires - now)} left"
+    reason = f" — {gist(claim.reason, 60)}" if claim.reason and claim.sealed else ""
+    paths = printable(", ".join(claim.paths)) if whole else gist(listed(claim.paths), 300)
+    return Row(claim.id, gist(claim.holder, 64), paths + reason, left)
+
+
+def _waiting(waiting: Waiting) -> Row:
+    what = f"queued for {listed(waiting.paths)}" if waiting.paths else f"waits for {waiting.post or 'a task'}"
+    return Row(who=waiting.name, what=gist(what, 200))
+
+
+def _request(request: Request) -> Row:
+    state = _joined(", ", request.state, request.verdict, "overdue" if request.overdue else "")
+    return Row(request.id, gist(f"→ {listed(request.to) or 'anyone'}", 100), gist(request.summary, 60), gist(state, 60))
+
+
+def checkout_of(agent: Agent) -> str:
+    """To follow its activity. The main worktree goes without saying."""
+    on = f", branch {gist(agent.branch, 40)}" if agent.branch else ""
+    return on + (f" in {gist(agent.worktree, 60)}" if agent.worktree and agent.worktree != "." else "")
+
+
+def _agent(agent: Agent, now: float) -> Row:
+    remark = agent.activity
+    if agent.activity == IDLE and agent.seen and agent.seen.timestamp() <= now:
+        remark += f" {write_duration(now - agent.seen.timestamp())}"
+    remark += checkout_of(agent)
+    if agent.why_not_woken:
+        remark += f", not woken: {agent.why_not_woken}"
+    return Row(who=gist(agent.name, 64), what="" if agent.activity == GONE else agent.task, remark=remark)
