@@ -1,6 +1,6 @@
 """`Board`, through which programs, the command line and the MCP server all reach the actions.
 
-Actions that need heavy libraries are imported where they are used.
+Start-up is most of a command, so only the actions for posts and claims are imported here. The others load on use.
 """
 
 from __future__ import annotations
@@ -23,13 +23,6 @@ from board.actions.posts.inbox import inbox, wait
 from board.actions.posts.post import NewPost, post
 from board.actions.posts.read import Query, read
 from board.actions.posts.reply import reply, resolve, retract, split_off_text
-from board.actions.tasks import finish
-from board.actions.tasks.add import NewTask, add, add_plan
-from board.actions.tasks.lookup import list_tasks
-from board.actions.tasks.take import next_task, take
-from board.actions.team.join import join, leave
-from board.actions.team.status import status
-from board.actions.team.takeover import takeover
 from board.actions.team.unguarded import why_unguarded, with_sandbox_named
 from board.errors import BoardError, retrying
 from board.records import (
@@ -198,6 +191,8 @@ class Board:
 
     def status(self, *, limit: int | None = None) -> Status:
         """What is open and who is here: the `limit` most urgent questions, blockers and requests, or with 0 all."""
+        from board.actions.team.status import status
+
         return Status(self._run(status, limit))
 
     def read(
@@ -254,6 +249,7 @@ class Board:
 
         Its `inbox` counts as read once `show` returns. If that returns a `Page`, those posts do instead.
         """
+        from board.actions.team.join import join
 
         def show_wrapped(briefing: Any) -> object:
             shown = show(Briefing(briefing)) if show else None
@@ -263,10 +259,14 @@ class Board:
 
     def leave(self, changed: Paths = (), note: str = "") -> Post:
         """Release everything, and tell everyone which files you changed."""
+        from board.actions.team.join import leave
+
         return Post(self._run(leave, changed, note))
 
     def takeover(self, name: str, *, force: bool = False) -> Takeover:
         """Move a gone agent's tasks, claims and owed questions to you. From an active one only with `force`."""
+        from board.actions.team.takeover import takeover
+
         return Takeover(self._run(takeover, name, force))
 
     def heartbeat(self) -> None:
@@ -485,34 +485,52 @@ class Tasks:
 
     def add(self, text: str, *, after: Names = (), paths: Paths = (), to: Names = (), priority: int = 0) -> Task:
         """The first line is its title. `after` has the ids of tasks, questions or blockers."""
+        from board.actions.tasks.add import NewTask, add
+
         return Task(self._run(add, NewTask(text, several(after), several(paths), several(to), priority)))
 
     def add_plan(self, text: str) -> builtins.list[Task]:
         """Add every task of a markdown list, or none."""
+        from board.actions.tasks.add import add_plan
+
         return [Task(each) for each in self._run(add_plan, text)]
 
     def next(self, *, wait: bool = False, timeout: Duration = "10m") -> Task:
         """Your unfinished task, or else the best ready one, with its paths. Raises `Refused` if there is none."""
+        from board.actions.tasks.take import next_task
+
         return Task(self._run(next_task, timeout if wait else None))
 
     def take(self, id: str) -> Task:
+        from board.actions.tasks.take import take
+
         return Task(self._run(take, id))
 
     def done(self, id: str, text: str = "") -> Task:
-        return Task(self._run(finish.done, id, text))
+        from board.actions.tasks.finish import done
+
+        return Task(self._run(done, id, text))
 
     def fail(self, id: str, text: str) -> Task:
         """What follows the task keeps waiting, until someone takes it by its id and finishes it."""
-        return Task(self._run(finish.fail, id, text))
+        from board.actions.tasks.finish import fail
+
+        return Task(self._run(fail, id, text))
 
     def drop(self, id: str, text: str = "") -> Task:
         """Give it back. `next` will not offer it to you again."""
-        return Task(self._run(finish.drop, id, text))
+        from board.actions.tasks.finish import drop
+
+        return Task(self._run(drop, id, text))
 
     def cancel(self, id: str, text: str = "") -> Task:
-        return Task(self._run(finish.cancel, id, text))
+        from board.actions.tasks.finish import cancel
+
+        return Task(self._run(cancel, id, text))
 
     def list(self) -> builtins.list[Task]:
+        from board.actions.tasks.lookup import list_tasks
+
         return [Task(each) for each in self._run(list_tasks)]
 
 

@@ -9,38 +9,40 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
 from functools import partial
-from typing import Any, Generic, NoReturn, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
-import board.actions.page
-import board.actions.team.briefing
-import board.actions.team.presence
-import board.actions.team.status
-import board.actions.team.takeover
-import board.document.model
-import board.lint.findings
-import board.state.claims
-import board.state.plan
-import board.state.waits
-import board.store.sidecar.inbox
-import board.sync.report
+if TYPE_CHECKING:
+    import board.actions.page
+    import board.actions.team.briefing
+    import board.actions.team.presence
+    import board.actions.team.status
+    import board.actions.team.takeover
+    import board.document.model
+    import board.lint.findings
+    import board.state.claims
+    import board.state.plan
+    import board.state.waits
+    import board.store.sidecar.inbox
+    import board.sync.report
 
-T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 _JSON_VALUES = ("payload", "message")
-# Each record, by the type that it wraps.
-_RECORDS: dict[type, type[Record[Any]]] = {}
+# Each record by its name, which is also that of the type that it wraps.
+_RECORDS: dict[str, type[Record]] = {}
 
 
-class Record(Generic[T]):
+class Record:
     """Each attribute that a subclass declares is read from the wrapped record."""
 
-    def __init__(self, wrapped: T) -> None:
-        self._wrapped: Any
-        self._values: dict[str, Any]
+    _wrapped: Any
+    _values: dict[str, Any]
+
+    def __init__(self, wrapped: Any) -> None:
         vars(self).update(_wrapped=wrapped, _values={})
 
     def __init_subclass__(cls) -> None:
-        _RECORDS[get_args(vars(cls)["__orig_bases__"][0])[0]] = cls
-        for name in cls.__annotations__:
+        _RECORDS[cls.__name__] = cls
+        for name in cls._names():
             setattr(cls, name, property(partial(Record._value, name=name), doc=""))
 
     def _value(self, name: str) -> Any:
@@ -69,18 +71,27 @@ class Record(Generic[T]):
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._shown().items())})"
 
     def _shown(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in type(self).__annotations__}
+        return {name: getattr(self, name) for name in self._names()}
+
+    @classmethod
+    def _names(cls) -> list[str]:
+        return [name for name in cls.__annotations__ if name != "_wrapped"]
 
 
-def unwrap(record: Record[T]) -> T:
+class _Wrapping(Protocol[T_co]):
+    @property
+    def _wrapped(self) -> T_co: ...
+
+
+def unwrap(record: _Wrapping[T_co]) -> T_co:
     """The record with all of its fields, for a front end."""
-    wrapped: T = record._wrapped  # noqa: SLF001
-    return wrapped
+    return record._wrapped  # noqa: SLF001
 
 
-class Post(Record[board.document.model.Post]):
+class Post(Record):
     """One post. `re` is the id of the post that it follows, and `sealed` says that the tool wrote it."""
 
+    _wrapped: board.document.model.Post
     id: str
     kind: str
     author: str
@@ -100,16 +111,18 @@ class Post(Record[board.document.model.Post]):
     shown_to: tuple[str, ...] | None
 
 
-class Page(Record[board.actions.page.Page]):
+class Page(Record):
     """Posts, and how many more there are."""
 
+    _wrapped: board.actions.page.Page
     posts: Sequence[Post]
     omitted: int
 
 
-class Claim(Record[board.state.claims.Claim]):
+class Claim(Record):
     """Paths that an agent holds. An automatic hold has no `id`."""
 
+    _wrapped: board.state.claims.Claim
     id: str
     holder: str
     paths: Sequence[str]
@@ -117,9 +130,10 @@ class Claim(Record[board.state.claims.Claim]):
     until: datetime | None
 
 
-class Task(Record[board.state.plan.Task]):
+class Task(Record):
     """One task of a plan. `why` says what it waits for."""
 
+    _wrapped: board.state.plan.Task
     id: str
     title: str
     state: str
@@ -138,9 +152,10 @@ class Task(Record[board.state.plan.Task]):
     became_ready: Sequence[str]
 
 
-class Agent(Record[board.actions.team.presence.Agent]):
+class Agent(Record):
     """Someone who has been on the board, and how present they are."""
 
+    _wrapped: board.actions.team.presence.Agent
     name: str
     state: str
     task: str
@@ -151,24 +166,27 @@ class Agent(Record[board.actions.team.presence.Agent]):
     worktree: str | None
 
 
-class Deadlock(Record[board.state.waits.Deadlock]):
+class Deadlock(Record):
     """Agents who wait for each other in a circle."""
 
+    _wrapped: board.state.waits.Deadlock
     names: Sequence[str]
     way_out: str
 
 
-class Waiting(Record[board.actions.team.status.Waiting]):
+class Waiting(Record):
     """An agent who waits for `paths`, for `post` to close, or with neither, for a task."""
 
+    _wrapped: board.actions.team.status.Waiting
     name: str
     paths: Sequence[str]
     post: str | None
 
 
-class Request(Record[board.actions.team.status.Request]):
+class Request(Record):
     """A request, or one response to it."""
 
+    _wrapped: board.actions.team.status.Request
     id: str
     to: Sequence[str]
     summary: str
@@ -177,9 +195,10 @@ class Request(Record[board.actions.team.status.Request]):
     overdue: bool
 
 
-class Status(Record[board.actions.team.status.Status]):
+class Status(Record):
     """What is open, and who is here."""
 
+    _wrapped: board.actions.team.status.Status
     questions: Sequence[Post]
     blockers: Sequence[Post]
     claims: Sequence[Claim]
@@ -193,9 +212,10 @@ class Status(Record[board.actions.team.status.Status]):
     tasks: Sequence[Task]
 
 
-class Briefing(Record[board.actions.team.briefing.Briefing]):
+class Briefing(Record):
     """What a newcomer needs: the state, the latest decisions in force, and what awaits them."""
 
+    _wrapped: board.actions.team.briefing.Briefing
     name: str
     post: Post | None
     status: Status
@@ -203,9 +223,10 @@ class Briefing(Record[board.actions.team.briefing.Briefing]):
     inbox: Page
 
 
-class Takeover(Record[board.actions.team.takeover.Takeover]):
+class Takeover(Record):
     """What has passed to you, and where the other agent's work lies."""
 
+    _wrapped: board.actions.team.takeover.Takeover
     name: str
     tasks: Sequence[Task]
     paths: Sequence[str]
@@ -217,9 +238,10 @@ class Takeover(Record[board.actions.team.takeover.Takeover]):
     uncommitted: Sequence[str]
 
 
-class Finding(Record[board.lint.findings.Finding]):
+class Finding(Record):
     """One error or warning of lint."""
 
+    _wrapped: board.lint.findings.Finding
     rule: str
     severity: str
     file: str
@@ -227,26 +249,29 @@ class Finding(Record[board.lint.findings.Finding]):
     message: str
 
 
-class LintReport(Record[board.lint.findings.LintReport]):
+class LintReport(Record):
     """What lint found in which files, and which of them it fixed."""
 
+    _wrapped: board.lint.findings.LintReport
     findings: Sequence[Finding]
     files: Sequence[str]
     ok: bool
     fixed: Sequence[str]
 
 
-class SyncReport(Record[board.sync.report.SyncReport]):
+class SyncReport(Record):
     """How many posts came and went, and through which branches."""
 
+    _wrapped: board.sync.report.SyncReport
     received: int
     sent: int
     branches: Sequence[str]
 
 
-class DeadLetter(Record[board.store.sidecar.inbox.DeadLetter]):
+class DeadLetter(Record):
     """A message that was rejected. `post` is its id if it is on the board."""
 
+    _wrapped: board.store.sidecar.inbox.DeadLetter
     time: datetime
     sender: str
     type: str | None
@@ -269,6 +294,6 @@ class _FrozenList(list[Any]):
 
 
 def _read_only(value: Any) -> Any:
-    if type(value) in _RECORDS:
-        return _RECORDS[type(value)](value)
+    if record := _RECORDS.get(type(value).__name__):
+        return record(value)
     return _FrozenList(map(_read_only, value)) if isinstance(value, list) else value

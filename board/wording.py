@@ -1,7 +1,5 @@
 """Small pieces of wording that messages share: lists, counts, suggestions, and commands to paste."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 # Paths that take more characters than this are not repeated in a suggested command.

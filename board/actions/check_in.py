@@ -1,11 +1,10 @@
 """What every command does on the side: give a sign of life, renew leases, and pass on news."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from board.actions import naming
+from board.actions.claims.unconfirmed import warn_of_unconfirmed
 from board.actions.context import Context
 from board.actions.posts.mailbox import mailbox_of
 from board.actions.tasks.offers import offered_ids
@@ -13,8 +12,7 @@ from board.document.kinds import ASKING
 from board.document.names import name_key
 from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished, retried
 from board.git.folders import branch_in
-from board.state.claims import Claim, Overlap, in_force
-from board.state.holdings import Holdings
+from board.state.claims import Overlap, in_force
 from board.store.store import View
 from board.store.transaction import Transaction
 from board.store.write import add_missing_headers
@@ -48,7 +46,7 @@ def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) 
     else:
         _check_out(context, claims_need_tending, nudge)
     finally:
-        warn(context)
+        warn_of_unconfirmed(context)
 
 
 def heartbeat(context: Context) -> None:
@@ -66,7 +64,7 @@ def keep_alive(context: Context) -> None:
     # A hook has seen to typed text already, and a waiter does so only once the editor has finished.
     if _check_in(context, adds_headers=False):
         tend_claims(context)
-    warn(context, once=True)
+    warn_of_unconfirmed(context, once=True)
 
 
 def tend_claims(context: Context) -> None:
@@ -202,67 +200,3 @@ def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
     for item in view.state.items.values():
         if not item.is_live(now) and item.kind in ASKING and context.caller.is_named(item.author):
             yield f"lapsed {item.id}", f"Your {item.kind} {item.id} lapsed and was never answered."
-
-
-def warn(context: Context, *, once: bool = False) -> None:
-    """Tell the caller of claims that have run out on the remote. Hooks and waits come often, and say it `once`."""
-    if not context.settings.remote:
-        return
-    with suppress(Unavailable):
-        with context.store.update() if once else context.store.read() as view:
-            claims = [
-                view.state.claims[claim_id]
-                for claim_id, end in _confirmed_ends(context, view).items()
-                if end <= context.now()
-                if not once or view.inbox.is_first_time(context.me, about=f"unconfirmed {claim_id} {end}")
-            ]
-        if claims:
-            context.notify(_warning(context, claims))
-
-
-def check_edits(context: Context, view: View, claims_by_file: Sequence[Sequence[Claim]]) -> tuple[float, str | None]:
-    """For the caller's claims on each file: until when the answer holds, and why the edits are refused, if so."""
-    now, ends = context.now(), _confirmed_ends(context, view)
-    run_out = {claim_id for claim_id, end in ends.items() if end <= now}
-    # One confirmed claim on a file is enough.
-    failing = [claim for claims in claims_by_file if all(each.id in run_out for each in claims) for claim in claims]
-    until = min((end for end in ends.values() if end > now), default=float("inf"))
-    return until, _warning(context, failing) if failing else None
-
-
-def _warning(context: Context, claims: Sequence[Claim]) -> str:
-    paths = list(dict.fromkeys(path for claim in claims for path in claim.paths))
-    what = f"Your lease on {listed(paths)} is not confirmed by {context.settings.remote}"
-    release = f"board release {path_arguments(paths)}{as_option(claims[0].holder)}"
-    return f"{what}, so another clone may hold it now. Before you edit more: board sync | or give it up: {release}"
-
-
-def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
-    """By id, when those of the caller's live claims end on the remote that last longer here."""
-    now, owns = context.now(), context.caller.owns_claim_of
-    mine = [claim for claim in view.state.claims.values() if claim.is_live(now) and owns(claim.holder)]
-    unsent = set(view.exchanges.unsent()) if mine else set()
-    if not unsent:
-        return {}
-    confirmed = _as_the_remote_has_them(view, mine, unsent)
-    ends = {}
-    for claim in mine:
-        # A claim that the remote lacks, such as one made before `remote` was set, was never confirmed.
-        end = confirmed[claim.id].expires if claim.id in confirmed else 0.0
-        if end is not None and claim.expires is not None and end < claim.expires:
-            ends[claim.id] = end
-    return ends
-
-
-def _as_the_remote_has_them(view: View, claims: Collection[Claim], unsent: Collection[str]) -> dict[str, Claim]:
-    """By id, those that were sent, with only the renewals that were."""
-    posts = view.posts.with_ids([claim.id for claim in claims if claim.id not in unsent])
-    first_ends = {post.id: post.expires for post in posts}
-    sent = {claim.id: claim._replace(expires=first_ends[claim.id]) for claim in claims if claim.id in first_ends}
-    holdings = Holdings(sent, losses={})
-    for holder in {name_key(claim.holder) for claim in sent.values()}:
-        renewals, _ = view.posts.latest(None, kind="renewal", author=holder)
-        for renewal in renewals:
-            if renewal.id not in unsent:
-                holdings.renew(renewal)
-    return holdings.claims

@@ -1,8 +1,10 @@
 """What every action works with: the board, who is calling, and the one way to post."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from board.actions.arguments import without_secrets
 from board.actions.identity import NOBODY, Caller
@@ -18,9 +20,10 @@ from board.store.commit_pause import wait_for_commit
 from board.store.settings import Settings
 from board.store.shared_folder import is_known_to_be_local, take_turn, untold_risk
 from board.store.store import Store, View
-from board.store.transaction import Transaction
-from board.store.write import Decision, write
-from board.sync.syncer import Syncer
+
+if TYPE_CHECKING:
+    from board.store.transaction import Transaction
+    from board.sync.syncer import Syncer
 
 T = TypeVar("T")
 _MINUTE = 60
@@ -77,6 +80,8 @@ class Context:
         It may be called again, if the board changes meanwhile. An `exclusive` decision must have one winner, so with
         a remote it stands only once the remote has accepted it. With `create`, a missing board is started.
         """
+        from board.store.write import Decision, write
+
         wait_for_commit(self.store)
         is_local = False
 

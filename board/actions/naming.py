@@ -1,7 +1,5 @@
 """Giving sessions their names. A name means one agent: among the live sessions here, and among clones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import count
 

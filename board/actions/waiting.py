@@ -1,7 +1,5 @@
 """Waiting for the board to change, as a waiter whom others can see, and who waits for whom."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress

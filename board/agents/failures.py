@@ -1,7 +1,5 @@
 """What keeps a hook from guarding: told once to each agent and its user, and logged for `board doctor`."""
 
-from __future__ import annotations
-
 import json
 import os
 import traceback

@@ -1,7 +1,5 @@
 """What a hook tells a session: a welcome, and as much of a briefing or of its news as fits into one reply."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from board.actions.identity import Caller

@@ -33,7 +33,7 @@ def add_session_to_call(host: Host, event: Event, session: str, reply: Reply) ->
 
 
 def keep_from_allow_rules(host: Host, event: Event, reply: Reply) -> None:
-    """Keep our rules from allowing a call whose text does not show all that it gets. `add_session_to_call` does so too."""
+    """Keep our rules from allowing a call whose text does not show all that it gets."""
     if event.command and hides_input(event.command):
         command = past_allow_rules(event.command, event.has_posix_shell)
         reply(host.with_input(event, {**event.tool_input, "command": command}))

@@ -1,7 +1,5 @@
 """The `board` command: finds the subcommand, and turns every failure into one line and an exit code."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """The options and arguments that several commands share, and reading text from a file or standard input."""
 
-from __future__ import annotations
-
 import sys
 from contextvars import ContextVar
 from typing import Annotated

@@ -1,7 +1,5 @@
 """Opening the board for a command, whose results go to standard output and whose notices to standard error."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -3,8 +3,6 @@
 Positions are indexes into the lines, counted from 0. An end is the index of the line after the block.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

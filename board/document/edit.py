@@ -1,7 +1,5 @@
 """Changes to a document that leave every other byte as it was."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """The two parts of a board that the tool rewrites: the format comment and the summary."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

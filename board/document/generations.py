@@ -1,7 +1,5 @@
 """Two clones' boards and archives made one, when either may have archived since they last met."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The headings of a board, and the table of the kinds of post. Every other list of kinds is derived from it."""
 
-from __future__ import annotations
-
 from enum import Enum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Where things stand in a board's bytes, so that a post can be spliced in without parsing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

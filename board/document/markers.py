@@ -1,7 +1,5 @@
 """The words that open a sealed post's body and give its kind."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 A "chunk" is a run of lines of text outside any post. Chunks have no ids, so they are compared by their wording.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from bisect import bisect_left

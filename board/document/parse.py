@@ -1,7 +1,5 @@
 """A board's bytes as records. Nothing here fails on text, and nothing is thrown away."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import Counter
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What is left of a redacted post."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 

@@ -4,8 +4,6 @@ An `index` counts lines from 0, and a `line` from 1, as the records do. Each `_r
 something starts, and returns the index at which to go on. That is also the last line that it read.
 """
 
-from __future__ import annotations
-
 import re
 
 from board.document.blocks import (

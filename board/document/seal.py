@@ -1,7 +1,5 @@
 """Ids, which are also seals, and the chain that links them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

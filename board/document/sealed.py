@@ -1,9 +1,6 @@
 """Posts as the tool writes them."""
 
-from __future__ import annotations
-
 import re
-from urllib.parse import quote, unquote
 
 from board.document import body as bodies
 from board.document.kinds import WITH_PATHS
@@ -93,6 +90,8 @@ def _hidden_fields(draft: Post, body_lines: list[str]) -> dict[str, str]:
 
 def _escape(value: str) -> str:
     """Percent-encoded, and without `--`, which a comment may not hold."""
+    from urllib.parse import quote
+
     return quote(value, safe=",:+/").replace("--", "-%2D")
 
 
@@ -158,6 +157,8 @@ def _read_visible(visible: str) -> dict[str, str]:
 
 def _read_hidden(hidden: str) -> dict[str, str]:
     """`key=x1 +fenced` gives `{"key": "x1", "fenced": ""}`."""
+    from urllib.parse import unquote
+
     fields = {}
     for part in hidden.split():
         if "=" in part or part.startswith("+"):

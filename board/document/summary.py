@@ -1,7 +1,5 @@
 """A summary that has lost its heading or its closing comment, and so would never be rewritten again."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

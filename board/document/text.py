@@ -1,7 +1,5 @@
 """Bytes to lines, and text that is safe to show."""
 
-from __future__ import annotations
-
 import re
 
 from board.document.secrets import masked

@@ -1,7 +1,5 @@
 """Times and durations, as the tool writes them and as people do."""
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache

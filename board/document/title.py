@@ -1,7 +1,5 @@
 """The lines at the top of a board that name its project and its first day."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The one place that runs git."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

@@ -1,7 +1,5 @@
 """What git knows of the files in one worktree. Where git fails, nothing is known, and `failure` says why."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

@@ -5,8 +5,6 @@ which terminal has which thread. So once any terminal has gone or begun a new th
 would have reported the session's end.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from contextlib import suppress

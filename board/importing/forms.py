@@ -1,7 +1,5 @@
 """Work requests and responses, read as agents write them."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime, time, timedelta
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """A response's verdict, read and never guessed. Taking a failure for a pass is the one mistake that must not happen."""
 
-from __future__ import annotations
-
 import re
 
 from board.errors import InvalidInput

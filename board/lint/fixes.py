@@ -1,7 +1,5 @@
 """The mechanical repairs of `lint --fix`. None drops a word of a handwritten post."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """Rules about how posts are written and where they stand."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

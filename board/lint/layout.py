@@ -1,7 +1,5 @@
 """The rule for a board in another layout, and the findings that it stands in for."""
 
-from __future__ import annotations
-
 from board.importing.handkept.reading import SOURCE
 from board.lint.model import Problems, Subject, rule
 from board.lint.samples import handwritten

@@ -1,7 +1,5 @@
 """What a rule is, and what it looks at."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

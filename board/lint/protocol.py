@@ -1,7 +1,5 @@
 """Rules about how agents deal with each other."""
 
-from __future__ import annotations
-
 import re
 
 from board.document.names import HUMAN, name_key

@@ -1,7 +1,5 @@
 """Rules about damage to the record: posts that were changed, doubled or lost."""
 
-from __future__ import annotations
-
 from board.document.model import REDACTED
 from board.document.parse import Document
 from board.document.redaction import how_to_remove, unredacted

@@ -1,7 +1,5 @@
 """Runs every rule on a file, and gives each problem its severity."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from types import ModuleType
 

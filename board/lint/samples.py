@@ -1,7 +1,5 @@
 """Posts and boards for the rules' examples. Sealed posts are made by the writer, so that their seals are real."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Our entries in the hosts' settings: the hooks and the MCP server. One that the user has adjusted is kept."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Iterator, Sequence

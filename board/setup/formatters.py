@@ -1,7 +1,5 @@
 """Keeping the project's markdown formatters out of `.agent/`, where they would break the seals of posts."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What `board setup git` installs: the pre-commit guard and the merge driver."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

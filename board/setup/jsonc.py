@@ -3,8 +3,6 @@
 `json` does the parsing, of the "bare" text: a copy with spaces for the comments, in which every offset is the same.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Edits of users' files, worked out in memory first, so that a dry run and `doctor` see what a real run would do."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Whose inbox a post belongs in."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Keeping what handwritten replies meant, when a repair or a merge changes what stands above them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple

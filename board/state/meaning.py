@@ -4,8 +4,6 @@ Such a post seldom names its target. One walk down the file keeps track of what 
 and takes the post to mean the latest of those that it could close.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The Open Now summary: the first thing that a human sees in the file, made from the posts alone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import datetime

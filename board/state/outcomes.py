@@ -1,7 +1,5 @@
 """What has become of a post: which thread it is in, whether it is closed, and by what."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 

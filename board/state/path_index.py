@@ -3,8 +3,6 @@
 Each of the three ways here only rules pairs out. `Target.overlaps` has the last word on those that are left.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The tasks on a board: which are ready, and why the others are not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """From a whole document to its state."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from itertools import islice
 

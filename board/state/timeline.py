@@ -1,7 +1,5 @@
 """Who held which path and who waited, from when to when."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 

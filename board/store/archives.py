@@ -1,7 +1,5 @@
 """The folder of finished boards."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Reading a file, and replacing one so that nobody ever sees half of it."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -1,7 +1,5 @@
 """Refusing to follow a symbolic link that came with a repository out of it. One that the user made is followed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

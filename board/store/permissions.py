@@ -1,7 +1,5 @@
 """Who may read and write the board's files. A copy is as private as the board, and a group keeps its access."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Iterable

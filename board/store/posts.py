@@ -1,7 +1,5 @@
 """Looking posts up in the sidecar, without parsing the board."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from board.document.model import Item, Post, board_order

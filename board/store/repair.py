@@ -3,8 +3,6 @@
 The id comes from the header, so it moves if the header is mended, or if the same header is written further up.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import groupby

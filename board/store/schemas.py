@@ -1,7 +1,5 @@
 """The JSON Schemas of typed messages: the project's in `.agent/schemas/`, then those that come with the tool."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

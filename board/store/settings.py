@@ -1,7 +1,5 @@
 """The optional `.agent/board.toml`."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The files under `templates/`, which a wheel carries inside the package."""
 
-from __future__ import annotations
-
 import os
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

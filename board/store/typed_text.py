@@ -1,7 +1,5 @@
 """Giving a header to what a person has typed under a post, or under its line in Open Now."""
 
-from __future__ import annotations
-
 import os
 import re
 from bisect import bisect_right

@@ -1,7 +1,5 @@
 """The one way in which the board is written: lock, read, decide, save."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress

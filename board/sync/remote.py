@@ -1,7 +1,5 @@
 """The `agent-board` branch of a git remote, reached with plumbing only."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

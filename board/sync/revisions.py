@@ -1,7 +1,5 @@
 """A board and its archives as a git commit holds them."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

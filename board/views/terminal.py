@@ -1,7 +1,5 @@
 """`status` and `read` on a terminal. Users' text goes in as `Text`, never as markup."""
 
-from __future__ import annotations
-
 from zlib import crc32
 
 from rich.console import Console

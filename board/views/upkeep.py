@@ -1,7 +1,5 @@
 """What `board lint` and `board adopt` found, as text."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from board.actions.upkeep.adopt import Adoption

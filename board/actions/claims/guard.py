@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Sequence
 
-from board.actions.check_in import check_edits
 from board.actions.claims.check import refusal, tell_holders
 from board.actions.claims.uncommitted import Traces, note_work
+from board.actions.claims.unconfirmed import check_edits
 from board.actions.context import Context
 from board.document.names import name_key
 from board.document.text import gist

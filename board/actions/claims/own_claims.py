@@ -1,7 +1,5 @@
 """The caller's own claims: finding them, passing them on, and keeping them under a new name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from board.actions import identity

@@ -1,7 +1,5 @@
 """`board release`, and freeing what an agent that is no longer active still holds."""
 
-from __future__ import annotations
-
 from board.actions.arguments import Names, Paths, claimable, optional_body, recipients, several
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own_claims import gather_under_my_name, paths_of, to_hand_over, to_release

@@ -1,7 +1,5 @@
 """`board send`, and `board dead-letters` for the messages that it rejects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Whom a new post goes to, and warning its sender of those who will not see it soon."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from board.actions import naming

@@ -1,7 +1,5 @@
 """Finding posts in the archives as well as on the board."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

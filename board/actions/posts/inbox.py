@@ -1,7 +1,5 @@
 """`board inbox` and `board wait`: what is new for an agent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Sequence
 
 from board.actions.arguments import Duration

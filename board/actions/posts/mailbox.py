@@ -1,7 +1,5 @@
 """The caller's mail: what they owe, what is news to them, and what they have been shown."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from board.actions.context import Context

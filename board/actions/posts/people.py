@@ -1,7 +1,5 @@
 """What only a person may close or change. An agent's attempt on their decision becomes a question for them."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 from typing import NamedTuple

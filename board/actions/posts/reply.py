@@ -1,7 +1,5 @@
 """`board reply`, `board resolve` and `board retract`: the posts that respond to another."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

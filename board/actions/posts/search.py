@@ -1,7 +1,5 @@
 """Finding posts by their words and paths, on the board and in the archives."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import defaultdict

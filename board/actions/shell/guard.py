@@ -1,7 +1,5 @@
 """Guarding a shell command: refuse it if it plainly harms another agent's work, and else notice if it did."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """`board join` and `board leave`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from board.actions.arguments import Paths, claimable

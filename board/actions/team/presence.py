@@ -1,7 +1,5 @@
 """Who is here, and whether a post would wake those who are idle."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 

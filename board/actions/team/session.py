@@ -1,7 +1,5 @@
 """A coding agent's session from one step to the next and to its end, as its host's hooks report it."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Sequence

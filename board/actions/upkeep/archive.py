@@ -1,7 +1,5 @@
 """`board archive` and `board init`: ending one generation of the board, and starting the next."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """`board sync`, and `board merge`, which is git's merge driver: taking in another copy of the board."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

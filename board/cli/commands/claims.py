@@ -1,7 +1,5 @@
 """The commands for claims."""
 
-from __future__ import annotations
-
 import time
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """The commands for typed messages and the files that carry them."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 import typer

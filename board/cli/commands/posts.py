@@ -1,7 +1,5 @@
 """The commands that write and read posts."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Annotated
 

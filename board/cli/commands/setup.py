@@ -1,7 +1,5 @@
 """The commands that connect the board to coding agents."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """The commands for tasks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Annotated
 

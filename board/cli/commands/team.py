@@ -1,7 +1,5 @@
 """The commands that say who is here and show the whole board."""
 
-from __future__ import annotations
-
 import sys
 from typing import Annotated
 

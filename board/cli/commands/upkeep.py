@@ -1,7 +1,5 @@
 """The commands that look after the board's files."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 import typer

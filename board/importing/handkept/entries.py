@@ -1,7 +1,5 @@
 """The posts of a hand-kept file: what each says, where it ends, and their order in time."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections import Counter

@@ -1,7 +1,5 @@
 """The lines of a file that could be headers, and what each says if it is one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finding the headers of a file: by the kind of line that it repeats, or by the user's regular expression."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from math import sqrt

@@ -1,7 +1,5 @@
 """Reading a whole hand-kept file, and turning its entries into posts of the board."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable
 from typing import NamedTuple

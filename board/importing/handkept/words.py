@@ -1,7 +1,5 @@
 """What a word in a header can be: a name, a label, a date or a time of day."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Reaching someone who is not looking: the desktop, the terminal, and a command of theirs."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

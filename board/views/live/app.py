@@ -1,7 +1,5 @@
 """The interactive view: its layout, its keys, and the thread that follows the board."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import signal

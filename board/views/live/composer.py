@@ -1,7 +1,5 @@
 """Where the reader writes, and what each kind of draft does to the board when it is sent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 

@@ -1,7 +1,5 @@
 """One screen of `watch`, fitted to a window. Users' text goes in as `Text`, never as markup."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple

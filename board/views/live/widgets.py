@@ -1,7 +1,5 @@
 """The list of panels, whose selection stays on its row while they change, and the thread beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import ClassVar, NamedTuple

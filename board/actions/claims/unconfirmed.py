@@ -1,0 +1,76 @@
+"""Leases that the remote has not confirmed. A renewal that has not been pushed extends nothing for other clones."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from board.actions.context import Context
+from board.document.names import name_key
+from board.errors import Unavailable
+from board.state.claims import Claim
+from board.state.holdings import Holdings
+from board.store.store import View
+from board.wording import as_option, listed, path_arguments
+
+
+def warn_of_unconfirmed(context: Context, *, once: bool = False) -> None:
+    """Tell the caller of claims that have run out on the remote. Hooks and waits come often, and say it `once`."""
+    if not context.settings.remote:
+        return
+    with suppress(Unavailable):
+        with context.store.update() if once else context.store.read() as view:
+            claims = [
+                view.state.claims[claim_id]
+                for claim_id, end in _confirmed_ends(context, view).items()
+                if end <= context.now()
+                if not once or view.inbox.is_first_time(context.me, about=f"unconfirmed {claim_id} {end}")
+            ]
+        if claims:
+            context.notify(_warning(context, claims))
+
+
+def check_edits(context: Context, view: View, claims_by_file: Sequence[Sequence[Claim]]) -> tuple[float, str | None]:
+    """For the caller's claims on each file: until when the answer holds, and why the edits are refused, if so."""
+    now, ends = context.now(), _confirmed_ends(context, view)
+    run_out = {claim_id for claim_id, end in ends.items() if end <= now}
+    # One confirmed claim on a file is enough.
+    failing = [claim for claims in claims_by_file if all(each.id in run_out for each in claims) for claim in claims]
+    until = min((end for end in ends.values() if end > now), default=float("inf"))
+    return until, _warning(context, failing) if failing else None
+
+
+def _warning(context: Context, claims: Sequence[Claim]) -> str:
+    paths = list(dict.fromkeys(path for claim in claims for path in claim.paths))
+    what = f"Your lease on {listed(paths)} is not confirmed by {context.settings.remote}"
+    release = f"board release {path_arguments(paths)}{as_option(claims[0].holder)}"
+    return f"{what}, so another clone may hold it now. Before you edit more: board sync | or give it up: {release}"
+
+
+def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
+    """By id, when those of the caller's live claims end on the remote that last longer here."""
+    now, owns = context.now(), context.caller.owns_claim_of
+    mine = [claim for claim in view.state.claims.values() if claim.is_live(now) and owns(claim.holder)]
+    unsent = set(view.exchanges.unsent()) if mine else set()
+    if not unsent:
+        return {}
+    confirmed = _as_the_remote_has_them(view, mine, unsent)
+    ends = {}
+    for claim in mine:
+        # A claim that the remote lacks, such as one made before `remote` was set, was never confirmed.
+        end = confirmed[claim.id].expires if claim.id in confirmed else 0.0
+        if end is not None and claim.expires is not None and end < claim.expires:
+            ends[claim.id] = end
+    return ends
+
+
+def _as_the_remote_has_them(view: View, claims: Collection[Claim], unsent: Collection[str]) -> dict[str, Claim]:
+    """By id, those that were sent, with only the renewals that were."""
+    posts = view.posts.with_ids([claim.id for claim in claims if claim.id not in unsent])
+    first_ends = {post.id: post.expires for post in posts}
+    sent = {claim.id: claim._replace(expires=first_ends[claim.id]) for claim in claims if claim.id in first_ends}
+    holdings = Holdings(sent, losses={})
+    for holder in {name_key(claim.holder) for claim in sent.values()}:
+        renewals, _ = view.posts.latest(None, kind="renewal", author=holder)
+        for renewal in renewals:
+            if renewal.id not in unsent:
+                holdings.renew(renewal)
+    return holdings.claims
