@@ -1,1 +1,1 @@
-"""Text to records and back. No disk, clock or git."""
+"""Turns a board's text into records, and records into text. Uses no disk, clock or git."""

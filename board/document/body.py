@@ -1,4 +1,4 @@
-"""A body is data: written so that it cannot become structure, and read back as it was given."""
+"""Writes a post's body so that it cannot become the board's structure, and reads it back as it was given."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # Flags in the header's comment that say how a body was written.
 FENCED = "fenced"
-SPELLED = "spelled"
+_SPELLED = "spelled"
 PAYLOAD = "payload"
 
 # The starts of a line that markdown, or the scanner, could take for more than the text of a paragraph.
@@ -70,7 +70,7 @@ def write_body(marker: str, body: str, payload: str | None) -> tuple[list[str], 
     flags = []
     if has_controls(body):
         body = spell_controls(body)
-        flags.append(SPELLED)
+        flags.append(_SPELLED)
     escaped = _escaped(marker, body)
     if escaped is None:
         lines = _fenced_under_marker(marker, body)
@@ -99,7 +99,7 @@ def read_body(text: str, flags: Mapping[str, str]) -> tuple[str, str | None]:
         text, payload = _split_payload(text)
     text = text.strip()
     text = _inside_fence(text) if FENCED in flags else text.replace(_ESCAPED_HTML_START, "<")
-    if SPELLED in flags:
+    if _SPELLED in flags:
         text = unspell_controls(text)
     return text, payload
 
@@ -141,7 +141,7 @@ def _under_marker(marker: str, body: str) -> list[str]:
 
 
 def _is_underline(line: str) -> bool:
-    """Such as `===` or `|---|:-:|`."""
+    """Whether the line could underline a heading or a table's header, as `===` and `|---|:-:|` do."""
     return not line.strip("=-|: \t")
 
 

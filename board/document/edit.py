@@ -140,7 +140,7 @@ class Editor:
         return new_lines[1:] if line == 0 else new_lines
 
     def _is_blank(self, line: int) -> bool:
-        """What lies past the end of the file counts as blank."""
+        """Whether the line is blank, or lies past the end of the file."""
         return line > len(self.document.lines) or not self.document.line_at(line).strip()
 
     def _replace_comment(self, line: int, new_lines: list[str]) -> None:
@@ -171,7 +171,7 @@ class Editor:
         self._new_sections.clear()
 
     def _line_above_new_section(self, name: str) -> int:
-        """A new section goes above the first one that usually follows it, or else at the end."""
+        """The line below which a new section goes: above the first that usually follows it, or else at the end."""
         sections = self.document.sections
         if name in SECTIONS:
             usually_later = SECTIONS[SECTIONS.index(name) + 1 :]

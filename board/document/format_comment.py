@@ -1,4 +1,4 @@
-"""The two parts of a board that the tool rewrites: the format comment and the summary."""
+"""Reads and writes the two parts of a board that the tool rewrites: the format comment and the summary."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def write_format_comment(comment: FormatComment) -> str:
 
 
 def read_format_comment(line: str) -> FormatComment:
-    """A field that is missing or unreadable gets its default, and one that is unknown is kept."""
+    """Parse the format comment. A missing or unreadable field gets its default, and an unknown one is kept."""
     inside, _, _ = line.partition("-->")
     fields = {}
     for word in inside.split():
@@ -60,7 +60,7 @@ def handwritten_after(comment_line: str) -> str:
 
 
 def write_summary(lines: Sequence[str]) -> list[str]:
-    """All that follows the summary's heading."""
+    """The lines that follow the summary's heading: these lines, then the closing comment."""
     return ["", *lines, "", write_summary_end(lines)]
 
 

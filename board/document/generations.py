@@ -1,4 +1,4 @@
-"""Two clones' boards and archives made one, when either may have archived since they last met."""
+"""Merges two clones' boards and archives, when either may have archived since they last met."""
 
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -15,14 +15,17 @@ _NAME_UP_TO_DATE = r".*\d{4}-\d\d-\d\d"
 
 
 class Side(NamedTuple):
-    """A board, if there is one, and its archives by file name."""
+    """One clone's board, if it has one, and its archives by file name."""
 
     board: Document | None
     archives: Mapping[str, Document]
 
     @property
     def generation(self) -> int:
-        """Boards started apart, with no archive behind them, are all of the first."""
+        """The number of the board's generation.
+
+        Boards started apart, with no archive behind them, are all of the first.
+        """
         if self.board and self.board.format_comment.continues:
             return self.board.format_comment.generation
         own_ids = set()
@@ -34,7 +37,10 @@ class Side(NamedTuple):
 
 
 def combine(first: Side, second: Side, ancestor: Document | None = None) -> Side:
-    """`first` keeps its title, order and file names, unless `second` is a generation ahead."""
+    """Merge two sides into one.
+
+    `first` keeps its title, order and file names, unless `second` is a generation ahead.
+    """
     archives, pooled_names = _pooled(first.archives, second.archives)
     redacted: set[str] = set()
     for document in (first.board, second.board, *archives.values()):
@@ -105,7 +111,7 @@ def _is_same(one: Document, other: Document, has_same_name: bool) -> bool:
 
 
 def _free_name(name: str, taken: Container[str]) -> str:
-    """`board-2026-03-02.md` becomes `board-2026-03-02-2.md`, or `-3` if that is taken."""
+    """A name that is not taken: `board-2026-03-02.md` becomes `board-2026-03-02-2.md`, or else `-3`, and so on."""
     dated = re.match(_NAME_UP_TO_DATE, name)
     stem = dated[0] if dated else name.removesuffix(".md")
     number = 2
@@ -163,5 +169,8 @@ def _ids_other_than(kept: Container[str], board: Document) -> set[str]:
 
 
 def _identity(document: Document, post: Post) -> str:
-    """A handwritten post goes by its words, since in another file its id may be that of another with its header."""
+    """What identifies a post across files: its id if it is sealed, and else its words.
+
+    In another file, a handwritten post's id may be that of another post with the same header.
+    """
     return post.id if post.sealed else "\n".join(wording(document.text_of(post)))

@@ -1,4 +1,4 @@
-"""Posts that people and agents write without the tool, read generously."""
+"""Reads the posts that people and agents write without the tool, accepting many spellings."""
 
 import re
 from functools import cache
@@ -46,7 +46,7 @@ def find_marker(text: str) -> re.Match[str] | None:
 
 @cache
 def _marker_pattern() -> re.Pattern[str]:
-    """Compiled on first use, because most commands read no handwritten post."""
+    """The pattern of a handwritten marker. Compiled on first use, because most commands read no handwritten post."""
     return re.compile(f"{_MARKER_WITH_COLON}|{_MARKER_WITH_EMOJI}", re.IGNORECASE | re.ASCII)
 
 

@@ -1,4 +1,4 @@
-"""The header of a handwritten post, in each of the forms that people give it."""
+"""Reads the header of a handwritten post, in each of the forms that people give it."""
 
 import re
 from functools import lru_cache
@@ -69,7 +69,7 @@ class _Parts(NamedTuple):
 
 
 def read_header(line: str) -> Header | None:
-    """What `**Name — time**` or one of its kin says, or None if the line is no header."""
+    """Parse `**Name — time**` or one of its variants. None if the line is no header."""
     if usual := USUAL_HEADER.fullmatch(line):
         return Header(usual["author"], usual["written_time"])
     carried_tag = re.search(CARRIED, line) if "<!-- carried " in line else None
@@ -105,7 +105,7 @@ def read_header(line: str) -> Header | None:
 
 
 def _take_apart(line: str, is_heading: bool) -> _Parts | None:
-    """None unless the line is a heading or starts in bold."""
+    """Split a line into a header's parts. None unless the line is a heading or starts in bold."""
     if is_heading:
         line = line.strip("# ")
     bold_sign = line[:2]
@@ -120,7 +120,7 @@ def _take_apart(line: str, is_heading: bool) -> _Parts | None:
 
 
 def _split_bold(bold: str, rest: str) -> _Parts:
-    """The time is in the bold text or else, as in `**Ana** — 10:00`, after it."""
+    """Split a line that starts in bold. The time is in the bold text or else, as in `**Ana** — 10:00`, after it."""
     parts = _split_name_and_time(bold)
     if not parts.written_time and not bold.endswith(":"):
         after_bold = re.fullmatch(_TIME_AFTER_BOLD, rest) if len(rest) <= MAX_HEADER_LENGTH else None
@@ -153,7 +153,10 @@ def _is_time_like(text: str) -> bool:
 
 
 def _is_label(parts: _Parts) -> bool:
-    """`**Deadline: 2026-03-05**` and `**Shipped 2026-03-05**` are more likely lines of the post above."""
+    """Whether the bold text is more likely a line of the post above than a header.
+
+    `**Deadline: 2026-03-05**` and `**Shipped 2026-03-05**` are such lines.
+    """
     if parts.has_dash or not parts.who:
         return False
     has_time_of_day = ":" in parts.written_time
@@ -161,7 +164,7 @@ def _is_label(parts: _Parts) -> bool:
 
 
 def _author_and_addressees(who: str) -> tuple[str, list[str]]:
-    """Of `QA` or `QA → Ana, Ben`."""
+    """Split `QA` or `QA → Ana, Ben` into the author and the addressees."""
     author, *after_arrow = re.split(_ARROW, who, maxsplit=1)
     to = _words_for_names(after_arrow[0]) if after_arrow else []
     return _bare(author).removeprefix("@"), to
@@ -174,7 +177,7 @@ def _id_and_depth(carried_tag: re.Match[str] | None) -> tuple[str, int] | None:
 
 
 def _bare(text: str) -> str:
-    """Without escapes, a closing colon, or brackets around it."""
+    """The text without escapes, a closing colon, or brackets around it."""
     text = text.replace("\\", "").strip().removesuffix(":")
     outer_signs = text[:1] + text[-1:]
     return text[1:-1].strip() if outer_signs in ("[]", "()") else text
@@ -191,7 +194,7 @@ def _words_for_names(text: str) -> list[str]:
 
 
 def identity(header: Header) -> str:
-    """What a handwritten post's id is made from, with its ordinal. A formatter does not change it."""
+    """The text that, with an ordinal, is hashed into a handwritten post's id. A formatter does not change it."""
     written_time = " ".join(header.written_time.split())
     text = f"{name_key(header.author)}\n{written_time}"
     for name in header.to:

@@ -1,4 +1,4 @@
-"""A post on one line."""
+"""Shortens a post: to one line, or to as much of a question as it takes to answer it."""
 
 import re
 
@@ -18,8 +18,9 @@ _LEAST_OF_A_LINE = 40
 
 
 def headline(post: Post, width: int, sure_width: int | None = None) -> str:
-    """All of a short paragraph. Of anything else, the first line, or for a question the sentence that asks.
+    """The post on one line of at most `width` characters.
 
+    That is all of a short paragraph. Of anything else it is the first line, or for a question the sentence that asks.
     `sure_width` is for a view that may cut the line shorter. What matters most then starts within that.
     """
     body, room = post.body, sure_width or width
@@ -38,8 +39,23 @@ def headline(post: Post, width: int, sure_width: int | None = None) -> str:
     return gist(f"{first} {_MORE}" if len(lines) > 1 else first, width)
 
 
+def enough_to_answer(post: Post) -> tuple[str, ...]:
+    """The first lines of a question, and what it asks if that comes later."""
+    lines = [line.rstrip() for line in post.body.split("\n") if line.strip() and not re.match(_FENCE, line)]
+    kept, room = [], _ENOUGH_CHARACTERS
+    for line in lines[:_ENOUGH_LINES]:
+        if room > 0:
+            kept.append(gist(line, max(room, _LEAST_OF_A_LINE)))
+            room -= len(line)
+    if room >= 0 and len(kept) == len(lines):
+        return tuple(kept)
+    asked = _what_is_asked(_outside_fences(post.body.split("\n")), 0)
+    is_shown = asked.strip(f"{_MORE} ") in " ".join(kept)
+    return (*kept, _MORE if is_shown else gist(asked, _ENOUGH_CHARACTERS // 2))
+
+
 def _outside_fences(lines: list[str]) -> list[str]:
-    """Without the signs that open their blocks."""
+    """The lines outside code fences, without the signs that open a heading, a quote or an item of a list."""
     prose, is_in_fence = [], False
     for line in lines:
         if re.match(_FENCE, line):
@@ -50,7 +66,7 @@ def _outside_fences(lines: list[str]) -> list[str]:
 
 
 def _what_is_asked(prose: list[str], width: int) -> str:
-    """From the first sentence that asks to the last, with as many of those before as fit. Empty if none asks."""
+    """The sentences that ask something, with as many of those before them as fit. Empty if none asks."""
     sentences = [sentence for line in _unwrapped(prose) for sentence in re.split(_BETWEEN_SENTENCES, line) if sentence]
     asking = [index for index, sentence in enumerate(sentences) if re.search(_ASKS, sentence[-8:])]
     if not asking:
@@ -65,7 +81,7 @@ def _what_is_asked(prose: list[str], width: int) -> str:
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
-    """A line that starts in lower case goes on with the sentence above it."""
+    """Join wrapped lines. A line that starts in lower case goes on with the sentence above it."""
     paragraphs: list[list[str]] = []
     for line in map(str.strip, lines):
         if paragraphs and line[:1].islower():
@@ -73,18 +89,3 @@ def _unwrapped(lines: list[str]) -> list[str]:
         else:
             paragraphs.append([line])
     return [" ".join(paragraph) for paragraph in paragraphs]
-
-
-def enough_to_answer(post: Post) -> tuple[str, ...]:
-    """The first lines of a question, and what it asks if that comes later."""
-    lines = [line.rstrip() for line in post.body.split("\n") if line.strip() and not re.match(_FENCE, line)]
-    kept, room = [], _ENOUGH_CHARACTERS
-    for line in lines[:_ENOUGH_LINES]:
-        if room > 0:
-            kept.append(gist(line, max(room, _LEAST_OF_A_LINE)))
-            room -= len(line)
-    if room >= 0 and len(kept) == len(lines):
-        return tuple(kept)
-    asked = _what_is_asked(_outside_fences(post.body.split("\n")), 0)
-    is_shown = asked.strip(f"{_MORE} ") in " ".join(kept)
-    return (*kept, _MORE if is_shown else gist(asked, _ENOUGH_CHARACTERS // 2))

@@ -3,17 +3,15 @@
 from enum import Enum
 from typing import NamedTuple
 
-# Written by hand, these act on what stands above them.
-CLOSING = frozenset(("answer", "resolution", "release"))
-
+# The names of the sections.
 STATUS = "Status Updates"
 DECISIONS = "Decision Log"
 QUESTIONS = "Questions"
 BLOCKERS = "Blockers"
 CLAIMS = "Claims"
-# It appears with the first task. Only this very heading counts, since people have long used the word for their own.
+# This section appears with the first task. Only this exact heading counts, since people use the word for their own.
 TASKS = "Tasks"
-# It appears with the first adopted post.
+# This section appears with the first adopted post.
 HISTORY = "History"
 USUAL_SECTIONS = (STATUS, DECISIONS, QUESTIONS, BLOCKERS, CLAIMS)
 # The sections that hold posts, in the order in which they stand.
@@ -42,10 +40,10 @@ class Heard(Enum):
 
 
 class Kind(NamedTuple):
-    """One row of the table."""
+    """A kind of post: how it is written, where it stands and what it does."""
 
     name: str
-    # None for a kind that stands in the section of the post that it names.
+    # The section that it goes in. None for a kind that stands in the section of the post that it names.
     section: str | None
     # The words that open its body in the file.
     marker: str = ""
@@ -61,7 +59,7 @@ class Kind(NamedTuple):
     heard: Heard = Heard.BY_NOBODY_ELSE
     # Stands before it in Open Now.
     icon: str = "📍"
-    # On a terminal.
+    # Its colour on a terminal.
     colour: str = "dim"
     # Whether its marker is always followed by paths.
     has_paths: bool = False
@@ -69,7 +67,7 @@ class Kind(NamedTuple):
     moves_paths: bool = False
     # Whether it begins a run of typed messages, unless it joins one.
     begins_trace: bool = False
-    # Letting go and cleaning up must work however busy an agent has been.
+    # False for kinds that let go or clean up, which must work however busy an agent has been.
     is_rate_limited: bool = True
 
 
@@ -167,7 +165,7 @@ _TABLE = (
         handwritten=("task",),
         opens=Opens.WORK,
         closed_by=("result",),
-        # It is offered once it is ready, and who has it is in every list of tasks.
+        # No inbox needs it: a task is offered once it is ready, and every list of tasks says who has it.
         heard=Heard.BY_NOBODY_AT_ALL,
         icon="📋",
         colour="cyan",
@@ -191,7 +189,7 @@ _TABLE = (
 
 
 KINDS = {kind.name: kind for kind in _TABLE}
-
+_UNKNOWN = Kind("unknown", None)
 
 # Columns of the table by the kinds' names, for the loops that run over every post.
 HOME = {kind.name: kind.section for kind in _TABLE if kind.section}
@@ -200,13 +198,12 @@ BLOCKING = frozenset(kind.name for kind in _TABLE if kind.opens is Opens.BLOCKIN
 OPENING = frozenset(kind.name for kind in _TABLE if kind.opens)
 WITH_PATHS = frozenset(kind.name for kind in _TABLE if kind.has_paths)
 MOVING_PATHS = frozenset(kind.name for kind in _TABLE if kind.moves_paths)
-
-
-_UNKNOWN = Kind("unknown", None)
+# The kinds that, when handwritten, act on a post that stands above them.
+CLOSING = frozenset(("answer", "resolution", "release"))
 
 
 def kind_named(name: str) -> Kind:
-    """A board from a later release may have kinds that this one does not know. They are kept, and do nothing."""
+    """The kind of this name. An unknown one, as from a later release, does nothing, and its posts are kept."""
     return KINDS.get(name, _UNKNOWN)
 
 

@@ -1,4 +1,4 @@
-"""The words that open a sealed post's body and give its kind."""
+"""Reads and writes markers, the words that open a post's body and give its kind."""
 
 import re
 from typing import NamedTuple
@@ -35,7 +35,7 @@ _LIKE_A_KIND = 0.75
 
 
 class Marked(NamedTuple):
-    """What a text says about itself. `text` is what follows the marker and any paths."""
+    """What a text's marker says about it. `text` is what follows the marker and any paths."""
 
     kind: str
     text: str
@@ -45,7 +45,7 @@ class Marked(NamedTuple):
 
 
 def read_typed_marker(text: str) -> Marked:
-    """For a text that was given without a kind. One with no marker is a status."""
+    """Work out the kind of a text that was given without one, from its marker. With no marker it is a status."""
     if match := re.match(_TYPED_MARKER, text):
         kind, rest = _KEY_OF_TYPED_WORD[match["word"].lower()], text[match.end() :].lstrip()
         if not KINDS[kind].has_paths:

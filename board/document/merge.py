@@ -28,7 +28,7 @@ def merge(
     dropped: tuple[Container[str], Container[str]] = ((), ()),
     archives: Sequence[Document] = (),
 ) -> Document:
-    """`base` with what only `other` has added at the ends of its sections. With nothing to add, it is unchanged.
+    """Merge `other` into `base`, adding what is new at the ends of its sections. With nothing new, it is unchanged.
 
     A handwritten reply is the exception: it stays below the post that it stood below.
     The common `ancestor` tells mended handwritten text from new text. `dropped` has the ids to leave out of each.
@@ -43,6 +43,40 @@ def merge(
     )
     merged = Document(merging.result())
     return _adopt_orphans(merged, archives) if archives else merged
+
+
+def resolve_conflicts(document: Document) -> Document:
+    """Resolve git's conflicts in the document, keeping the posts of both sides."""
+    if not document.conflicts:
+        return document
+    ours, theirs = sides_of_conflict(document)
+    editor = Editor(merge(ours, theirs))
+    editor.set_format_comment(document.format_comment)
+    return Document(editor.result())
+
+
+def sides_of_conflict(document: Document) -> tuple[Document, Document]:
+    """The two files that git was merging. Lines that they had in common go to both."""
+    ours: list[str] = []
+    theirs: list[str] = []
+    lone_lines = _lone_lines(document)
+    conflict_lines = set(document.conflicts) - lone_lines
+    receivers = [ours, theirs]
+    for number, line in enumerate(document.lines, 1):
+        if number not in conflict_lines:
+            # With a space before it, a line renders the same and no longer looks like git's.
+            indent = " " if number in lone_lines else ""
+            for side in receivers:
+                side.append(indent + line + document.newline)
+        elif line.startswith(CONFLICT_OURS):
+            receivers = [ours]
+        elif line.startswith(CONFLICT_ANCESTOR):
+            receivers = []
+        elif line.startswith(CONFLICT_THEIRS):
+            receivers = [theirs]
+        else:
+            receivers = [ours, theirs]
+    return Document("".join(ours).encode()), Document("".join(theirs).encode())
 
 
 def wording(text: str) -> list[str]:
@@ -154,7 +188,10 @@ class _Merge:
         return not self._base.is_intact(ours) and self._other.is_intact(theirs)
 
     def _add_handwritten(self, theirs: Post, ours: Post | None, section: str) -> None:
-        """Its id depends on what stands above it, so it is matched by its wording first, and only then by its id."""
+        """Merge in one of their handwritten posts.
+
+        Its id depends on what stands above it, so it is matched by its wording first, and only then by its id.
+        """
         their_text = _wording_of(self._other, theirs)
         if self._unmatched[their_text] > 0:
             self._unmatched[their_text] -= 1
@@ -203,7 +240,7 @@ class _Merge:
         return f"\n{text}\n" not in self._base_wording and text not in self._old_chunks
 
     def _add_chunk(self, chunk: Span, section: str, post_above: Post | None) -> None:
-        """A remark on a sealed post that we have stays under it. Any other chunk goes at the end of its section."""
+        """Add their chunk: under our copy of the sealed post that it remarks on, or else at the end of its section."""
         lines = self._other.lines_of(chunk)
         ours = self._base.by_id.get(post_above.id) if post_above else None
         if ours and ours.sealed and ours.id not in self._dropped:
@@ -216,7 +253,7 @@ class _Merge:
         self._ends_in_handwritten[section] = False
 
     def _remove_replaced_chunks(self, sections_with_new_chunks: Collection[str]) -> None:
-        """Text that the other side changed gives way to its new wording. Text that it merely lacks stays.
+        """Remove our chunks that the other side has reworded. Those that it merely lacks stay.
 
         A stray fence or HTML tag is the exception: it hides the board, and must be removable from any clone.
         """
@@ -242,12 +279,12 @@ def _wording_of(document: Document, span: Post | Span) -> str:
 
 
 def _section_index(document: Document, span: Post | Span) -> int:
-    """That of the last section whose heading is above the span."""
+    """The index of the section that the span stands in."""
     return bisect_left(document.sections, span.line, key=lambda section: section.line) - 1
 
 
 def _chunks(document: Document) -> list[Span]:
-    """The title is left out, because a merged board keeps that of the base."""
+    """The document's chunks. The title is left out, because a merged board keeps that of the base."""
     return spans(line for line in document.loose if not _is_title_line(document, line))
 
 
@@ -260,7 +297,7 @@ def _chunk_wordings(document: Document) -> set[str]:
 
 
 def _adopt_orphans(document: Document, archives: Sequence[Document]) -> Document:
-    """A post that arrives after its parent was archived gets the carried tag, which lets it lack its parent."""
+    """Add the carried tag to posts that arrive after their parent was archived. It lets them lack their parent."""
     only_archived: set[str] = set()
     for archive in archives:
         only_archived |= _all_link_names(archive)
@@ -281,44 +318,6 @@ def _all_link_names(document: Document) -> set[str]:
     return {name for post in document.posts for name in link_names(post)}
 
 
-def _parsed_if_changed(document: Document, data: bytes) -> Document:
-    return document if data == document.data else Document(data)
-
-
-def resolve_conflicts(document: Document) -> Document:
-    """Keep the posts of both sides."""
-    if not document.conflicts:
-        return document
-    ours, theirs = sides_of_conflict(document)
-    editor = Editor(merge(ours, theirs))
-    editor.set_format_comment(document.format_comment)
-    return Document(editor.result())
-
-
-def sides_of_conflict(document: Document) -> tuple[Document, Document]:
-    """The two files that git was merging. Lines that they had in common go to both."""
-    ours: list[str] = []
-    theirs: list[str] = []
-    lone_lines = _lone_lines(document)
-    conflict_lines = set(document.conflicts) - lone_lines
-    receivers = [ours, theirs]
-    for number, line in enumerate(document.lines, 1):
-        if number not in conflict_lines:
-            # With a space before it, a line renders the same and no longer looks like git's.
-            indent = " " if number in lone_lines else ""
-            for side in receivers:
-                side.append(indent + line + document.newline)
-        elif line.startswith(CONFLICT_OURS):
-            receivers = [ours]
-        elif line.startswith(CONFLICT_ANCESTOR):
-            receivers = []
-        elif line.startswith(CONFLICT_THEIRS):
-            receivers = [theirs]
-        else:
-            receivers = [ours, theirs]
-    return Document("".join(ours).encode()), Document("".join(theirs).encode())
-
-
 def _lone_lines(document: Document) -> set[int]:
     """The lines that look like git's and belong to no whole conflict. Someone may have written them."""
     lone = set(document.conflicts)
@@ -335,3 +334,7 @@ def _lone_lines(document: Document) -> set[int]:
             since_opening = []
     # One without words is no loss, and a bare `=======` would turn the line above it into a heading.
     return {number for number in lone if document.line_at(number)[len(CONFLICT_OURS) :].strip()}
+
+
+def _parsed_if_changed(document: Document, data: bytes) -> Document:
+    return document if data == document.data else Document(data)

@@ -11,7 +11,7 @@ from board.document.names import HUMAN, name_key
 
 FORMAT = 1
 MAX_BODY_BYTES = 64 * 1024
-# A file that is to become a body has room for Windows line ends and a BOM, which do not count.
+# The limit on a file that is to become a body. It leaves room for Windows line ends and a BOM, which do not count.
 MAX_BODY_FILE_BYTES = 2 * MAX_BODY_BYTES + 3
 MAX_BOARD_BYTES = 64 * 1024 * 1024
 
@@ -24,6 +24,7 @@ REDACTED = "(redacted)"
 NO_FIELDS: Mapping[str, str] = {}
 # A post to everyone has this field, and not `all` among its addressees, which are all names.
 TO_ALL: Mapping[str, str] = MappingProxyType({"for": "all"})
+# The field of a post that someone typed into the file, and to which the tool added a header.
 TYPED: Mapping[str, str] = MappingProxyType({"typed": ""})
 # These flags keep in the file what the setting `humans` says: that a post is by a person, or names one.
 BY_PERSON = "by_person"
@@ -52,12 +53,12 @@ class Item(NamedTuple):
     is_persons_question: bool = False
     # Of a question that needs a person: enough of its lines to answer it, if the gist is not all of it.
     in_full: tuple[str, ...] = ()
-    # Of a task.
+    # A task's paths and priority.
     paths: tuple[str, ...] = ()
     priority: int = 0
     # Who has taken it and not given it up. Only the item that comes with a post has this.
     owner: str = ""
-    # As in `Post`.
+    # The people who are to close it, as in `Post.people`.
     people: tuple[str, ...] = ()
 
     @property
@@ -102,7 +103,7 @@ class Post(NamedTuple):
     # The time in a handwritten or an adopted header, as it was written.
     written_time: str = ""
 
-    # What has become of the post, which only the whole board can say. See `state.standing`.
+    # What has become of the post, which only the whole board can say. See `state.outcomes`.
     is_closed: bool = False
     # The open item that this post is, or that this handoff passed on.
     item: Item | None = None
@@ -131,7 +132,7 @@ class Post(NamedTuple):
 
     @property
     def is_history(self) -> bool:
-        """Whether it was adopted from a hand-kept board. It then does nothing, and its author is not here."""
+        """Whether it was adopted from a hand-kept board. It then does nothing, and its author is no member."""
         return self.kind == "history"
 
     @property
@@ -159,7 +160,7 @@ class Post(NamedTuple):
         return self.until.timestamp() if self.until else None
 
     def at_depth(self, depth: int) -> "Post":
-        """Much faster than `_replace`, which counts when a board of handwritten posts is read."""
+        """A copy with another depth. Much faster than `_replace`, which counts on a board of handwritten posts."""
         values: list[Any] = list(self)
         values[_DEPTH] = depth
         return Post._make(values)
@@ -250,5 +251,5 @@ class Span(NamedTuple):
 
 
 def board_order(post: Post) -> tuple[int, bool, str, int]:
-    """Sort key. A handwritten post comes just before the sealed post that first recorded it."""
+    """The sort key for board order. A handwritten post comes just before the sealed post that first recorded it."""
     return (post.depth, post.sealed, post.id if post.sealed else "", post.line)

@@ -25,7 +25,7 @@ _LABEL = r"\w[\w./-]{0,63}"
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, or in space, `-` and `_`."""
+    """The form in which names are compared. It ignores case, and the difference between space, `-` and `_`."""
     folded = unicodedata.normalize("NFC", name).casefold()
     return " ".join(folded.replace("-", " ").replace("_", " ").split())
 
@@ -58,7 +58,7 @@ def is_name(name: str) -> bool:
 
 
 def addressees(names: Iterable[str]) -> tuple[str, ...]:
-    """Each name once. Words such as `all` name nobody in particular, so they are dropped."""
+    """The names as addressees, each once. Words such as `all` name nobody in particular, so they are dropped."""
     unique: dict[str, str] = {}
     for name in names:
         key = name_key(name)
@@ -72,7 +72,7 @@ def means_everyone(name: str) -> bool:
 
 
 def is_person(name: str, humans: Iterable[str]) -> bool:
-    """`humans` is the setting."""
+    """Whether the name is `human`, or is in the setting `humans`."""
     return name_key(name) in (HUMAN, *map(name_key, humans))
 
 

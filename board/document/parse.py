@@ -1,4 +1,4 @@
-"""A board's bytes as records. Nothing here fails on text, and nothing is thrown away."""
+"""Parses a board's bytes into records. Nothing here fails on text, and nothing is thrown away."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -17,7 +17,7 @@ from board.document.text import decode, newline_of
 class Pin(NamedTuple):
     """What sealed posts recorded of a handwritten one, in their `saw` fields."""
 
-    # That of the first sealed post to record it.
+    # The depth of the first sealed post to record it.
     depth: int
     # The ids of the posts that it was taken to act on, or None if that was not recorded.
     targets: tuple[str, ...] | None
@@ -83,7 +83,7 @@ class Document:
 
     @cached_property
     def pins(self) -> dict[str, Pin]:
-        """By the id of each handwritten post that a sealed one recorded. The first record of each fact stands."""
+        """The pin of each handwritten post that a sealed one recorded, by id. The first record of a fact stands."""
         pins: dict[str, Pin] = {}
         recorders = [post for post in self.posts if "saw" in post.fields]
         for post in sorted(recorders, key=board_order):
@@ -98,7 +98,7 @@ class Document:
 
     @cached_property
     def depth(self) -> int:
-        """The greatest that any post has been given."""
+        """The greatest depth that any post has been given."""
         return max({post.depth for post in self.posts} - {UNSEEN}, default=0)
 
     def in_order(self) -> list[Post]:
@@ -118,7 +118,7 @@ class Document:
         return is_intact(post.id, self.lines_of(post))
 
     def secrets(self) -> list[tuple[int, Secret]]:
-        """Each with its line, but for those that a post was allowed to hold."""
+        """The secrets in the file, each with its line, except those that a post was allowed to hold."""
         text, found = "\n".join(self.lines), []
         flagged = [self.text_of(post) for post in self.posts if ALLOWED in post.fields]
         allowed = {secret.text for each in flagged for secret in secrets_in(each)}
@@ -192,7 +192,10 @@ class Document:
             self.doubles.append(post)
 
     def _give_depths_to_handwritten_posts(self) -> None:
-        """A sealed post that saw a handwritten one also saw those above it in the same section. So go upwards."""
+        """Give each handwritten post the depth of the first sealed post that saw it.
+
+        A sealed post that saw one also saw those above it in the same section, so this goes upwards.
+        """
         pins = self.pins
         section = None
         depth = UNSEEN

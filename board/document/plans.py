@@ -1,4 +1,4 @@
-"""Tasks as people write them: a markdown list, or the first line of a handwritten post."""
+"""Reads tasks as people write them: in a markdown list, or on the first line of a handwritten post."""
 
 import re
 from collections.abc import Callable
@@ -24,12 +24,12 @@ _CLAUSE = rf"(?i)\s*[(\[](?:{_AFTER}(?P<after>[^()\[\]]*)|priority:?\s+(?P<prior
 # `after 2` at the end of a line or a clause, but not `after 3 seconds`.
 _AFTER_IN_PROSE = rf"(?i)\b{_AFTER}(?:tasks? |steps? )?#?\d+\s*(?:$|[,;.()]|and\b)"
 _BETWEEN_REFERENCES = r"(?i)[\s,&+;`#]+|\b(?:and|tasks?|steps?)\b"
-# With a slash, a wildcard or an extension, and without what a command or a call has.
+# A path has a slash, a wildcard or an extension, and none of the signs of a command or a call.
 _PATH = r"(?![-~])(?=.*(?:[/\\*]|\.[A-Za-z]))(?!.*://)[^\s()=<>|\"']+"
 
 
 class Planned(NamedTuple):
-    """`after` has the places of earlier entries of the plan, from 0, and `after_ids` has posts on the board."""
+    """One task of a plan. `after` has the places of earlier tasks, from 0, and `after_ids` has posts on the board."""
 
     line: int
     text: str
@@ -49,7 +49,7 @@ class _Entry(NamedTuple):
 
 
 def read_plan(text: str, exists: Callable[[str], bool]) -> list[Planned]:
-    """`exists` tells a file such as `Makefile` from a word in backticks."""
+    """The tasks in a markdown list. `exists` tells a file such as `Makefile` from a word in backticks."""
     entries = _entries(text)
     if not entries:
         raise InvalidInput("bad-plan", "The plan has no tasks. Write a list, as: 1. Write the parser `src/parse.py`")
@@ -148,7 +148,7 @@ def _paths_in(line: str, exists: Callable[[str], bool]) -> list[str]:
 
 
 def _code_masked(line: str) -> str:
-    """Of the same length, with no words in code spans."""
+    """The line with its code spans overwritten by backticks, so that it keeps its length."""
     for start, end, _ in code_spans(line):
         line = line[:start] + "`" * (end - start) + line[end:]
     return line

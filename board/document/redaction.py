@@ -1,4 +1,4 @@
-"""What is left of a redacted post."""
+"""Replaces redacted posts with tombstones, which keep a post's header and marker and lose its text."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -59,12 +59,12 @@ def is_tombstone(document: Document, post: Post) -> bool:
 
 
 def _without_formatting(lines: list[str]) -> list[str]:
-    """Without the escapes and blank lines that a formatter adds."""
+    """The lines without the escapes and blank lines that a formatter adds."""
     return [line.replace("\\", "").strip() for line in lines if line.strip(" >")]
 
 
 def how_to_remove(document: Document, line: int) -> str:
-    """What to do about a secret on this line."""
+    """Advice on how to remove a secret from this line."""
     post = document.post_at(line)
     return f"run: board redact {post.id} -m 'A secret.'" if post else "delete it there"
 
@@ -85,7 +85,7 @@ def named_by(posts: Iterable[Post]) -> set[str]:
 
 
 def fingerprint(post: Post) -> str:
-    """Tells a handwritten post from one in another file that has the same header, and so the same id."""
+    """A short hash of a handwritten post's words. It tells it from one in another file with its header and id."""
     return short_hash(re.sub(r"\W+", "", post.body))[:_FINGERPRINT_LENGTH]
 
 
@@ -106,6 +106,7 @@ def unredacted(document: Document, redacted: set[str]) -> list[Post]:
 
 
 def redact(document: Document, redacted: set[str]) -> bytes:
+    """The document's bytes with a tombstone for each redacted post. `redacted` is as `named_by` gives it."""
     posts = unredacted(document, redacted)
     if posts and (moved := _with_remarks_moved(document, posts)) != document.data:
         document = Document(moved)
@@ -124,7 +125,7 @@ def remove_text(document: Document, posts: list[Post]) -> bytes:
 
 
 def _quoting_lines(document: Document, ids_in_backticks: set[str]) -> Iterator[Span]:
-    """Also those that someone edited, and that a write has therefore moved out of the summary."""
+    """The summary's lines that quote these posts, also those that were edited and so moved out of it by a write."""
     summary = range(document.summary.line, document.summary.last_line) if document.summary else ()
     for line in (*summary, *document.loose) if ids_in_backticks else ():
         # A line of the summary is a bullet, an icon, an id and the rest.
@@ -135,7 +136,7 @@ def _quoting_lines(document: Document, ids_in_backticks: set[str]) -> Iterator[S
 
 
 def _with_remarks_moved(document: Document, posts: list[Post]) -> bytes:
-    """What someone wrote above or beside a tombstone is not the redacted text. It goes below."""
+    """Move what someone wrote above or beside a tombstone to below it, since that is not the redacted text."""
     editor, loose = Editor(document), set(document.loose)
     redactions = [post for post in document.posts if post.kind == "redaction"]
     for post in posts:

@@ -1,4 +1,4 @@
-"""One pass over a board's lines. Tests hold it equal to markdown-it-py on all that the tool writes.
+"""Scans a board's lines once. Tests check that it agrees with markdown-it-py on all that the tool writes.
 
 An `index` counts lines from 0, and a `line` from 1, as the records do. Each `_read_…` method takes the index at which
 something starts, and returns the index at which to go on. That is also the last line that it read.
@@ -87,7 +87,7 @@ class Scanner:
         self._end_section()
 
     def _read_structure(self, index: int, text: str) -> int:
-        """A line that starts with one of the `SIGNS`. Most are headers in one of the two usual forms."""
+        """Read a line that starts with one of the `SIGNS`. Most are headers in one of the two usual forms."""
         usual = USUAL_HEADER.fullmatch(text) if text[-1] == "*" else None
         if usual:
             author, written_time = usual.groups()
@@ -98,7 +98,7 @@ class Scanner:
         return self._read_unusual_line(index)
 
     def _read_unusual_line(self, index: int) -> int:
-        """The order matters, since one line may look like several things."""
+        """Read a line that is no usual header. The tests' order matters, since a line may look like several things."""
         text = self._lines[index]
         stripped = text.strip()
         if not stripped:
@@ -129,7 +129,7 @@ class Scanner:
         return self._read_text(index, end=index + 1)
 
     def _read_text(self, index: int, end: int) -> int:
-        """Text belongs to the open handwritten post, and without one it is loose."""
+        """Read plain text. It belongs to the open handwritten post, and without one it is loose."""
         # A post that someone wrote into the summary ends where the tool's lines go on.
         if self._section_name == SUMMARY and self._open_header and re.match(_SUMMARY_LINE, self._lines[index]):
             self._close_post()
@@ -139,7 +139,7 @@ class Scanner:
         return end
 
     def _read_tool_comment(self, index: int) -> int:
-        """The format comment, or the comment that ends the summary."""
+        """Read the format comment, or the comment that ends the summary."""
         self._close_post()
         line = index + 1
         self._last_text_line = line
@@ -190,7 +190,10 @@ class Scanner:
         return None
 
     def _read_wrapped_sealed(self, index: int, header_index: int, header: re.Match[str]) -> int:
-        """Also joins the header in `lines`. Blank lines after the post keep all later lines at their numbers."""
+        """Read a sealed post whose header is wrapped, and join that header in `lines`.
+
+        Blank lines after the post keep all later lines at their numbers.
+        """
         lines = self._lines
         lines[header_index] = header[0]
         end = self._read_sealed(header_index, header)
@@ -215,7 +218,7 @@ class Scanner:
         return header if self._starts_a_post(header, index) else None
 
     def _starts_a_post(self, header: Header, index: int) -> bool:
-        """A bold line without a time is as likely a subheading, so it needs more evidence."""
+        """Whether an uncertain header starts a post. A bold line without a time is as likely a subheading."""
         below = self._lines[index + 1].strip() if index + 1 < len(self._lines) else ""
         if find_marker(below):
             return True
@@ -283,7 +286,7 @@ class Scanner:
         return self.section_level > 0 and level > max(USUAL_SECTION_LEVEL, self.section_level)
 
     def _section_of_unusual_heading(self, index: int) -> str | None:
-        """A section's name in bold or in a subheading starts that section only if a handwritten header comes next."""
+        """The section that a name in bold or in a subheading starts. None unless a handwritten header comes next."""
         text = self._lines[index].strip()
         if not text.startswith(("*", "#")) or len(text) > _MAX_UNUSUAL_HEADING_LENGTH or re.search(r"\d", text):
             return None

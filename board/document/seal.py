@@ -1,4 +1,4 @@
-"""Ids, which are also seals, and the chain that links them."""
+"""Posts' ids, each a hash that seals its post's text, and the links that chain each post to its parents."""
 
 import re
 import unicodedata
@@ -20,6 +20,10 @@ _TEN_BITS = 0b11111_11111
 _ID_BYTES = 5
 # A parent one step up the chain is named by this much of its id, to keep headers short.
 _SHORT_LINK = 4
+
+
+def is_id(word: str) -> bool:
+    return re.fullmatch(ID, word) is not None
 
 
 def short_hash(text: str) -> str:
@@ -61,7 +65,7 @@ def sealed_length(post_id: str, header: str, body: Sequence[str]) -> int:
 
 
 def links_to(heads: Mapping[str, int], depth: int) -> tuple[str, ...]:
-    """How a post at `depth` names the heads (id to depth) that it comes after."""
+    """The links by which a post at `depth` names the heads (id to depth) that it comes after."""
     links = []
     for head, head_depth in heads.items():
         is_one_step_up = head_depth == depth - 1
@@ -115,7 +119,3 @@ def _as_id(digest: bytes) -> str:
         + _DIGIT_PAIRS[(bits >> 10) & _TEN_BITS]
         + _DIGIT_PAIRS[bits & _TEN_BITS]
     )
-
-
-def is_id(word: str) -> bool:
-    return re.fullmatch(ID, word) is not None

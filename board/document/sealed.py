@@ -1,4 +1,4 @@
-"""Posts as the tool writes them."""
+"""Writes and reads sealed posts, the form in which the tool itself posts."""
 
 import re
 
@@ -77,7 +77,7 @@ def _hidden_parts(draft: Post, body_lines: list[str], body_flags: list[str]) -> 
 
 
 def _hidden_fields(draft: Post, body_lines: list[str]) -> dict[str, str]:
-    """The draft's own, and those without which the body would be read back wrongly."""
+    """The fields for the header's comment: the draft's own, and those needed to read the body back rightly."""
     fields = {name: value for name, value in draft.fields.items() if name not in _VISIBLE_FIELDS}
     if draft.paths and draft.kind not in WITH_PATHS:
         fields["paths"] = ""
@@ -89,7 +89,7 @@ def _hidden_fields(draft: Post, body_lines: list[str]) -> dict[str, str]:
 
 
 def _escape(value: str) -> str:
-    """Percent-encoded, and without `--`, which a comment may not hold."""
+    """The value percent-encoded, and without `--`, which a comment may not hold."""
     from urllib.parse import quote
 
     return quote(value, safe=",:+/").replace("--", "-%2D")
@@ -147,7 +147,7 @@ def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: i
 
 
 def _read_visible(visible: str) -> dict[str, str]:
-    """``to Ben · topic `fares` `` gives `{"to": "Ben", "topic": "fares"}`."""
+    """Parse the fields that a header shows: ``to Ben · topic `fares` `` gives `{"to": "Ben", "topic": "fares"}`."""
     fields = {}
     for part in visible.split(" · "):
         name, _, value = part.partition(" ")
@@ -156,7 +156,7 @@ def _read_visible(visible: str) -> dict[str, str]:
 
 
 def _read_hidden(hidden: str) -> dict[str, str]:
-    """`key=x1 +fenced` gives `{"key": "x1", "fenced": ""}`."""
+    """Parse the fields in a header's comment: `key=x1 +fenced` gives `{"key": "x1", "fenced": ""}`."""
     from urllib.parse import unquote
 
     fields = {}

@@ -15,7 +15,7 @@ _BASE64 = "[A-Za-z0-9+/]"
 _PLAIN = "[A-Za-z0-9]"
 _WORD = "[A-Za-z0-9_-]"
 _ASSIGNED = r"[\"' ]{0,3}[=:][\"' ]{0,3}"
-# What each is called, how it can begin, and the pattern of the rest.
+# For each shape of secret: what it is called, how it can begin, and the pattern of the rest.
 _SHAPES = (
     ("a private key", ("-----BEGIN ",), rf"[A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----{_UP_TO_KEY}{_BASE64}{{16,}}"),
     ("a private key", ("Private-Lines: ",), rf"\d+{_UP_TO_KEY}{_BASE64}{{32,}}"),
@@ -47,7 +47,7 @@ _PLACEHOLDER = (
 
 
 class Secret(NamedTuple):
-    """`name` says what it looks like, and `start` where in the text it stands."""
+    """Text that looks like a secret. `name` says what it looks like, and `start` where in the text it stands."""
 
     name: str
     start: int
@@ -55,7 +55,7 @@ class Secret(NamedTuple):
 
 
 def secrets_in(text: str) -> list[Secret]:
-    """In the order of the text. Commit ids, hashes and placeholders are none."""
+    """The secrets in a text, in order. Commit ids, hashes and placeholders do not count."""
     return sorted(_found(text), key=lambda secret: secret.start) if len(text) >= _SHORTEST else []
 
 

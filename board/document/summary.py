@@ -1,4 +1,4 @@
-"""A summary that has lost its heading or its closing comment, and so would never be rewritten again."""
+"""Finds and mends a summary that has lost its heading or closing comment, and so would never be rewritten again."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,10 @@ def is_broken(document: Document) -> bool:
 
 
 def mend_summary(document: Document, tool_lines: Sequence[str]) -> Document:
-    """Put back what is missing. `tool_lines` are what the summary should say. Any other line counts as handwritten."""
+    """Put back the summary's heading or closing comment.
+
+    `tool_lines` are what the summary should say. Any other line counts as handwritten.
+    """
     first = _first_line(document)
     if first is None:
         return document

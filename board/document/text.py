@@ -1,4 +1,4 @@
-"""Bytes to lines, and text that is safe to show."""
+"""Helpers for text: decoding a file, making text safe to show, shortening it, and finding code spans."""
 
 import re
 
@@ -105,7 +105,7 @@ def gist(text: str, width: int) -> str:
 
 
 def code_span(text: str) -> str:
-    """The text in backticks: in more of them than it holds in a row."""
+    """The text as a code span, between more backticks than it holds in a row."""
     if "`" not in text:
         return f"`{text}`"
     ticks = "`" * (longest_run(text) + 1)
@@ -149,6 +149,6 @@ def _next_of_same_length(runs: list[re.Match[str]]) -> dict[int, re.Match[str]]:
 
 
 def has_address_before_backtick(text: str) -> bool:
-    """GitHub takes the backtick for part of the address, so what looks like a code span is none there."""
+    """Whether a web address runs into a backtick. GitHub takes that for part of the address, and sees no code span."""
     words = (word.lower().rpartition("`")[0] for word in text.split() if "`" in word)
     return "`" in text and any("://" in start or "www." in start for start in words)

@@ -1,4 +1,4 @@
-"""Times and durations, as the tool writes them and as people do."""
+"""Reads and writes times and durations, in the tool's form and in those that people use."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -53,14 +53,14 @@ _DAY_AND_HOUR = (
 
 
 def write_time(time: datetime) -> str:
-    """As `2026-03-02 10:04:00 +01:00`."""
+    """The time as `2026-03-02 10:04:00 +01:00`."""
     written = time.isoformat(" ", "seconds")
     offset_start = len("2026-03-02 10:04:00")
     return f"{written[:offset_start]} {written[offset_start:]}"
 
 
 def write_until(until: datetime, posted: datetime) -> str:
-    """In the zone of the post, and with a date only if that is not the post's."""
+    """A post's expiry as its header shows it: in the post's zone, and with a date only if that is not the post's."""
     until = until.astimezone(posted.tzinfo)
     return f"{until:%H:%M:%S}" if until.date() == posted.date() else f"{until:%Y-%m-%d %H:%M:%S}"
 
@@ -78,7 +78,7 @@ def read_until(text: str, posted: datetime | None) -> datetime | None:
 
 
 def read_time(text: str) -> tuple[datetime | None, str]:
-    """The time, or None and what is wrong with it. A time without a zone is UTC."""
+    """Parse a written time. Returns the time, or None and what is wrong with it. A time without a zone is UTC."""
     iso_text = text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-")
     try:
         time = datetime.fromisoformat(iso_text)
@@ -184,13 +184,13 @@ def read_since(since: str | float | timedelta | datetime, now: datetime) -> floa
 
 
 def _as_duration(words: str) -> str:
-    """`an hour ago` and `last hour` as `1 hour`, and `last 2 days` as `2 days`."""
+    """Reword a phrase as a duration: `an hour ago` and `last hour` as `1 hour`, and `last 2 days` as `2 days`."""
     words = re.sub(r"^(?:last|an?) (?=[a-z])", "1 ", words.removesuffix(" ago"))
     return words.removeprefix("last ")
 
 
 def _recent_time(words: str, now: datetime) -> datetime | None:
-    """The latest such day or time of day that is not to come, by the reader's own clock."""
+    """The latest past moment that words such as `friday` or `9:30` can mean, by the reader's own clock."""
     match = re.fullmatch(_DAY_AND_HOUR, words)
     if not words or not match:
         return None

@@ -19,7 +19,10 @@ class Title(NamedTuple):
 
 
 def unwrapped_title(document: Document) -> Title | None:
-    """A formatter may break it anywhere. With no blank line between them, it takes the two lines for one paragraph."""
+    """The title with its wrapping undone, or None if the board has none.
+
+    A formatter may break it anywhere. With no blank line between them, it takes the two lines for one paragraph.
+    """
     top = document.lines[: min(document.sections[0].last_line, _TITLE_LINES)]
     start = next((index for index, line in enumerate(top) if line.startswith(_PROJECT)), None)
     if start is None:

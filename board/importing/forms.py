@@ -1,4 +1,4 @@
-"""Work requests and responses, read as agents write them."""
+"""Reads the markdown forms in which agents write work requests and responses, and the deadlines in them."""
 
 import re
 from datetime import datetime, time, timedelta
@@ -30,7 +30,7 @@ _HTML_COMMENT = r"(?s)<!--.{0,500}?-->"
 _LABELLED_LINE = r"\|?(?P<label>[^:|]{1,40})[:|](?P<value>.*)"
 # `**Summary:** Add the fares.`
 _BOLD_HEADING = r"\*\*(?P<title>[^*]{1,60})\*\*:?(?P<rest>.*)"
-# Deeper than any real heading.
+# The level of a bold heading: deeper than any real one.
 _BOLD_LEVEL = 7
 # `1.`, `2)` or `### Step 3:` at the start of a line.
 _NUMBERED_STEP = r"(?mi)^[ \t#*]{0,9}(?:step )?\d+[.):]"
@@ -42,8 +42,9 @@ _ID_LENGTH = 8
 # These bound the cost of a very long form.
 _MAX_HEADINGS = 200
 MAX_PHRASE_LENGTH = 400
-
 _MAX_TIMELINE_LENGTH = 1000
+
+# The patterns below read a deadline.
 _DEADLINE_WORD = r"\b(?:due|deadline|by|before|until|needed|completion|eta)\b"
 
 _MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -65,9 +66,9 @@ _END_OF_DAY = time(23, 59)
 
 class _Heading(NamedTuple):
     level: int
-    # As `words_of` gives it.
+    # Its text, as `words_of` gives it.
     title: str
-    # Of its line, counted from 0.
+    # The index of its line, counted from 0.
     line_index: int
     # The text that follows a bold heading on its line.
     rest: str = ""
@@ -220,7 +221,7 @@ def words_of(text: str) -> str:
 
 
 def read_due(timeline: str, now: datetime) -> datetime | None:
-    """The first time that follows a word such as `due` or `by`. Without one the latest time, and without any None."""
+    """The deadline in a timeline: the first time after a word such as `due` or `by`, or else the latest, or None."""
     text = re.sub(r"[*_`]", "", timeline[:_MAX_TIMELINE_LENGTH])
     for word in re.finditer(_DEADLINE_WORD, text, re.IGNORECASE):
         rest_of_line, _, _ = text[word.start() :].partition("\n")

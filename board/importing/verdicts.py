@@ -1,4 +1,4 @@
-"""A response's verdict, read and never guessed. Taking a failure for a pass is the one mistake that must not happen."""
+"""Reads a response's verdict, and never guesses: a failure must not be taken for a pass."""
 
 import re
 
@@ -8,7 +8,7 @@ from board.importing.forms import MAX_PHRASE_LENGTH, Form, words_of
 PASSING = "ALL PASSING"
 ISSUES = "ISSUES FOUND"
 HELP = "NEED HELP"
-VERDICTS = (PASSING, ISSUES, HELP)
+_VERDICTS = (PASSING, ISSUES, HELP)
 _MAX_QUOTED_LENGTH = 120
 
 # The label of a verdict on the whole work, such as `Overall Status`, and of any verdict, such as `Unit test result`.
@@ -58,7 +58,7 @@ _CAVEAT = (
 
 
 def verdict_of(response: Form) -> str:
-    """Raises `InvalidInput` if the response gives none, or its lines disagree."""
+    """The response's verdict. Raises `InvalidInput` if the response gives none, or its lines disagree."""
     overall = [_statement_in(value) for value in response.fields(_OVERALL_LABEL)]
     others = [_statement_in(value) for value in response.fields(_ANY_LABEL)]
     statements = overall or others
@@ -93,7 +93,7 @@ def _classify(statement: str) -> str | None:
     words = _telling_words(statement)
     first_clause = re.split(_END_OF_CLAUSE, statement.strip(" -*_"))[0]
     opening_words = _telling_words(first_clause)
-    named = [verdict for verdict in VERDICTS if verdict.lower() in words]
+    named = [verdict for verdict in _VERDICTS if verdict.lower() in words]
     if opening_words.upper() in (ISSUES, HELP) and len(named) == 1:
         return named[0]
     # `10 passed, 2 failed` opens like a pass.
@@ -112,7 +112,7 @@ def _classify(statement: str) -> str | None:
 
 
 def _speaks_of_passing(words: str) -> bool:
-    """Other than to deny it, or to count the passes."""
+    """Whether the words mention passing, other than to deny it or to count the passes."""
     if re.search(_COUNT_OF_PASSES, words):
         return False
     without_denials = re.sub(_NOT_PASSING, "", words)
@@ -137,7 +137,7 @@ def _telling_words(statement: str) -> str:
 
 
 def _statement_in(value: str) -> str:
-    """Of a list of boxes the ticked ones, and otherwise the first paragraph."""
+    """The part of a field that states the verdict: the ticked ones of a list of boxes, or else the first paragraph."""
     ticked = re.findall(_TICKED_BOX, value)
     if ticked or "[ ]" in value:
         return " / ".join(ticked)
@@ -151,4 +151,4 @@ def _unclear(statement: str) -> InvalidInput:
         problem = f'The verdict "{quoted}" is unclear'
     else:
         problem = "The response has no verdict"
-    return InvalidInput("unclear-verdict", f"{problem}. It must be one of {', '.join(VERDICTS)}; or add --verdict.")
+    return InvalidInput("unclear-verdict", f"{problem}. It must be one of {', '.join(_VERDICTS)}; or add --verdict.")

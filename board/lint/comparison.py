@@ -27,12 +27,6 @@ class Reworded(NamedTuple):
     current: Post | None
 
 
-def keeps_wording(original: str, current: str) -> bool:
-    """Whether a post still says what it said. Lines added at its end are a remark, and do not count."""
-    original_wording = wording(original)
-    return wording(current)[: len(original_wording)] == original_wording
-
-
 def reworded_posts(subject: Subject) -> list[Reworded]:
     """The earlier posts that neither the file nor its siblings have word for word."""
     if not subject.earlier:
@@ -48,6 +42,24 @@ def reworded_posts(subject: Subject) -> list[Reworded]:
             continue
         found.append(Reworded(old, subject.document.by_id.get(old.post.id)))
     return found
+
+
+def keeps_wording(original: str, current: str) -> bool:
+    """Whether a post still says what it said. Lines added at its end are a remark, and do not count."""
+    original_wording = wording(original)
+    return wording(current)[: len(original_wording)] == original_wording
+
+
+@lru_cache(maxsize=64)
+def is_reformatted(original: str, current: str) -> bool:
+    """Whether the two render alike, as they stand or once mdformat has evened out their wrapping."""
+    if max(len(original), len(current)) > _MAX_COMPARED:
+        return False
+    original = _without_carried_tag(original) + "\n"
+    current = _without_carried_tag(current) + "\n"
+    if _rendered(original) == _rendered(current):
+        return True
+    return _rendered(_unwrapped(original)) == _rendered(_unwrapped(current))
 
 
 def _handwritten_wordings(documents: list[Document]) -> set[tuple[str, ...]]:
@@ -71,24 +83,12 @@ def _is_kept_in(document: Document, old: Known, *, may_be_reformatted: bool) -> 
     return keeps_wording(old.text, text) or (may_be_reformatted and is_reformatted(old.text, text))
 
 
-@lru_cache(maxsize=64)
-def is_reformatted(original: str, current: str) -> bool:
-    """Whether the two render alike, as they stand or once mdformat has evened out their wrapping."""
-    if max(len(original), len(current)) > _MAX_COMPARED:
-        return False
-    original = _without_carried_tag(original) + "\n"
-    current = _without_carried_tag(current) + "\n"
-    if _rendered(original) == _rendered(current):
-        return True
-    return _rendered(_unwrapped(original)) == _rendered(_unwrapped(current))
-
-
 def _without_carried_tag(text: str) -> str:
     return re.sub(CARRIED, "", text, count=1)
 
 
 def _unwrapped(text: str) -> str:
-    """With each paragraph on one line."""
+    """The text with each paragraph on one line."""
     import mdformat
 
     return mdformat.text(text, options={"wrap": "no"})

@@ -17,7 +17,10 @@ class Finding(NamedTuple):
 
 
 class LintReport(NamedTuple):
-    """`ok` is false if there is an error, or in strict mode any finding. `fixed` names the files mended."""
+    """The result of a run of lint.
+
+    `ok` is false if there is an error, or in strict mode any finding. `fixed` names the files mended.
+    """
 
     findings: list[Finding]
     files: list[str]

@@ -59,7 +59,7 @@ def put_back(document: Document, lost: Iterable[Known]) -> Document:
 
 
 def _section_to_add_to(old: Known) -> str:
-    """For a lost post whose section has gone too. Only a standard section is made again."""
+    """The section for a lost post whose own section has gone too. Only a standard section is made again."""
     if old.heading in SECTIONS:
         return old.heading
     return HOME.get(old.post.kind, STATUS)

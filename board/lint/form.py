@@ -13,7 +13,7 @@ from board.document.times import read_time
 from board.lint.model import REQUIRED_SECTIONS, Problems, Subject, rule
 from board.lint.samples import FIRST, ONE_POST, handwritten
 
-MAX_CODE_LINES = 20
+_MAX_CODE_LINES = 20
 # In seconds, how far ahead another machine's clock may be.
 _CLOCK_DRIFT = 300
 _QUOTE_WIDTH = 40
@@ -24,7 +24,7 @@ _MIN_NON_LATIN_LETTERS = 4
 _LABELLED_LINE = r"\*\*[^*]{1,40}(?::\*\*|\*\*:)"
 _PLACEHOLDER = r"\{\{[A-Z][^{}]{0,80}\}\}"
 _DONE = handwritten("Status Updates", "Ana: Done.")
-_LONG_CODE = "\n".join(f"total += {number}" for number in range(MAX_CODE_LINES + 1))
+_LONG_CODE = "\n".join(f"total += {number}" for number in range(_MAX_CODE_LINES + 1))
 
 
 @rule(
@@ -91,7 +91,7 @@ def loose_text(subject: Subject) -> Problems:
 
 
 def _loose_lines_except_title(document: Document) -> list[int]:
-    """Above the first section, the title and its labelled lines belong to no post and are as they should be."""
+    """The loose lines, less the title and the labelled lines above the first section, which belong there."""
     top = document.sections[0]
     title = re.compile(f"{TITLE_LINE}|{_LABELLED_LINE}")
     return [line for line in document.loose if line > top.last_line or not title.match(document.lines[line - 1])]
@@ -157,7 +157,7 @@ def unmarked_blocker(subject: Subject) -> Problems:
 
 @rule(
     severity="warning",
-    reason=f"Every reader pays for every line. Code of more than {MAX_CODE_LINES} lines belongs in a commit.",
+    reason=f"Every reader pays for every line. Code of more than {_MAX_CODE_LINES} lines belongs in a commit.",
     remedy="commit it, and post the path or the commit",
     passes=handwritten("Status Updates", "Ana: The new totals are in `src/cart.py`, commit 4e1f0aa."),
     fails=handwritten("Status Updates", f"Ana: ```python\n{_LONG_CODE}\n```"),
@@ -165,14 +165,14 @@ def unmarked_blocker(subject: Subject) -> Problems:
 def long_code(subject: Subject) -> Problems:
     for post in subject.document.posts:
         # Most posts are too short to need a closer look.
-        if post.body.count("\n") >= MAX_CODE_LINES:
+        if post.body.count("\n") >= _MAX_CODE_LINES:
             code_lines = _count_code_lines(post.body)
-            if code_lines > MAX_CODE_LINES:
+            if code_lines > _MAX_CODE_LINES:
                 yield post.line, f"this post holds {code_lines} lines of code"
 
 
 def _count_code_lines(body: str) -> int:
-    """The lines that are fenced or indented."""
+    """The number of lines that are fenced or indented."""
     count = 0
     in_fence = False
     for line in body.split("\n"):
@@ -223,7 +223,10 @@ def placeholder(subject: Subject) -> Problems:
 
 
 def _lines_a_template_may_fill(document: Document) -> list[int]:
-    """Further down in a post, `{{NAME}}` is more likely the author's own, as in a piece of code."""
+    """The lines to search for placeholders: loose text, headers, and the first line of each handwritten post.
+
+    Further down in a post, `{{NAME}}` is more likely the author's own, as in a piece of code.
+    """
     lines = [span.line for span in document.placeholders]
     lines += document.loose
     for post in document.posts:

@@ -1,4 +1,4 @@
-"""The rule for a board in another layout, and the findings that it stands in for."""
+"""The rule for a board in another layout, and the lines on which it replaces the other rules' findings."""
 
 from board.importing.handkept.reading import SOURCE
 from board.lint.model import Problems, Subject, rule

@@ -79,7 +79,7 @@ class Subject:
 
     @cached_property
     def handkept(self) -> Reading | None:
-        """None unless the file has headers in a form that only `adopt` reads."""
+        """The file read as a hand-kept board. None unless it has headers in a form that only `adopt` reads."""
         return unread_part(self.document)
 
     @cached_property
@@ -97,7 +97,7 @@ class Subject:
 
     @cached_property
     def as_of(self) -> float:
-        """An archive is judged at the time of its newest post, so that its findings never change."""
+        """The time at which the file is judged: for an archive its newest post's, so that findings never change."""
         newest = self.replay.state.newest
         if self.is_archive and newest:
             timestamp, _ = newest

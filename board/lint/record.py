@@ -1,4 +1,4 @@
-"""Rules about damage to the record: posts that were changed, doubled or lost."""
+"""Rules about damage to the record: bad bytes, secrets, conflicts, and posts that were changed, doubled or lost."""
 
 from board.document.model import REDACTED
 from board.document.parse import Document

@@ -47,7 +47,7 @@ def unclosed_block(subject: Subject) -> Problems:
 
 
 def _blocks_left_open(document: Document) -> Problems:
-    """Looks only at handwritten text, since the tool leaves no block open."""
+    """The fences and HTML blocks that never close. Looks only at handwritten text, since the tool leaves none open."""
     posts = [Span(post.line, post.last_line) for post in document.posts if not post.sealed]
     for span in (*posts, *document.placeholders, *_loose_runs(document)):
         lines = document.lines_of(span)

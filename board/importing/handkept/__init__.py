@@ -1,1 +1,1 @@
-"""Boards that people keep by hand, each in a layout of its own."""
+"""Reads boards that people keep by hand, each in a layout of its own."""

@@ -1,4 +1,4 @@
-"""Which phrase of a header is its author. One header cannot say, but many of a kind can: names come again."""
+"""Decides which phrase of a header is its author. One header cannot say, but many of a kind can: names come again."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ def names_beyond_doubt(lines: Sequence[Line], text: str) -> set[str]:
 
 
 def choose_authors(lines: Sequence[Line], known: Collection[str]) -> Choice:
-    """For headers of one kind."""
+    """Choose the author of each of these headers, which are all of one kind."""
     best: tuple[tuple[bool, ...], list[Who | None]] = ((), [None] * len(lines))
     for place in _PLACES:
         whos = [_at(place, line) for line in lines]
@@ -52,7 +52,7 @@ def choose_authors(lines: Sequence[Line], known: Collection[str]) -> Choice:
 
 
 def author_among(line: Line, names: Collection[str]) -> Who | None:
-    """For a header of no usual kind: the first of its phrases that is one of these names."""
+    """The first of the line's phrases that is one of these names. This serves for a header of no usual kind."""
     for place in _PLACES[:3]:
         who = _at(place, line)
         if who and name_key(who.name) in names:
@@ -84,7 +84,7 @@ def _is_tag(line: Line, who: Who) -> bool:
 
 
 def _rank(place: str, whos: Sequence[Who | None], lines: Sequence[Line], known: Collection[str]) -> tuple[bool, ...]:
-    """Empty if the phrases in this place are not authors. A better place ranks higher."""
+    """How likely the phrases in this place are to be the authors. Higher is likelier, and empty means they are not."""
     found = [who for who in whos if who]
     if len(found) < 0.6 * len(whos):
         return ()
@@ -112,7 +112,10 @@ def _rank(place: str, whos: Sequence[Who | None], lines: Sequence[Line], known: 
 
 
 def _checked(who: Who | None, line: Line, usual: Collection[str], known: Collection[str], count: int) -> Who | None:
-    """A header may have its parts in another order than its neighbours, or lack the author that they have."""
+    """The header's author, corrected if the usual place gave the wrong phrase.
+
+    A header may have its parts in another order than its neighbours, or lack the author that they have.
+    """
     if who and (who.is_plain or name_key(who.name) in usual):
         return who
     if labelled := next((each for each in line.parts.phrases if each.name and each.is_labelled), None):

@@ -25,7 +25,7 @@ _SAYS_NEWEST_FIRST = (
     r"(?i)\b(?:new(?:est)?|latest|most recent)\b[\w ]{0,24} (?:first|(?:at|on|to) (?:the )?top)\b|"
     r"reverse[ -]chronological|\bprepend"
 )
-# For dates without one. It is a leap year, so that each of them exists.
+# The year for dates without one. It is a leap year, so that each of them exists.
 _SOME_YEAR = 2000
 
 
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     line: int
     last_line: int
     author: str
-    # As far as it is known: `2026-03-02 10:04 -05:00`, `2026-03-02`, `10:04` or nothing.
+    # Its time, as far as that is known: `2026-03-02 10:04 -05:00`, `2026-03-02`, `10:04` or nothing.
     written_time: str
     to: tuple[str, ...]
     # The subject, if there is one, and then the text.
@@ -43,18 +43,18 @@ class Entry(NamedTuple):
     number: str
     # What else the header says, such as a role in brackets.
     asides: tuple[str, ...]
-    # The same for the same words, wherever in whichever file they stand.
+    # A hash that is the same for the same words, wherever in whichever file they stand.
     key: str
 
 
 def entries_of(lines: list[str], pattern: Pattern, stops: Collection[int] = ()) -> list[Entry]:
-    """In the order of the file. No post goes on into a line whose index is among the `stops`."""
+    """The posts under the pattern's headers, in the file's order. None runs into a line whose index is in `stops`."""
     headers = pattern.headers
     day_first = is_day_first(line.moment for header in headers for line in (header.line, *header.above))
     are_brackets_subjects = _are_brackets_subjects(headers)
     copies: Counter[str] = Counter()
     entries = []
-    for header, end in zip(headers, ends_of(lines, pattern, stops), strict=True):
+    for header, end in zip(headers, _post_ends(lines, pattern, stops), strict=True):
         line, start = header.line, header.line.index_in_file
         words = " ".join(" ".join(lines[start:end]).split())
         copies[words] += 1
@@ -78,6 +78,53 @@ def entries_of(lines: list[str], pattern: Pattern, stops: Collection[int] = ()) 
     return entries
 
 
+def oldest_first(entries: list[Entry], introduction: str) -> list[Entry]:
+    """Sort the entries by age. `introduction` is the text above the first, which may say where new ones go."""
+    ranks = _ranks(entries)
+    steps = [later - earlier for earlier, later in pairwise(ranks) if later != earlier]
+    falling, rising = sum(step < 0 for step in steps), sum(step > 0 for step in steps)
+    is_newest_first = falling > rising if falling != rising else bool(re.search(_SAYS_NEWEST_FIRST, introduction))
+
+    pairs = groupby(zip(ranks, entries, strict=True), key=lambda pair: pair[0])
+    runs = [(rank, [entry for _, entry in run]) for rank, run in pairs]
+    for position, (rank, run) in enumerate(runs):
+        # Entries of one day go the way that their neighbours do.
+        falls = {before > rank for before, _ in runs[max(0, position - 1) : position]}
+        falls |= {rank > after for after, _ in runs[position + 1 : position + 2]}
+        if falls.pop() if len(falls) == 1 else is_newest_first:
+            run.reverse()
+    if is_newest_first:
+        runs.reverse()
+    return [entry for _, run in sorted(runs, key=lambda each: each[0]) for entry in run]
+
+
+def says_nothing(line: str) -> bool:
+    text = line.strip()
+    return not text.strip("=") or is_rule(text) or (text.startswith("<!--") and text.endswith("-->"))
+
+
+def _ranks(entries: list[Entry]) -> list[float]:
+    """A sort key for each entry: its time, or else its number. An entry with neither stays beside the one above it."""
+    years = [int(entry.written_time[:4]) for entry in entries if re.match(r"\d{4}-", entry.written_time)]
+    year = max(years, default=_SOME_YEAR)
+    times = [time_for_sorting(entry.written_time, year) for entry in entries]
+    known = [time.timestamp() if time else None for time in times]
+    # A date without a time of day is not midnight, so it stays beside the other entries of its day.
+    neighbours = list(pairwise(range(len(entries))))
+    for one, other in [*neighbours, *((later, earlier) for earlier, later in reversed(neighbours))]:
+        date = entries[other].written_time
+        if date and ":" not in date and entries[one].written_time.startswith(date):
+            known[other] = known[one]
+    if len(set(known)) < 2:
+        known = [float(digits[0]) if (digits := re.search(r"\d{1,9}", entry.number)) else None for entry in entries]
+    last = next((rank for rank in known if rank is not None), 0.0)
+    ranks = []
+    for rank in known:
+        last = last if rank is None else rank
+        ranks.append(last)
+    return ranks
+
+
 def _addressees(header: Header) -> tuple[str, ...]:
     line = header.line
     without_author = next((who.to for who in line.parts.phrases[:2] if who.to and not who.name), ())
@@ -86,7 +133,10 @@ def _addressees(header: Header) -> tuple[str, ...]:
 
 
 def _are_brackets_subjects(headers: list[Header]) -> bool:
-    """In `Wren (main)` the brackets hold a role, which comes again. In `Wren (Fares table)` they do not."""
+    """Whether the brackets after this file's authors hold subjects, as in `Wren (Fares table)`.
+
+    In `Wren (main)` they hold a role, which comes again.
+    """
     whos = [(header.who, header.line) for header in headers if header.who]
     alone = [who.aside.text for who, line in whos if who.aside and len(line.parts.phrases) == 1]
     has_words = any(len(text.split()) > 1 for text in alone)
@@ -139,7 +189,7 @@ def _bare(text: str) -> str:
     return text
 
 
-def ends_of(lines: list[str], pattern: Pattern, stops: Collection[int]) -> list[int]:
+def _post_ends(lines: list[str], pattern: Pattern, stops: Collection[int]) -> list[int]:
     """For each header, the index of the line after its post."""
     starts = [header.line.index_in_file for header in pattern.headers]
     are_ruled_off = sum(_follows_rule(lines, start) for start in starts) > len(starts) / 2
@@ -162,7 +212,10 @@ def ends_of(lines: list[str], pattern: Pattern, stops: Collection[int]) -> list[
 
 
 def _ends_post(other: Line, header: Header, has_posts_under_it: bool, is_inside: bool) -> bool:
-    """`is_inside` if it opens the text, or lacks the rule that sets this file's posts apart."""
+    """Whether the heading or template `other` ends the post under `header`.
+
+    `is_inside` is true if it opens the post's text, or lacks the rule that sets this file's posts apart.
+    """
     level = header.line.level
     if other.is_template and (other.markup, other.level) == (header.line.markup, level) and level:
         return True
@@ -189,7 +242,7 @@ def _has_no_text(lines: list[str], heading: Line, limits: list[int]) -> bool:
 
 
 def _above_footer(lines: list[str], header: Line, are_ruled_off: bool) -> int:
-    """New posts go above a footer, so it must not count as the text of the last."""
+    """The end of the last post: above the file's footer, if it has one, since new posts go above that."""
     start = max(header.index_in_file + 1, header.fields.end + 1)
     rule = next((index for index in reversed(range(start, len(lines))) if is_rule(lines[index])), None)
     if rule is None:
@@ -203,50 +256,3 @@ def _without_tail(lines: list[str], start: int, end: int) -> int:
     while end > start + 1 and says_nothing(lines[end - 1]):
         end -= 1
     return end
-
-
-def says_nothing(line: str) -> bool:
-    text = line.strip()
-    return not text.strip("=") or is_rule(text) or (text.startswith("<!--") and text.endswith("-->"))
-
-
-def oldest_first(entries: list[Entry], introduction: str) -> list[Entry]:
-    """`introduction` is the text above the first of them, which may say where new ones go."""
-    ranks = _ranks(entries)
-    steps = [later - earlier for earlier, later in pairwise(ranks) if later != earlier]
-    falling, rising = sum(step < 0 for step in steps), sum(step > 0 for step in steps)
-    is_newest_first = falling > rising if falling != rising else bool(re.search(_SAYS_NEWEST_FIRST, introduction))
-
-    pairs = groupby(zip(ranks, entries, strict=True), key=lambda pair: pair[0])
-    runs = [(rank, [entry for _, entry in run]) for rank, run in pairs]
-    for position, (rank, run) in enumerate(runs):
-        # Entries of one day go the way that their neighbours do.
-        falls = {before > rank for before, _ in runs[max(0, position - 1) : position]}
-        falls |= {rank > after for after, _ in runs[position + 1 : position + 2]}
-        if falls.pop() if len(falls) == 1 else is_newest_first:
-            run.reverse()
-    if is_newest_first:
-        runs.reverse()
-    return [entry for _, run in sorted(runs, key=lambda each: each[0]) for entry in run]
-
-
-def _ranks(entries: list[Entry]) -> list[float]:
-    """By time, or else by number. An entry with neither stays beside the one above it."""
-    years = [int(entry.written_time[:4]) for entry in entries if re.match(r"\d{4}-", entry.written_time)]
-    year = max(years, default=_SOME_YEAR)
-    times = [time_for_sorting(entry.written_time, year) for entry in entries]
-    known = [time.timestamp() if time else None for time in times]
-    # A date without a time of day is not midnight, so it stays beside the other entries of its day.
-    neighbours = list(pairwise(range(len(entries))))
-    for one, other in [*neighbours, *((later, earlier) for earlier, later in reversed(neighbours))]:
-        date = entries[other].written_time
-        if date and ":" not in date and entries[one].written_time.startswith(date):
-            known[other] = known[one]
-    if len(set(known)) < 2:
-        known = [float(digits[0]) if (digits := re.search(r"\d{1,9}", entry.number)) else None for entry in entries]
-    last = next((rank for rank in known if rank is not None), 0.0)
-    ranks = []
-    for rank in known:
-        last = last if rank is None else rank
-        ranks.append(last)
-    return ranks

@@ -1,4 +1,4 @@
-"""The lines of a file that could be headers, and what each says if it is one."""
+"""The lines of a file that could be headers: what each says, and what the headings and text around it add."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,7 @@ from board.importing.handkept.words import (
     is_agent,
 )
 
+# The kinds of markup that a line can have.
 HEADED, BOLD, BULLET, QUOTE, PLAIN, ROW = "heading", "bold", "bullet", "quote", "plain", "row"
 
 _BULLET = r"(?:[-*+]|\d{1,6}[.)]) +(?:\[[ xX]\] )?"
@@ -32,8 +33,11 @@ _TEXT_COLUMNS = ("message", "msg", "text", "content", "note", "summary", "update
 _MOST_FIELD_LINES = 10
 _MOST_WRAPPED_LINES = 4
 
-# How much a header says: its author and more; one of author and time, with the other above it; its author; its time.
-FULL, COMPLETED, NAMED, TIMED = 9, 6, 2, 1
+# A header's strength, which is how much it says.
+FULL = 9  # its author and more
+COMPLETED = 6  # one of author and time, with the other in a heading above it
+NAMED = 2  # only its author
+TIMED = 1  # only its time
 
 
 class Fields(NamedTuple):
@@ -49,13 +53,15 @@ class Fields(NamedTuple):
 
 
 class Line(NamedTuple):
+    """A line that could be a header, taken apart."""
+
     index_in_file: int
     # The index of the line after it. A header may be wrapped or underlined.
     end: int
     markup: str
-    # That of a heading, and else 0.
+    # A heading's level, and else 0.
     level: int
-    # Without its dress.
+    # The line without its markup.
     text: str
     parts: Parts
     fields: Fields
@@ -66,146 +72,9 @@ class Line(NamedTuple):
         return combined(self.parts.moment, self.fields.moment)
 
 
-def hidden_lines(lines: list[str]) -> set[int]:
-    """The indexes of the lines in fences and comments."""
-    ends = BlockEnds(lines)
-    hidden: set[int] = set()
-    index = 0
-    while index < len(lines):
-        end = index
-        if fence := FENCE.match(lines[index]):
-            end = ends.of_fence(index, fence["fence"])
-        elif lines[index].lstrip().startswith("<!--"):
-            end = ends.of_comment(index)
-        hidden.update(range(index, end))
-        index = max(end, index + 1)
-    return hidden
-
-
-def possible_headers(lines: list[str]) -> Iterator[Line]:
-    """Every heading, and every other line that is not indented or plain prose."""
-    hidden = hidden_lines(lines)
-    shown = ["" if index in hidden else line for index, line in enumerate(lines)]
-    columns: list[str] = []
-    read_up_to = 0
-    for index, line in enumerate(shown):
-        if index < read_up_to or not line.strip() or line.startswith(("  ", "\t")) or is_rule(line):
-            continue
-        below = shown[index + 1] if index + 1 < len(shown) else ""
-        if line.startswith("|"):
-            if re.fullmatch(_TABLE_RULE, below[:MAX_HEADER_LENGTH]):
-                columns = [cell.strip("*_").lower() for cell in _cells(line)]
-            elif row := _row(index, line, columns):
-                yield row
-            continue
-        columns = []
-        if not re.search(_SIGN_OF_A_HEADER, line) and not below.startswith(("==", "--")):
-            continue
-        found = _line(shown, index)
-        read_up_to = max(found.end, found.fields.end)
-        yield found
-
-
-def plain_line(text: str, index: int) -> Line:
-    return Line(index, index + 1, PLAIN, 0, text, take_apart(""), Fields(), is_template=False)
-
-
-def _line(lines: list[str], index: int) -> Line:
-    markup, level, text, end = _undressed(lines, index)
-    text = re.sub(_TAGS, "", text[:MAX_HEADER_LENGTH]).lstrip() + text[MAX_HEADER_LENGTH:]
-    parts = take_apart(text)
-    fields = Fields()
-    # A labelled line that starts a block is a header only together with those below it.
-    starts_block = index == 0 or not lines[index - 1].strip() or is_rule(lines[index - 1])
-    if not level and starts_block and (block := fields_from(lines, index)).author and block.end > end:
-        fields, text, parts, end = block, "", take_apart(""), index
-    elif level or (markup == BOLD and text.rstrip().endswith("**")):
-        fields = fields_from(lines, end)
-    shown = " ".join([text[:MAX_HEADER_LENGTH], fields.author, *fields.to])
-    return Line(index, end, markup, level, text, parts, fields, has_placeholder(re.sub("`[^`]*`", "", shown)))
-
-
-def _undressed(lines: list[str], index: int) -> tuple[str, int, str, int]:
-    """The dress, level, text and end of the line."""
-    line = lines[index].strip()
-    below = lines[index + 1].rstrip() if index + 1 < len(lines) else ""
-    if heading := HEADING.match(line):
-        return HEADED, len(heading["hashes"]), line[heading.end() :].rstrip("# "), index + 1
-    is_alone = index == 0 or not lines[index - 1].strip()
-    if is_alone and len(below) > 3 and (not below.strip("=") or (not below.strip("-") and len(below) > len(line) / 2)):
-        return HEADED, 1 if "=" in below else 2, line, index + 2
-    markup = BOLD if re.match(r"[^\w*>-]{0,3}(?:\*\*|__)", line) else PLAIN
-    if bullet := re.match(_BULLET, line):
-        markup, line = BULLET, line[bullet.end() :]
-    elif line.startswith(">"):
-        markup, line = QUOTE, line.lstrip("> ")
-    if line.startswith("**") and line.count("**") == 1:
-        for last in range(index + 1, min(index + _MOST_WRAPPED_LINES, len(lines))):
-            if not lines[last].strip():
-                break
-            if "**" in lines[last]:
-                return markup, 0, " ".join([line, *map(str.strip, lines[index + 1 : last + 1])]), last + 1
-    return markup, 0, line, index + 1
-
-
-def fields_from(lines: list[str], start: int) -> Fields:
-    """Of the labelled lines that begin at `start`, or after blank lines there."""
-    fields = Fields()
-    for index in range(start, min(start + _MOST_FIELD_LINES, len(lines))):
-        line = lines[index].strip().removesuffix("\\")
-        if not line or (line[0] == "|" and re.fullmatch(_TABLE_RULE, line[:MAX_HEADER_LENGTH])):
-            continue
-        if line[0] == "|" and len(cells := _cells(line)) == 2:
-            line = ": ".join(cells)
-        pieces = [re.fullmatch(_FIELD, piece) for piece in re.split(_BETWEEN_FIELDS, line[:MAX_HEADER_LENGTH])]
-        if not pieces[0] or line.startswith("#"):
-            break
-        before, is_used_up = fields, len(line) <= MAX_HEADER_LENGTH
-        for piece in pieces:
-            with_it = _with_field(fields, piece["label"], piece["value"]) if piece else fields
-            is_used_up &= with_it != fields and (with_it.subject != fields.subject or "(" not in line)
-            fields = with_it
-        if fields != before:
-            fields = fields._replace(end=index + 1, used_up=(*fields.used_up, index) if is_used_up else fields.used_up)
-    return fields
-
-
-def _with_field(fields: Fields, label: str, value: str) -> Fields:
-    """The same fields if this one says nothing new."""
-    part, value = PART_OF_LABEL.get(label.lower()), value.strip()
-    if part == "author" and not fields.author and (phrases := take_apart(value).phrases):
-        start, end = phrases[0].span
-        author = value if has_placeholder(value) else phrases[0].name or labelled_name(value[start:end])
-        return fields._replace(author=author, to=fields.to or phrases[0].to)
-    if part == "to" and not fields.to:
-        return fields._replace(to=names_in(value))
-    if part == "time" and (found := find_moment(value)):
-        return fields._replace(moment=combined(fields.moment, found.moment))
-    if part == "subject" and not fields.subject:
-        return fields._replace(subject=value)
-    return fields
-
-
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
-
-
-def _row(index: int, line: str, columns: list[str]) -> Line | None:
-    """None unless the table has columns for an author and for text, unlike one of locks or of who is here."""
-    if not any(column in _TEXT_COLUMNS for column in columns):
-        return None
-    fields, others = Fields(), []
-    for column, cell in zip([*columns, *[""] * line.count("|")], _cells(line), strict=False):
-        with_it = _with_field(fields, column.partition(" ")[0], cell)
-        if with_it == fields and cell:
-            others.append(cell if column in ("", *_TEXT_COLUMNS) else f"{column}: {cell}")
-        fields = with_it
-    if not fields.author:
-        return None
-    return Line(index, index + 1, ROW, 0, "\n".join(others), take_apart(""), fields, has_placeholder(fields.author))
-
-
 class Header(NamedTuple):
+    """A line taken as a post's header, with its author and the headings above it."""
+
     line: Line
     who: Who | None
     # The headings that it stands under, the nearest first.
@@ -234,8 +103,150 @@ class Header(NamedTuple):
         return NAMED if has_author else TIMED if line.moment.is_known else 0
 
 
+def possible_headers(lines: list[str]) -> Iterator[Line]:
+    """The lines that could be headers: every heading, and every other line that is not indented or plain prose."""
+    hidden = hidden_lines(lines)
+    shown = ["" if index in hidden else line for index, line in enumerate(lines)]
+    columns: list[str] = []
+    read_up_to = 0
+    for index, line in enumerate(shown):
+        if index < read_up_to or not line.strip() or line.startswith(("  ", "\t")) or is_rule(line):
+            continue
+        below = shown[index + 1] if index + 1 < len(shown) else ""
+        if line.startswith("|"):
+            if re.fullmatch(_TABLE_RULE, below[:MAX_HEADER_LENGTH]):
+                columns = [cell.strip("*_").lower() for cell in _cells(line)]
+            elif row := _row(index, line, columns):
+                yield row
+            continue
+        columns = []
+        if not re.search(_SIGN_OF_A_HEADER, line) and not below.startswith(("==", "--")):
+            continue
+        found = _read_line(shown, index)
+        read_up_to = max(found.end, found.fields.end)
+        yield found
+
+
+def hidden_lines(lines: list[str]) -> set[int]:
+    """The indexes of the lines in fences and comments."""
+    ends = BlockEnds(lines)
+    hidden: set[int] = set()
+    index = 0
+    while index < len(lines):
+        end = index
+        if fence := FENCE.match(lines[index]):
+            end = ends.of_fence(index, fence["fence"])
+        elif lines[index].lstrip().startswith("<!--"):
+            end = ends.of_comment(index)
+        hidden.update(range(index, end))
+        index = max(end, index + 1)
+    return hidden
+
+
+def plain_line(text: str, index: int) -> Line:
+    return Line(index, index + 1, PLAIN, 0, text, take_apart(""), Fields(), is_template=False)
+
+
+def _read_line(lines: list[str], index: int) -> Line:
+    markup, level, text, end = _without_markup(lines, index)
+    text = re.sub(_TAGS, "", text[:MAX_HEADER_LENGTH]).lstrip() + text[MAX_HEADER_LENGTH:]
+    parts = take_apart(text)
+    fields = Fields()
+    # A labelled line that starts a block is a header only together with those below it.
+    starts_block = index == 0 or not lines[index - 1].strip() or is_rule(lines[index - 1])
+    if not level and starts_block and (block := fields_from(lines, index)).author and block.end > end:
+        fields, text, parts, end = block, "", take_apart(""), index
+    elif level or (markup == BOLD and text.rstrip().endswith("**")):
+        fields = fields_from(lines, end)
+    shown = " ".join([text[:MAX_HEADER_LENGTH], fields.author, *fields.to])
+    return Line(index, end, markup, level, text, parts, fields, has_placeholder(re.sub("`[^`]*`", "", shown)))
+
+
+def _without_markup(lines: list[str], index: int) -> tuple[str, int, str, int]:
+    """Take the markup off a line. Returns the kind of markup, the heading's level, the text and the line's end."""
+    line = lines[index].strip()
+    below = lines[index + 1].rstrip() if index + 1 < len(lines) else ""
+    if heading := HEADING.match(line):
+        return HEADED, len(heading["hashes"]), line[heading.end() :].rstrip("# "), index + 1
+    is_alone = index == 0 or not lines[index - 1].strip()
+    if is_alone and len(below) > 3 and (not below.strip("=") or (not below.strip("-") and len(below) > len(line) / 2)):
+        return HEADED, 1 if "=" in below else 2, line, index + 2
+    markup = BOLD if re.match(r"[^\w*>-]{0,3}(?:\*\*|__)", line) else PLAIN
+    if bullet := re.match(_BULLET, line):
+        markup, line = BULLET, line[bullet.end() :]
+    elif line.startswith(">"):
+        markup, line = QUOTE, line.lstrip("> ")
+    if line.startswith("**") and line.count("**") == 1:
+        for last in range(index + 1, min(index + _MOST_WRAPPED_LINES, len(lines))):
+            if not lines[last].strip():
+                break
+            if "**" in lines[last]:
+                return markup, 0, " ".join([line, *map(str.strip, lines[index + 1 : last + 1])]), last + 1
+    return markup, 0, line, index + 1
+
+
+def fields_from(lines: list[str], start: int) -> Fields:
+    """The fields in the labelled lines that begin at `start`, or after blank lines there."""
+    fields = Fields()
+    for index in range(start, min(start + _MOST_FIELD_LINES, len(lines))):
+        line = lines[index].strip().removesuffix("\\")
+        if not line or (line[0] == "|" and re.fullmatch(_TABLE_RULE, line[:MAX_HEADER_LENGTH])):
+            continue
+        if line[0] == "|" and len(cells := _cells(line)) == 2:
+            line = ": ".join(cells)
+        pieces = [re.fullmatch(_FIELD, piece) for piece in re.split(_BETWEEN_FIELDS, line[:MAX_HEADER_LENGTH])]
+        if not pieces[0] or line.startswith("#"):
+            break
+        before, is_used_up = fields, len(line) <= MAX_HEADER_LENGTH
+        for piece in pieces:
+            with_it = _with_field(fields, piece["label"], piece["value"]) if piece else fields
+            is_used_up &= with_it != fields and (with_it.subject != fields.subject or "(" not in line)
+            fields = with_it
+        if fields != before:
+            fields = fields._replace(end=index + 1, used_up=(*fields.used_up, index) if is_used_up else fields.used_up)
+    return fields
+
+
+def _with_field(fields: Fields, label: str, value: str) -> Fields:
+    """The fields with this one added, or unchanged if it says nothing new."""
+    part, value = PART_OF_LABEL.get(label.lower()), value.strip()
+    if part == "author" and not fields.author and (phrases := take_apart(value).phrases):
+        start, end = phrases[0].span
+        author = value if has_placeholder(value) else phrases[0].name or labelled_name(value[start:end])
+        return fields._replace(author=author, to=fields.to or phrases[0].to)
+    if part == "to" and not fields.to:
+        return fields._replace(to=names_in(value))
+    if part == "time" and (found := find_moment(value)):
+        return fields._replace(moment=combined(fields.moment, found.moment))
+    if part == "subject" and not fields.subject:
+        return fields._replace(subject=value)
+    return fields
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+
+
+def _row(index: int, line: str, columns: list[str]) -> Line | None:
+    """A table's row as a possible header.
+
+    None unless the table has columns for an author and for text, unlike one of locks or of who is here.
+    """
+    if not any(column in _TEXT_COLUMNS for column in columns):
+        return None
+    fields, others = Fields(), []
+    for column, cell in zip([*columns, *[""] * line.count("|")], _cells(line), strict=False):
+        with_it = _with_field(fields, column.partition(" ")[0], cell)
+        if with_it == fields and cell:
+            others.append(cell if column in ("", *_TEXT_COLUMNS) else f"{column}: {cell}")
+        fields = with_it
+    if not fields.author:
+        return None
+    return Line(index, index + 1, ROW, 0, "\n".join(others), take_apart(""), fields, has_placeholder(fields.author))
+
+
 def headings_above(lines: Sequence[Line]) -> dict[int, tuple[Line, ...]]:
-    """By the index of each line."""
+    """By the index of each line, the headings that it stands under, the nearest first."""
     above = {}
     chain: tuple[Line, ...] = ()
     for line in lines:
@@ -248,7 +259,10 @@ def headings_above(lines: Sequence[Line]) -> dict[int, tuple[Line, ...]]:
 
 
 def with_authors_from_above(headers: list[Header], known: set[str]) -> list[Header]:
-    """For a file with a heading for each agent. One heading over all posts is more likely a title."""
+    """Let headers inherit an author from the heading above them, in a file with a heading for each agent.
+
+    One heading over all posts is more likely a title.
+    """
     parents = {header.above[0].index_in_file: header.above[0] for header in headers if header.above}
     owners = {index: owner for index, parent in parents.items() if (owner := _owner_of(parent))}
     if len({name_key(owner.name) for owner in owners.values()}) < 2 or len(owners) < len(parents) / 2:
@@ -272,7 +286,7 @@ def _owner_of(heading: Line) -> Who | None:
 
 
 def with_titles(headers: list[Header], lines: list[str]) -> list[Header]:
-    """Where each is a plain line right under a heading of its own, that heading is its subject."""
+    """Make the heading above each header its subject, if every header is a plain line right under one of its own."""
 
     def has_title(header: Header) -> bool:
         line = header.line
@@ -292,7 +306,7 @@ def with_titles(headers: list[Header], lines: list[str]) -> list[Header]:
 
 
 def as_signatures(headers: list[Header], lines: list[str]) -> list[Header]:
-    """Empty unless each line ends a post, and does not start one. Each is then moved to the top of its post."""
+    """Read the headers as signatures, and move each to the top of its post. Empty unless each one ends a post."""
     moved, start = [], 0
     for header in headers:
         line = header.line

@@ -55,6 +55,8 @@ class Who(NamedTuple):
 
 
 class Parts(NamedTuple):
+    """All that `take_apart` finds in a line."""
+
     moment: Moment
     # Whether any words come before the time.
     is_time_late: bool
@@ -90,13 +92,14 @@ def take_apart(line: str) -> Parts:
 
 
 def without(text: str, spans: list[Span]) -> str:
+    """The text with these spans overwritten by `TAKEN`."""
     for start, end in spans:
         text = text[:start] + TAKEN * (end - start) + text[end:]
     return text
 
 
 def names_in(text: str) -> tuple[str, ...]:
-    """Those of `Kit, @Moss & all`. Empty unless all of them can be names."""
+    """The names in a list such as `Kit, @Moss & all`. Empty unless all of them can be names."""
     names = []
     for piece in re.split(_BETWEEN_NAMES, re.sub(r"\([^()]*\)|[\[\]*`]", "", text)):
         if words := re.search(_WORDS, piece):
@@ -106,12 +109,12 @@ def names_in(text: str) -> tuple[str, ...]:
 
 
 def labelled_name(text: str) -> str:
-    """Under a label, words are a name however they look."""
+    """The text as a name, or nothing if it is too long. Under a label, words are a name however they look."""
     return text if len(text) <= MAX_NAME else ""
 
 
 def _is_set_apart(text: str, start: int, end: int) -> bool:
-    """Unlike the date in `Ship it by 2026-03-05`."""
+    """Whether the time from `start` to `end` stands apart from the prose, unlike that in `Ship it by 2026-03-05`."""
     before = re.split(_SEPARATOR, text[:start])
     words = re.search(_WORDS, before[-1])
     after = re.split(_SEPARATOR, text[end:], maxsplit=1)[0]
@@ -181,7 +184,10 @@ def _whos(phrases: list[Phrase], taken: list[Span]) -> tuple[list[Who], tuple[st
 
 
 def _take_label(rest: list[Phrase]) -> Phrase | None:
-    """The `From` of `From: Wren`. That of a time is not followed by its value, which has been taken."""
+    """Remove and return a leading label, as the `From` of `From: Wren`.
+
+    A time's label is left: its value has been taken, and so does not follow it.
+    """
     part = PART_OF_LABEL.get(rest[0].text.lower())
     if part in (None, "time") or len(rest) < 2 or not re.match(r"\*{0,2} ?[:：][^\0|]*$", rest[1].gap):
         return None
@@ -213,7 +219,7 @@ def _take_who(rest: list[Phrase], is_labelled: bool) -> Who:
 
 
 def _with_addressees(who: Who, rest: list[Phrase]) -> Who:
-    """`rest` starts after an arrow."""
+    """`who` with the addressees taken from `rest`, which starts after an arrow."""
     is_backwards = re.search(_BACK_ARROW, rest[0].gap) and not re.search(_ARROW, rest[0].gap)
     remaining = list(rest)
     addressed = _take_addressees(remaining, is_labelled=_take_label(remaining) is not None)

@@ -34,7 +34,7 @@ from board.importing.handkept.lines import (
 from board.importing.handkept.parts import Who, names_in
 from board.importing.handkept.words import Moment, find_moment, is_about_the_board, is_agent
 
-# How likely a line in each dress is to be a header, and not part of a post's text.
+# How likely a line with each markup is to be a header, and not part of a post's text.
 _WEIGHT = {HEADED: 1.0, BOLD: 0.8, BULLET: 0.6, PLAIN: 0.6, QUOTE: 0.4, ROW: 0.2}
 _INTRODUCES_EXAMPLE = r"(?i)^\W*(?:for example|example|e\.g\.|template|format)\b[^.]{0,20}:?\W*$|like this:$"
 _MOST_EXAMPLES = 3
@@ -42,11 +42,14 @@ _MOST_EXAMPLES = 3
 # Each name that is looked for in the whole text takes a pass over it.
 _MOST_NAMES = 20
 
-GROUPS = ("author", "time", "date", "to", "subject", "number", "text")
+# The named groups that `--header` may have.
+_GROUPS = ("author", "time", "date", "to", "subject", "number", "text")
 EXAMPLE = r"--header '^### (?P<time>\S+) (?P<author>\w+): (?P<subject>.*)'"
 
 
 class Pattern(NamedTuple):
+    """The headers that were found in a file."""
+
     # In the order of the file.
     headers: list[Header]
     # Headings and templates that are no headers. A post may end at one.
@@ -56,16 +59,16 @@ class Pattern(NamedTuple):
 
 
 def find_pattern(lines: list[str]) -> Pattern:
-    """It has no headers if the file repeats nothing that could be one."""
+    """Find the headers by the kind of line that the file repeats. There are none if no such line could be one."""
     possible = list(possible_headers(lines))
     above = headings_above(possible)
     text = "\n".join(lines)
     known = names_beyond_doubt(possible, text)
     kinds = defaultdict(list)
     for line in possible:
-        if not line.is_template and (kind := kind_of(line)):
+        if not line.is_template and (kind := _kind_of(line)):
             kinds[kind].append(line)
-    families = [family_of(members, shape, above, known, text) for (_, _, shape), members in kinds.items()]
+    families = [_family_of(members, shape, above, known, text) for (_, _, shape), members in kinds.items()]
     under_full = _under_full_headings(families, above)
     families = [[header for header in family if header.line.index_in_file not in under_full] for family in families]
 
@@ -77,6 +80,130 @@ def find_pattern(lines: list[str]) -> Pattern:
     taken = {header.line.index_in_file for header in headers}
     others = [line for line in possible if line.index_in_file not in taken and (line.level or line.is_template)]
     return Pattern(headers, others, is_clear=_usual_strength(main) >= COMPLETED)
+
+
+def compiled(expression: str) -> re.Pattern[str]:
+    """Compile the expression given with `--header`. Raises `InvalidInput` if it or its groups are wrong."""
+    advice = f"The groups are {', '.join(_GROUPS)}, as in: {EXAMPLE}"
+    try:
+        pattern = re.compile(expression)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InvalidInput("bad-usage", f"--header is no regular expression: {error}. {advice}") from None
+    if unknown := [name for name in pattern.groupindex if name not in _GROUPS]:
+        raise InvalidInput("bad-usage", f'--header has a group "{unknown[0]}". {advice}')
+    if not pattern.groupindex:
+        raise InvalidInput("bad-usage", f"--header has no named group. {advice}")
+    return pattern
+
+
+def match_pattern(lines: list[str], pattern: re.Pattern[str]) -> Pattern:
+    """Find the headers by the user's regular expression."""
+    hidden = hidden_lines(lines)
+    by_index = {line.index_in_file: line for line in possible_headers(lines) if line.level}
+    matched = set()
+    for index, text in enumerate(lines):
+        if index not in hidden and text.strip() and (match := pattern.search(text)):
+            groups = {name: (match.groupdict().get(name) or "").strip() for name in _GROUPS}
+            heading = HEADING.match(text)
+            line = plain_line(f"{groups['text']}{text[match.end() :]}".strip(), index)
+            by_index[index] = line._replace(
+                level=len(heading["hashes"]) if heading else 0,
+                parts=line.parts._replace(number=groups["number"]),
+                fields=_fields_of_match(groups, below=fields_from(lines, index + 1) if heading else Fields()),
+            )
+            matched.add(index)
+    ordered = [by_index[index] for index in sorted(by_index)]
+    above = headings_above(ordered)
+    headers = [Header(by_index[index], None, above[index]) for index in sorted(matched)]
+    others = [line for line in ordered if line.index_in_file not in matched]
+    return Pattern(with_authors_from_above(headers, known=set()), others, is_clear=True)
+
+
+def _kind_of(line: Line) -> tuple[str, int, str] | None:
+    """The line's markup, level and shape, which lines of one kind share. None if it cannot be a header."""
+    parts = line.parts
+    if line.fields.author:
+        shape = "labelled"
+    elif parts.moment.is_known:
+        shape = "time later" if parts.is_time_late else "time first"
+    elif any(who.is_plain for who in parts.phrases[:2]):
+        shape = "addressed"
+    elif line.fields.moment.is_known:
+        shape = "time below"
+    elif _starts_with_a_name(line):
+        shape = "numbered" if parts.number else "named"
+    else:
+        return None
+    return line.markup, line.level, shape
+
+
+def _starts_with_a_name(line: Line) -> bool:
+    named = next((who for who in line.parts.phrases[:2] if who.name), None)
+    if named is None or line.level:
+        return named is not None
+    is_first = named is line.parts.phrases[0]
+    return is_first and re.match(r"[:：\]>*]| ?\(", line.text[named.span[1] :]) is not None
+
+
+def _family_of(
+    lines: list[Line], shape: str, above: dict[int, tuple[Line, ...]], known: set[str], text: str
+) -> list[Header]:
+    """A family: those lines of one kind that could be the file's headers."""
+    choice = choose_authors(lines, known)
+    headers = [Header(line, who, above[line.index_in_file]) for line, who in zip(lines, choice.whos, strict=True)]
+    headers = with_authors_from_above(headers, known)
+    has_owners = sum(bool(header.inherited and header.inherited.name) for header in headers) > len(headers) / 2
+    if has_owners and not choice.is_sure and shape == "time first" and not _take_turns(headers):
+        headers = [header._replace(who=None) for header in headers]
+    if shape in ("named", "numbered") and not (choice.is_sure or _is_conversation(headers, text)):
+        return []
+    if shape == "addressed":
+        return _between_usual_names([header for header in headers if header.who and header.who.is_plain], known)
+    if shape == "named" and not lines[0].level:
+        return _without_labels([header for header in headers if header.who], known, text)
+    needs_author = shape in ("named", "numbered") or (shape == "time later" and any(choice.whos))
+    return [header for header in headers if header.who or not needs_author]
+
+
+def _take_turns(headers: list[Header]) -> bool:
+    """Whether each of a few names has many of the headers, as no subject would."""
+    counts = Counter(name_key(header.who.name) for header in headers if header.who)
+    return 1 < len(counts) <= sum(counts.values()) / 3
+
+
+def _is_conversation(headers: list[Header], text: str) -> bool:
+    """Whether bare names are authors, and not labels that each part of a document repeats.
+
+    The sign is that people speak of each other.
+    """
+    counts = Counter(header.who.name for header in headers if header.who)
+    if not 1 < len(counts) < sum(counts.values()):
+        return False
+    usual = counts.most_common(4)
+    are_spoken_of = sum(text.count(name) > count for name, count in usual) >= len(usual) / 2
+    parents = {header.above[0].index_in_file for header in headers if header.above and not header.date_above}
+    return are_spoken_of or len(parents) < 2
+
+
+def _without_labels(headers: list[Header], known: set[str], text: str) -> list[Header]:
+    """Drop the headers that are only labels: `**Why:**` in a post looks like the `**Wren:**` above it."""
+    counts = Counter(header.author for header in headers)
+    agents = {name for name in counts if name_key(name) in known or is_agent(name)}
+    if len(agents) < 2:
+        return headers
+    agents |= {name for name, count in counts.most_common(_MOST_NAMES) if text.count(name) > count}
+    return [header for header in headers if header.author in agents]
+
+
+def _between_usual_names(headers: list[Header], known: set[str]) -> list[Header]:
+    """Keep the headers with a likely agent at one end of their arrow, since `JSON → YAML` has an arrow too."""
+    ends = [(header.who.name, *header.who.to) if header.who else () for header in headers]
+    counts = Counter(name_key(name) for names in ends for name in names)
+
+    def is_usual(name: str) -> bool:
+        return counts[name_key(name)] > 1 or name_key(name) in known or is_agent(name)
+
+    return [header for header, names in zip(headers, ends, strict=True) if any(map(is_usual, names))]
 
 
 def _under_full_headings(families: list[list[Header]], above: dict[int, tuple[Line, ...]]) -> set[int]:
@@ -116,7 +243,7 @@ def _with_stragglers(
     under_full: set[int],
     known: set[str],
 ) -> list[Header]:
-    """Headers drift, and each agent has habits of its own."""
+    """The main family's headers, and those in other forms: headers drift, and each agent has habits of its own."""
     usual, usual_strength = main[0].line, _usual_strength(main)
     found = {header.line.index_in_file: header for header in main}
     for family in families:
@@ -155,7 +282,7 @@ def _newcomer(line: Line, usual: Line) -> Who | None:
 
 
 def _is_straggler(header: Header, usual: Line, usual_strength: int, is_under_full: bool) -> bool:
-    """For a line that has the name of one of the authors."""
+    """Whether a line outside the main family, with the name of one of the authors, is a header too."""
     line = header.line
     has_same_markup = (line.markup, line.level) == (usual.markup, usual.level)
     if line.markup == HEADED:
@@ -185,127 +312,8 @@ def _without_examples(headers: list[Header], lines: list[str]) -> list[Header]:
     return [header for header in headers if not is_example(header)]
 
 
-def kind_of(line: Line) -> tuple[str, int, str] | None:
-    """Lines of one kind have one dress and begin alike. None for a line that cannot be a header."""
-    parts = line.parts
-    if line.fields.author:
-        shape = "labelled"
-    elif parts.moment.is_known:
-        shape = "time later" if parts.is_time_late else "time first"
-    elif any(who.is_plain for who in parts.phrases[:2]):
-        shape = "addressed"
-    elif line.fields.moment.is_known:
-        shape = "time below"
-    elif _starts_with_a_name(line):
-        shape = "numbered" if parts.number else "named"
-    else:
-        return None
-    return line.markup, line.level, shape
-
-
-def _starts_with_a_name(line: Line) -> bool:
-    named = next((who for who in line.parts.phrases[:2] if who.name), None)
-    if named is None or line.level:
-        return named is not None
-    is_first = named is line.parts.phrases[0]
-    return is_first and re.match(r"[:：\]>*]| ?\(", line.text[named.span[1] :]) is not None
-
-
-def family_of(
-    lines: list[Line], shape: str, above: dict[int, tuple[Line, ...]], known: set[str], text: str
-) -> list[Header]:
-    """Those lines of one kind that could be its headers."""
-    choice = choose_authors(lines, known)
-    headers = [Header(line, who, above[line.index_in_file]) for line, who in zip(lines, choice.whos, strict=True)]
-    headers = with_authors_from_above(headers, known)
-    has_owners = sum(bool(header.inherited and header.inherited.name) for header in headers) > len(headers) / 2
-    if has_owners and not choice.is_sure and shape == "time first" and not _take_turns(headers):
-        headers = [header._replace(who=None) for header in headers]
-    if shape in ("named", "numbered") and not (choice.is_sure or _is_conversation(headers, text)):
-        return []
-    if shape == "addressed":
-        return _between_usual_names([header for header in headers if header.who and header.who.is_plain], known)
-    if shape == "named" and not lines[0].level:
-        return _without_labels([header for header in headers if header.who], known, text)
-    needs_author = shape in ("named", "numbered") or (shape == "time later" and any(choice.whos))
-    return [header for header in headers if header.who or not needs_author]
-
-
-def _take_turns(headers: list[Header]) -> bool:
-    """Whether each of a few names has many of the headers, as no subject would."""
-    counts = Counter(name_key(header.who.name) for header in headers if header.who)
-    return 1 < len(counts) <= sum(counts.values()) / 3
-
-
-def _is_conversation(headers: list[Header], text: str) -> bool:
-    """Bare names could be labels that each part of a document repeats. But people speak of each other."""
-    counts = Counter(header.who.name for header in headers if header.who)
-    if not 1 < len(counts) < sum(counts.values()):
-        return False
-    usual = counts.most_common(4)
-    are_spoken_of = sum(text.count(name) > count for name, count in usual) >= len(usual) / 2
-    parents = {header.above[0].index_in_file for header in headers if header.above and not header.date_above}
-    return are_spoken_of or len(parents) < 2
-
-
-def _without_labels(headers: list[Header], known: set[str], text: str) -> list[Header]:
-    """`**Why:**` in a post looks like the `**Wren:**` above it."""
-    counts = Counter(header.author for header in headers)
-    agents = {name for name in counts if name_key(name) in known or is_agent(name)}
-    if len(agents) < 2:
-        return headers
-    agents |= {name for name, count in counts.most_common(_MOST_NAMES) if text.count(name) > count}
-    return [header for header in headers if header.author in agents]
-
-
-def _between_usual_names(headers: list[Header], known: set[str]) -> list[Header]:
-    """`JSON → YAML` has an arrow too."""
-    ends = [(header.who.name, *header.who.to) if header.who else () for header in headers]
-    counts = Counter(name_key(name) for names in ends for name in names)
-
-    def is_usual(name: str) -> bool:
-        return counts[name_key(name)] > 1 or name_key(name) in known or is_agent(name)
-
-    return [header for header, names in zip(headers, ends, strict=True) if any(map(is_usual, names))]
-
-
-def compiled(expression: str) -> re.Pattern[str]:
-    advice = f"The groups are {', '.join(GROUPS)}, as in: {EXAMPLE}"
-    try:
-        pattern = re.compile(expression)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise InvalidInput("bad-usage", f"--header is no regular expression: {error}. {advice}") from None
-    if unknown := [name for name in pattern.groupindex if name not in GROUPS]:
-        raise InvalidInput("bad-usage", f'--header has a group "{unknown[0]}". {advice}')
-    if not pattern.groupindex:
-        raise InvalidInput("bad-usage", f"--header has no named group. {advice}")
-    return pattern
-
-
-def match_pattern(lines: list[str], pattern: re.Pattern[str]) -> Pattern:
-    hidden = hidden_lines(lines)
-    by_index = {line.index_in_file: line for line in possible_headers(lines) if line.level}
-    matched = set()
-    for index, text in enumerate(lines):
-        if index not in hidden and text.strip() and (match := pattern.search(text)):
-            groups = {name: (match.groupdict().get(name) or "").strip() for name in GROUPS}
-            heading = HEADING.match(text)
-            line = plain_line(f"{groups['text']}{text[match.end() :]}".strip(), index)
-            by_index[index] = line._replace(
-                level=len(heading["hashes"]) if heading else 0,
-                parts=line.parts._replace(number=groups["number"]),
-                fields=_fields(groups, below=fields_from(lines, index + 1) if heading else Fields()),
-            )
-            matched.add(index)
-    ordered = [by_index[index] for index in sorted(by_index)]
-    above = headings_above(ordered)
-    headers = [Header(by_index[index], None, above[index]) for index in sorted(matched)]
-    others = [line for line in ordered if line.index_in_file not in matched]
-    return Pattern(with_authors_from_above(headers, known=set()), others, is_clear=True)
-
-
-def _fields(groups: dict[str, str], below: Fields) -> Fields:
-    """A labelled line that a group overrules stays in the text."""
+def _fields_of_match(groups: dict[str, str], below: Fields) -> Fields:
+    """The fields from a match's groups, and else from the labelled lines below. An overruled line stays in the text."""
     written = f"{groups['date']} {groups['time']}".strip()
     found = find_moment(written)
     to = names_in(groups["to"]) or tuple(filter(None, map(str.strip, re.split(r"[,|&]", groups["to"]))))

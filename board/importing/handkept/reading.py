@@ -16,13 +16,15 @@ from board.importing.handkept.pattern import Pattern, find_pattern, match_patter
 
 # The hidden field that has an entry's key, so that none is adopted twice.
 SOURCE = "source"
-# What would break a header.
-_SIGNS = r"[,:→—·*`<>\\{}@\s]+"
+# The signs that would break a header if a name held them.
+_NOT_IN_A_NAME = r"[,:→—·*`<>\\{}@\s]+"
 _LONGEST_ASIDE = 80
 
 
 class Reading(NamedTuple):
-    # Oldest first.
+    """What was found in a hand-kept file."""
+
+    # The posts to adopt, oldest first.
     entries: list[Entry]
     # The posts that format 1 reads as they were meant. One that would run on into an entry ends above it.
     kept: list[Post]
@@ -34,17 +36,20 @@ class Reading(NamedTuple):
 
 
 def read_file(document: Document, given: re.Pattern[str] | None = None) -> Reading:
-    """For a file that is not the board. Only what the tool wrote there is no entry."""
+    """Read a file that is not the board. Every post in it is an entry, except those that the tool wrote."""
     return _read(document, given, [post for post in document.posts if post.sealed], is_the_board=False)
 
 
 def read_board(document: Document, given: re.Pattern[str] | None = None) -> Reading:
-    """For the board itself, on which posts of format 1 keep their meaning."""
+    """Read the board itself, on which posts of format 1 keep their meaning."""
     return _read(document, given, [post for post in document.posts if _is_usual(document, post)], is_the_board=True)
 
 
 def unread_part(document: Document) -> Reading | None:
-    """None unless the board has headers in a form that it does not read. That is rare, and quick to rule out."""
+    """The board's reading if it has headers in a form that format 1 does not read, or else None.
+
+    That is rare, and quick to rule out.
+    """
     has_loose_text = any(not re.match(TITLE_LINE, document.line_at(line)) for line in document.loose)
     has_odd_post = any(not post.sealed and not _is_in_a_section(document, post) for post in document.posts)
     if document.posts and not has_loose_text and not has_odd_post:
@@ -58,6 +63,25 @@ def starts_with_header(lines: list[str]) -> bool:
     pattern = find_pattern(lines)
     first = pattern.headers[0].line if pattern.is_clear and pattern.headers else None
     return first is not None and first.index_in_file == 0 and bool(first.level or first.moment.date)
+
+
+def as_history(entry: Entry) -> list[Post]:
+    """The entry as a draft of a history post, or as several if its text is too long for one."""
+    fields = {SOURCE: entry.key}
+    if any(map(means_everyone, entry.to)):
+        fields |= TO_ALL
+    if asides := [_plain(aside, _LONGEST_ASIDE) for aside in (entry.number, *entry.asides) if _plain(aside, 1)]:
+        fields["aside"] = ", ".join(asides)
+    draft = Post(
+        id="",
+        kind="history",
+        author=_name(entry.author),
+        time=read_time(entry.written_time)[0],
+        to=addressees(_name(name) for name in entry.to if not means_everyone(name)),
+        fields=fields,
+        written_time=entry.written_time,
+    )
+    return [draft._replace(body=piece) for piece in _pieces(entry.body.strip())]
 
 
 def _is_in_a_section(document: Document, post: Post) -> bool:
@@ -83,7 +107,7 @@ def _read(document: Document, given: re.Pattern[str] | None, ours: list[Post], i
     kept = list(ours)
     if is_the_board:
         kept += _meant_for_format_1(document, blanked, authors, read_alike)
-    pattern = _without(pattern, {post.line - 1 for post in kept})
+    pattern = _without_headers_at(pattern, {post.line - 1 for post in kept})
     entries = entries_of(lines, pattern, stops=blanked | {post.line - 1 for post in kept})
 
     starts = {entry.line for entry in entries}
@@ -121,7 +145,7 @@ def _meant_for_format_1(
             yield post
 
 
-def _without(pattern: Pattern, indexes: Container[int]) -> Pattern:
+def _without_headers_at(pattern: Pattern, indexes: Container[int]) -> Pattern:
     headers = [header for header in pattern.headers if header.line.index_in_file not in indexes]
     return pattern._replace(headers=headers)
 
@@ -131,37 +155,18 @@ def _ended_above(post: Post, starts: Container[int]) -> Post:
     return post._replace(last_line=following - 1) if following else post
 
 
-def as_history(entry: Entry) -> list[Post]:
-    """One draft, or several if the text is too long for one."""
-    fields = {SOURCE: entry.key}
-    if any(map(means_everyone, entry.to)):
-        fields |= TO_ALL
-    if asides := [_plain(aside, _LONGEST_ASIDE) for aside in (entry.number, *entry.asides) if _plain(aside, 1)]:
-        fields["aside"] = ", ".join(asides)
-    draft = Post(
-        id="",
-        kind="history",
-        author=_name(entry.author),
-        time=read_time(entry.written_time)[0],
-        to=addressees(_name(name) for name in entry.to if not means_everyone(name)),
-        fields=fields,
-        written_time=entry.written_time,
-    )
-    return [draft._replace(body=piece) for piece in _pieces(entry.body.strip())]
-
-
 def _plain(text: str, length: int) -> str:
     words = re.sub(r"[`·<>\\*\s]+", " ", text)
     return "".join(filter(str.isprintable, words)).strip()[:length].strip()
 
 
 def _name(text: str) -> str:
-    name = _plain(re.sub(_SIGNS, " ", text), MAX_NAME)
+    name = _plain(re.sub(_NOT_IN_A_NAME, " ", text), MAX_NAME)
     return name if is_name(name) else ""
 
 
 def _pieces(body: str) -> list[str]:
-    """Cut at the end of a line where there is one."""
+    """Split a body into pieces that each fit in a post, at the end of a line where there is one."""
     pieces: list[str] = []
     start = 0
     while True:

@@ -16,7 +16,7 @@ _LABELS = {
 }
 PART_OF_LABEL = {label: part for part, labels in _LABELS.items() for label in labels.split()}
 
-# These only say that a post begins.
+# Words that only say that a post begins.
 FILLERS = frozenset({"msg", "message", "entry", "post"})
 # What stands where a name could, and is the type or state of a post, or the title of a section.
 _NOT_NAMES = """
@@ -60,6 +60,7 @@ _ABOUT_THE_BOARD = (
     r"^\W*examples? (?:entry|entries|messages?|posts?)\W*$"
 )
 
+# The constants below read dates and times.
 _KNOWN_ZONES = ZONE_HOURS | {
     "AKST": -9,
     "AWST": 8,
@@ -112,6 +113,38 @@ _VAGUE_CLOCK = (
 _YEAR_LAST = r"(\d\d?)[-/](\d\d?)[-/](\d\d|\d{4})"
 
 
+class Moment(NamedTuple):
+    """A date and a time of day, either of which may be missing."""
+
+    # The date as it was written.
+    date: str = ""
+    # The time of day as `10:04` or `10:04:30`, with an offset if one is known.
+    clock: str = ""
+    # What was said of the time and cannot be used, such as `CST` or `evening`.
+    aside: str = ""
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.date or self.clock)
+
+    def written(self, is_day_first: bool | None) -> str:
+        """The moment in the form of the board's headers, as far as it can be read."""
+        date = re.sub("[年月]", "-", self.date).removesuffix("日")
+        if is_day_first is not None and (year_last := re.fullmatch(_YEAR_LAST, date)):
+            first, second, year = year_last.groups()
+            date = f"{first}.{second}.{year}" if is_day_first else f"{second}.{first}.{year}"
+        day, _ = read_time(date)
+        return f"{day.date() if day else self.date} {self.clock}".strip()
+
+
+class Found(NamedTuple):
+    """A moment, and where it stands in a text."""
+
+    moment: Moment
+    start: int
+    end: int
+
+
 def as_name(text: str) -> str:
     """The name in `@wren`, `Wren's notes` or `Wren update`, or nothing if the text cannot be one."""
     words = re.sub(r"['’]s\b", "", text).removeprefix("@").split()
@@ -140,34 +173,6 @@ def is_about_the_board(heading: str) -> bool:
     return re.search(_ABOUT_THE_BOARD, heading) is not None
 
 
-class Moment(NamedTuple):
-    # As it was written.
-    date: str = ""
-    # As `10:04` or `10:04:30`, with an offset if one is known.
-    clock: str = ""
-    # What was said of the time and cannot be used, such as `CST` or `evening`.
-    aside: str = ""
-
-    @property
-    def is_known(self) -> bool:
-        return bool(self.date or self.clock)
-
-    def written(self, is_day_first: bool | None) -> str:
-        """In the form of the board's headers, as far as it can be read."""
-        date = re.sub("[年月]", "-", self.date).removesuffix("日")
-        if is_day_first is not None and (year_last := re.fullmatch(_YEAR_LAST, date)):
-            first, second, year = year_last.groups()
-            date = f"{first}.{second}.{year}" if is_day_first else f"{second}.{first}.{year}"
-        day, _ = read_time(date)
-        return f"{day.date() if day else self.date} {self.clock}".strip()
-
-
-class Found(NamedTuple):
-    moment: Moment
-    start: int
-    end: int
-
-
 def find_moment(text: str) -> Found | None:
     """The first date in the text with the time of day beside it, or else the first time of day."""
     date = re.search(_DATE, text)
@@ -184,6 +189,33 @@ def find_moment(text: str) -> Found | None:
     if vague := re.compile(_VAGUE_CLOCK).match(text, date.end()):
         return Found(Moment(date["date"], aside=vague["vague"]), date.start(), vague.end())
     return Found(Moment(date["date"]), *date.span())
+
+
+def combined(own: Moment, other: Moment) -> Moment:
+    """`own`, with what it lacks taken from `other`."""
+    return Moment(own.date or other.date, own.clock or other.clock, own.aside or other.aside)
+
+
+def is_day_first(moments: Iterable[Moment]) -> bool | None:
+    """Whether the day comes first in the file's dates, such as `03/04/2026`.
+
+    None unless some date in the file can be read only one way, and all such dates agree.
+    """
+    orders = set()
+    for moment in moments:
+        if year_last := re.fullmatch(_YEAR_LAST, moment.date):
+            first, second = int(year_last[1]), int(year_last[2])
+            if max(first, second) > 12:
+                orders.add(first > 12)
+    return orders.pop() if len(orders) == 1 else None
+
+
+def time_for_sorting(written: str, year: int) -> datetime | None:
+    """The time by which an entry is sorted. A date without a year gets `year`, to place it among its neighbours."""
+    time, _ = read_time(written)
+    if time is None and re.search(rf"(?i){_MONTH}", written):
+        time, _ = read_time(f"{year} {written}")
+    return time
 
 
 def _moment(date: str, clock: re.Match[str]) -> Moment:
@@ -206,27 +238,3 @@ def _offset_of(zone: str) -> str:
     digits = signed[1:]
     hours, minutes = (digits[:-2], digits[-2:]) if len(digits) > 2 else (digits, "00")
     return f"{signed[0]}{int(hours):02}:{minutes}"
-
-
-def combined(own: Moment, other: Moment) -> Moment:
-    """`own`, with what it lacks taken from `other`."""
-    return Moment(own.date or other.date, own.clock or other.clock, own.aside or other.aside)
-
-
-def is_day_first(moments: Iterable[Moment]) -> bool | None:
-    """For dates such as `03/04/2026`. None unless some date in the file can be read only one way, and all agree."""
-    orders = set()
-    for moment in moments:
-        if year_last := re.fullmatch(_YEAR_LAST, moment.date):
-            first, second = int(year_last[1]), int(year_last[2])
-            if max(first, second) > 12:
-                orders.add(first > 12)
-    return orders.pop() if len(orders) == 1 else None
-
-
-def time_for_sorting(written: str, year: int) -> datetime | None:
-    """A date without a year still has a place among its neighbours."""
-    time, _ = read_time(written)
-    if time is None and re.search(rf"(?i){_MONTH}", written):
-        time, _ = read_time(f"{year} {written}")
-    return time
