@@ -8,7 +8,7 @@ _PLAIN_IN_SHELL = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY
 
 
 def listed(names: Sequence[str], limit: int = 5) -> str:
-    """`a, b and 3 more`."""
+    """The names joined by commas, at most `limit` of them: `a, b and 3 more`."""
     shown = ", ".join(names[:limit])
     if len(names) > limit:
         return f"{shown} and {len(names) - limit} more"
@@ -16,17 +16,17 @@ def listed(names: Sequence[str], limit: int = 5) -> str:
 
 
 def alternatives(names: Sequence[str]) -> str:
-    """`a, b or c`."""
+    """The names as a choice: `a, b or c`."""
     return f"{', '.join(names[:-1])} or {names[-1]}"
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 post` or `2 posts`."""
+    """The number with its noun: `1 post` or `2 posts`."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def counted_posts(ids: Sequence[str]) -> str:
-    """`2 posts (k3f9x2mq, w8d1c5sa)`, with at most five ids."""
+    """The number of posts, with at most five of their ids: `2 posts (k3f9x2mq, w8d1c5sa)`."""
     shown = ", ".join(ids[:5])
     if len(ids) > 5:
         shown += ", …"
@@ -53,7 +53,7 @@ def quoted(word: str) -> str:
 
 
 def as_option(name: str | None) -> str:
-    """What a suggested command ends in, so that it also works in a shell that does not know the name."""
+    """` --as NAME` to end a suggested command, so that it also works in a shell that does not know the name."""
     return f" --as {quoted(name)}" if name else ""
 
 

@@ -1,4 +1,4 @@
-"""Whose inbox a post belongs in."""
+"""Whom a post is for: whose inbox it belongs in, and whether it is a note to self or a person's to close."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ _SALUTATION = (
 )
 _MAX_MENTIONS = 64
 _MAX_WORDS_IN_NAME = 4
-# Salutations are looked for in so many characters.
+# How many characters of a body are searched for salutations.
 _SEARCHED = 2000
 
 
@@ -53,7 +53,7 @@ def audience(post: Post, thread: Iterable[str], known: Container[str]) -> set[st
 
 
 def is_note_to_self(post: Post) -> bool:
-    """Whether its author should find it again on coming back."""
+    """Whether the post is one that its author should find again on coming back."""
     if post.kind == "leave":
         return post.body not in ("", ONLY_CHANGED)
     return (
@@ -62,6 +62,12 @@ def is_note_to_self(post: Post) -> bool:
         and post.kind not in ("task", "handoff", "history")
         and name_key(post.author) in map(name_key, post.to)
     )
+
+
+def is_persons_to_close(kind: str, to: Sequence[str], body: str, humans: list[str]) -> bool:
+    """Whether a post with these parts is a question or a request for a person."""
+    names_person = any(is_person(name, humans) for name in to)
+    return kind in ASKING and (names_person or (kind == "question" and mentions_human(body)))
 
 
 def _is_for_everyone(post: Post) -> bool:
@@ -88,7 +94,10 @@ def _mentioned(mention: str, known: Container[str]) -> list[str]:
 
 
 def _saluted(text: str, known: Container[str]) -> Iterator[str]:
-    """Before a colon, any few words may name someone yet to post. Before a comma, only a known name counts."""
+    """The addresses that salutations such as `Ana: …` name.
+
+    Before a colon, any few words may name someone yet to post. Before a comma, only a known name counts.
+    """
     for salutation, sign in re.findall(_SALUTATION, text)[:_MAX_MENTIONS]:
         for name in re.split(", | and | & ", salutation):
             key = name_key(name)
@@ -96,9 +105,3 @@ def _saluted(text: str, known: Container[str]) -> Iterator[str]:
                 yield EVERYONE
             elif key in known or (sign == ":" and len(key.split()) <= _MAX_WORDS_IN_NAME):
                 yield key
-
-
-def is_persons_to_close(kind: str, to: Sequence[str], body: str, humans: list[str]) -> bool:
-    """Whether a post with these parts is a question or a request for a person."""
-    names_person = any(is_person(name, humans) for name in to)
-    return kind in ASKING and (names_person or (kind == "question" and mentions_human(body)))

@@ -84,30 +84,6 @@ def in_force(claims: Iterable[Claim], now: float, fold_case: bool = False) -> tu
 
 
 # One command asks several times about the same claims.
-@lru_cache(maxsize=4)
-def _lost_paths(wishes: tuple[tuple[str, tuple[str, ...]], ...], fold_case: bool) -> dict[int, dict[str, int]]:
-    """A wish is a holder's key and paths. By the rank of each that loses any: those paths, with the winner's rank."""
-    all_paths = [path for _, paths in wishes for path in paths]
-    index = PathIndex(all_paths, asked=all_paths, fold_case=fold_case)
-    holders = [holder for holder, _ in wishes]
-    # The rank of the first wish that won each path.
-    awarded: dict[str, int] = {}
-
-    def winner_over(holder: str, path: str) -> int | None:
-        if path in awarded:
-            return None if holders[awarded[path]] == holder else awarded[path]
-        theirs = (other for other in index.near(path) if other in awarded and holders[awarded[other]] != holder)
-        return next((awarded[other] for other in theirs if index.overlap(path, other)), None)
-
-    lost: dict[int, dict[str, int]] = {}
-    for rank, (holder, paths) in enumerate(wishes):
-        for path in paths:
-            winner = winner_over(holder, path)
-            if winner is None:
-                awarded.setdefault(path, rank)
-            else:
-                lost.setdefault(rank, {})[path] = winner
-    return lost
 
 
 def colliding(claims: Iterable[Claim], paths: Sequence[str], fold_case: bool = False) -> list[Claim]:
@@ -137,3 +113,32 @@ def covered(held: Collection[str], paths: Sequence[str], fold_case: bool = False
         if any(target(path, fold_case).covers(target(part, fold_case)) for path in overlapping):
             found.append(part)
     return found
+
+
+@lru_cache(maxsize=4)
+def _lost_paths(wishes: tuple[tuple[str, tuple[str, ...]], ...], fold_case: bool) -> dict[int, dict[str, int]]:
+    """The paths that go to an earlier claim: by the loser's rank and then by path, the winner's rank.
+
+    A wish is a holder's key and paths, and its rank is its index in `wishes`.
+    """
+    all_paths = [path for _, paths in wishes for path in paths]
+    index = PathIndex(all_paths, asked=all_paths, fold_case=fold_case)
+    holders = [holder for holder, _ in wishes]
+    # The rank of the first wish that won each path.
+    awarded: dict[str, int] = {}
+
+    def winner_over(holder: str, path: str) -> int | None:
+        if path in awarded:
+            return None if holders[awarded[path]] == holder else awarded[path]
+        theirs = (other for other in index.near(path) if other in awarded and holders[awarded[other]] != holder)
+        return next((awarded[other] for other in theirs if index.overlap(path, other)), None)
+
+    lost: dict[int, dict[str, int]] = {}
+    for rank, (holder, paths) in enumerate(wishes):
+        for path in paths:
+            winner = winner_over(holder, path)
+            if winner is None:
+                awarded.setdefault(path, rank)
+            else:
+                lost.setdefault(rank, {})[path] = winner
+    return lost

@@ -1,7 +1,5 @@
 """Which decisions still hold, and which posts have been superseded or retracted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -17,15 +15,50 @@ Terms = tuple[str, float | None]
 
 
 class Decision(NamedTuple):
-    """`state` is one of the four above, and `successor` is the id of the post that superseded or retracted this one."""
+    """What has become of a decision.
+
+    `state` is one of the four above, and `successor` is the id of the post that superseded or retracted this one.
+    """
 
     id: str
     state: str
     successor: str | None = None
 
 
+class Corrections:
+    """Which posts have been retracted, and which decisions follow which."""
+
+    def __init__(self, successors: dict[str, list[str]], retractions: dict[str, str]) -> None:
+        # By a post's id: those of the decisions that are `re` it, and that of its retraction.
+        self.successors = successors
+        self.retractions = retractions
+
+    def note(self, post: Post) -> None:
+        """Record the post if it supersedes or retracts another. Call it for each post, in board order."""
+        if post.re and post.kind == "decision":
+            self.successors[post.re] = [*self.successors.get(post.re, ()), post.id]
+        elif post.re and post.kind == "retraction":
+            self.retractions.setdefault(post.re, post.id)
+
+    def superseded_by(self, decision_id: str) -> str | None:
+        """The id of the decision's latest successor, if any.
+
+        A retracted one supersedes nothing, but its own successors still do.
+        """
+        pending, passed = list(self.successors.get(decision_id, ())), {decision_id}
+        while pending:
+            successor = pending.pop()
+            if successor in passed:
+                continue
+            if successor not in self.retractions:
+                return successor
+            passed.add(successor)
+            pending += self.successors.get(successor, ())
+        return None
+
+
 def terms_of(posts: Iterable[Post]) -> list[Terms]:
-    """For the decisions among these posts."""
+    """The id and expiry of each decision among these posts."""
     return [(post.id, post.expires) for post in posts if post.kind == "decision"]
 
 
@@ -45,32 +78,5 @@ def decision_log(made: Sequence[Terms], corrections: Corrections, now: float) ->
 
 
 def decisions_in_force(made: Sequence[Terms], corrections: Corrections, now: float) -> list[str]:
-    """Their ids."""
+    """The ids of the decisions that still hold."""
     return [decision.id for decision in decision_log(made, corrections, now) if decision.state == IN_FORCE]
-
-
-class Corrections:
-    def __init__(self, successors: dict[str, list[str]], retractions: dict[str, str]) -> None:
-        # By a post's id: those of the decisions that are `re` it, and that of its retraction.
-        self.successors = successors
-        self.retractions = retractions
-
-    def note(self, post: Post) -> None:
-        """For each post, in board order."""
-        if post.re and post.kind == "decision":
-            self.successors[post.re] = [*self.successors.get(post.re, ()), post.id]
-        elif post.re and post.kind == "retraction":
-            self.retractions.setdefault(post.re, post.id)
-
-    def superseded_by(self, decision_id: str) -> str | None:
-        """The latest successor. A retracted one supersedes nothing, but its own successors still do."""
-        pending, passed = list(self.successors.get(decision_id, ())), {decision_id}
-        while pending:
-            successor = pending.pop()
-            if successor in passed:
-                continue
-            if successor not in self.retractions:
-                return successor
-            passed.add(successor)
-            pending += self.successors.get(successor, ())
-        return None

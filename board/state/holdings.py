@@ -10,7 +10,7 @@ from board.state.claims import Claim, colliding, covered
 from board.state.paths import RESOURCE, tidy
 
 _REASON_WIDTH = 100
-# For each holder, the newest so many.
+# How many of each holder's newest losses are kept.
 _LOSSES_KEPT = 8
 
 # The ids of one holder's claims, by path.
@@ -123,14 +123,20 @@ class Holdings:
         return changed
 
     def rank_claims_seen_by(self, post: Post) -> None:
-        """A handwritten claim ranks last until a sealed post records it. From then on it has that post's depth."""
+        """Give this sealed post's depth to the handwritten claims that it is the first to record.
+
+        Until a sealed post records it, a handwritten claim ranks last.
+        """
         for entry in post.listed("saw"):
             claim = self.claims.get(entry)
             if claim and claim.depth == UNSEEN:
                 self.claims[entry] = claim._replace(depth=post.depth)
 
     def _reason_for(self, post: Post) -> str:
-        """The post's text. A sealed claim without any keeps the reason for which its author already held a path."""
+        """The reason to show for a new claim, which is the post's text.
+
+        A sealed claim without any keeps the reason for which its author already held a path.
+        """
         reason = gist(post.body, _REASON_WIDTH)
         if reason or not post.sealed or post.kind != "claim":
             return reason

@@ -28,7 +28,10 @@ class Meant(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """`assumed` has the meanings that the document no longer gives by itself, and that a sealed post must record."""
+    """The result of `keep_meanings`.
+
+    `assumed` has the meanings that the document no longer gives by itself, and that a sealed post must record.
+    """
 
     document: Document
     assumed: Targets
@@ -53,7 +56,7 @@ def mention(document: Document, post_id: str) -> Mention:
 
 
 def keep_meanings(document: Document, meant: Sequence[Meant]) -> Kept:
-    """Let each reply act on what it did. Where `meant` has a reply twice, the first is right."""
+    """Make each reply act on what it did before. Where `meant` has a reply twice, the first is right."""
     if not meant:
         return Kept(document, {})
     wanted = _targets(document, {}) | _found_in(document, meant)
@@ -77,7 +80,10 @@ def _differing(wanted: Targets, actual: Targets) -> Targets:
 
 
 def _found_in(document: Document, meant: Sequence[Meant]) -> Targets:
-    """`meant`, by the ids that its posts have in this document. A reply that names its target needs no keeping."""
+    """Translate `meant` into the ids that its posts have in this document.
+
+    A reply that names its target needs no keeping, and is left out.
+    """
     finder = _Finder(document)
     found: Targets = {}
     by_id_alone: Targets = {}
@@ -100,7 +106,10 @@ def _misrecorded(document: Document, wanted: Mapping[str, tuple[str, ...]]) -> l
 
 
 def with_new_ids(document: Document, ids: Iterable[str]) -> Document:
-    """A tagged post no longer counts among those with its header, so the others spell out the ids that they have."""
+    """The document with a new id written into each of these handwritten posts.
+
+    A tagged post no longer counts among those with its header, so the others spell out the ids that they have.
+    """
     renamed = {post_id: document.by_id[post_id] for post_id in ids}
     headers = {(post.author, post.written_time) for post in renamed.values()}
     editor = Editor(document)
@@ -112,6 +121,8 @@ def with_new_ids(document: Document, ids: Iterable[str]) -> Document:
 
 
 class _Finder:
+    """Finds a document's handwritten posts by their wording."""
+
     def __init__(self, document: Document) -> None:
         self._ids: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for post in document.posts:

@@ -33,7 +33,7 @@ _LOOK_BACK = 50
 
 
 class Meaning(NamedTuple):
-    """`targets` are the ids of the posts that a handwritten post acts on."""
+    """What a handwritten post is taken to mean. `targets` are the ids of the posts that it acts on."""
 
     targets: tuple[str, ...]
     # The other open post that it could have meant, if any.
@@ -47,7 +47,10 @@ class Meaning(NamedTuple):
 
 
 def meanings(document: Document, assumed: Mapping[str, tuple[str, ...]]) -> dict[str, Meaning]:
-    """By id, for every handwritten post that closes or frees. `assumed` holds targets not yet recorded on the board."""
+    """The meaning of every handwritten post that closes or frees, by its id.
+
+    `assumed` holds targets not yet recorded on the board.
+    """
     if not any(not post.sealed and post.kind in CLOSING for post in document.posts):
         return {}
     return _Walk(document, assumed).run()
@@ -107,7 +110,7 @@ class _Walk:
         return self._guess(post)
 
     def _id_on_first_line(self, post: Post) -> str | None:
-        """The first id there of a post that this one's marker can close."""
+        """The first id on the post's first line that names a post which its marker can close."""
         first_line = post.body[:_SEARCHED_FOR_ID].partition("\n")[0]
         for word in _ID_LIKE.findall(first_line):
             named = self._document.by_id.get(word)
@@ -128,7 +131,7 @@ class _Walk:
         return Meaning(targets, rival=rival, guessed=True, fragile=is_out_of_place)
 
     def _extend_releases_above_claims(self) -> None:
-        """A release that stands above the Claims section also frees what its author claimed down there."""
+        """Let each release that stands above the Claims section also free what its author claimed in that section."""
         self._held.keep_only_section(self._proper_sections["release"])
         for post in self._releases_above_claims:
             meaning = self._found[post.id]
@@ -165,7 +168,7 @@ class _OpenAbove:
         self._closed_by[by] = target_id
 
     def take_back(self, closer_id: str) -> None:
-        """What that post alone had closed is open again from here on."""
+        """Undo a retracted closing: what that post alone had closed is open again from here on."""
         target_id = self._closed_by.get(closer_id, "")
         if self._closers.get(target_id) != {closer_id}:
             self._closers.get(target_id, set()).discard(closer_id)

@@ -40,24 +40,16 @@ class Member(NamedTuple):
     topics: Sequence[str] = ()
 
 
-def closes(post: Post, target: Item | Post, to: Iterable[str]) -> bool:
-    """Whether a post closes the open `target` that it is `re`, which is now for those in `to`."""
-    is_resolution = post.kind == "resolution"
-    if not is_resolution and post.kind not in kind_named(target.kind).closed_by:
-        return post.kind == "retraction"
-    if target.people:
-        entitled = [*target.people, *to, *([target.author] if is_resolution else [])]
-        return post.is_by_person or name_key(post.author) in map(name_key, entitled)
-    return is_resolution or target.kind not in ASKING or may_answer(post.author, target.author, to)
+class ProxyAnswer(NamedTuple):
+    """An agent's answer to a question that was for a person.
 
+    `answer` is the id of the closing post, which `author` wrote. The other two are the start of each text.
+    """
 
-def mentions_human(text: str) -> bool:
-    return "@" in text and re.search(_MENTION_OF_HUMAN, text) is not None
-
-
-def addressees_after(post: Post, to: tuple[str, ...]) -> tuple[str, ...]:
-    """Whom an item is for once this post has named it, given whom it was for until then."""
-    return post.to if post.kind == "handoff" and post.to else to
+    answer: str
+    author: str
+    asked: str
+    answered: str
 
 
 class State:
@@ -69,7 +61,7 @@ class State:
         self.holdings = Holdings(claims={}, losses={})
         self.corrections = Corrections(successors={}, retractions={})
         self.takings = Takings(work={}, unmet={}, done=0)
-        # By the question's id, until a person says something to it.
+        # By the question's id. Each stays until a person responds to it or to the question.
         self.proxy_answers: dict[str, ProxyAnswer] = {}
         self.latest_decisions: list[Decided] = []
         # By the key of the name.
@@ -79,12 +71,12 @@ class State:
 
     @property
     def claims(self) -> dict[str, Claim]:
-        """By id, lapsed ones too."""
+        """The claims by id, lapsed ones too."""
         return self.holdings.claims
 
     @property
     def losses(self) -> dict[str, list[Loss]]:
-        """By the key of the name of the agent who lost the paths."""
+        """The paths that other claims took, by the key of the name of the agent who lost them."""
         return self.holdings.losses
 
     @property
@@ -93,7 +85,7 @@ class State:
         return any(item.can_be_taken for item in self.items.values())
 
     def to_json(self) -> dict[str, Any]:
-        """As the sidecar stores it. Each record becomes a list, so the order of its fields matters."""
+        """The state as the sidecar stores it. Each record becomes a list, so the order of its fields matters."""
         return {
             "items": list(self.items.values()),
             "claims": list(self.claims.values()),
@@ -122,7 +114,7 @@ class State:
         return state
 
     def open_items(self, now: float, *, with_tasks: bool = False) -> list[Item]:
-        """Tasks wait for nobody's word, so most views list them apart."""
+        """The items that have not expired. Tasks wait for nobody's word, so most views list them apart."""
         return [item for item in self.items.values() if item.is_live(now) and (with_tasks or item.kind != "task")]
 
     def claims_of(self, name: str) -> list[Claim]:
@@ -141,7 +133,7 @@ class State:
         return self.take_effect(post)
 
     def reopen(self, post: Post) -> None:
-        """For a post whose closing has been retracted."""
+        """Open a post's item again, after its closing has been retracted."""
         self.items[post.id] = item_opened_by(post)
         self.takings.reopen(self.items[post.id])
         self.proxy_answers.pop(post.id, None)
@@ -152,7 +144,7 @@ class State:
             self.latest_decisions = [*self.latest_decisions, decided][-LATEST_DECISIONS:]
 
     def note_persons_word(self, post: Post) -> None:
-        """A person who responds to a question, or to the answer that was given in their place, has seen that."""
+        """Forget a proxy answer once a person responds to it or to its question, since they have then seen it."""
         if post.re and self.proxy_answers and post.is_by_person:
             self.proxy_answers = {
                 key: each for key, each in self.proxy_answers.items() if post.re not in (key, each.answer)
@@ -202,13 +194,33 @@ class State:
             del self.items[item.id]
             if item.kind in ("task", "request"):
                 self.takings.close(item, post)
-            elif proxy_answer := proxy_answer_to(item, post):
+            elif proxy_answer := _proxy_answer_to(item, post):
                 self.proxy_answers[item.id] = proxy_answer
             return [item.id]
         if post.kind == "handoff":
             self.items[item.id] = item._replace(to=addressees_after(post, item.to))
             return [item.id]
         return self.takings.follow(item, post) if item.kind in ("task", "request") and post.sealed else []
+
+
+def closes(post: Post, target: Item | Post, to: Iterable[str]) -> bool:
+    """Whether a post closes the open `target` that it is `re`, which is now for those in `to`."""
+    is_resolution = post.kind == "resolution"
+    if not is_resolution and post.kind not in kind_named(target.kind).closed_by:
+        return post.kind == "retraction"
+    if target.people:
+        entitled = [*target.people, *to, *([target.author] if is_resolution else [])]
+        return post.is_by_person or name_key(post.author) in map(name_key, entitled)
+    return is_resolution or target.kind not in ASKING or may_answer(post.author, target.author, to)
+
+
+def mentions_human(text: str) -> bool:
+    return "@" in text and re.search(_MENTION_OF_HUMAN, text) is not None
+
+
+def addressees_after(post: Post, to: tuple[str, ...]) -> tuple[str, ...]:
+    """Whom an item is for once this post has named it, given whom it was for until then."""
+    return post.to if post.kind == "handoff" and post.to else to
 
 
 def item_opened_by(post: Post) -> Item:
@@ -235,8 +247,19 @@ def item_opened_by(post: Post) -> Item:
     )
 
 
+def _proxy_answer_to(item: Item, closer: Post) -> ProxyAnswer | None:
+    """The proxy answer that `closer` gives, if it is one.
+
+    None if the question's asker, one of its addressees or a person closed it.
+    """
+    is_theirs = name_key(closer.author) == name_key(item.author) or item.is_for(closer.author) or closer.is_by_person
+    if not item.is_persons_question or item.people or is_theirs or closer.kind == "retraction":
+        return None
+    return ProxyAnswer(closer.id, closer.author, item.gist, headline(closer, _GIST_WIDTH))
+
+
 def _item_from_json(row: list[Any]) -> Item:
-    """JSON has turned the item's tuples into lists."""
+    """Rebuild an item, whose tuples JSON has turned into lists."""
     item = Item._make(row)
     return item._replace(
         to=tuple(item.to),
@@ -245,20 +268,3 @@ def _item_from_json(row: list[Any]) -> Item:
         in_full=tuple(item.in_full),
         people=tuple(item.people),
     )
-
-
-class ProxyAnswer(NamedTuple):
-    """`answer` is the id of the closing post, which `author` wrote. The other two are the start of each text."""
-
-    answer: str
-    author: str
-    asked: str
-    answered: str
-
-
-def proxy_answer_to(item: Item, closer: Post) -> ProxyAnswer | None:
-    """None if the question's asker, one of its addressees or a person closed it."""
-    is_theirs = name_key(closer.author) == name_key(item.author) or item.is_for(closer.author) or closer.is_by_person
-    if not item.is_persons_question or item.people or is_theirs or closer.kind == "retraction":
-        return None
-    return ProxyAnswer(closer.id, closer.author, item.gist, headline(closer, _GIST_WIDTH))

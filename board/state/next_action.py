@@ -39,7 +39,10 @@ def next_action(item: Item) -> NextAction:
 
 
 def next_action_for(reader: str, item: Item) -> NextAction | None:
-    """None unless the item is the reader's to deal with: it names them, or is a request that they may take on."""
+    """What the reader should do about the item.
+
+    None unless it is the reader's to deal with: it names them, or is a request that they may take on.
+    """
     if item.owner:
         return next_action(item) if name_key(item.owner) == name_key(reader) else None
     if item.kind == "task":
@@ -51,5 +54,5 @@ def next_action_for(reader: str, item: Item) -> NextAction | None:
 
 
 def resolving(item: Item) -> NextAction:
-    """What anyone may do with any item."""
+    """The action of resolving the item, which anyone may do with any item."""
     return NextAction("resolution", item.id)

@@ -16,12 +16,12 @@ from board.state.model import State
 from board.wording import listed
 
 MAX_ITEMS = 10
-MAX_CLAIMS = 6
+_MAX_CLAIMS = 6
 MAX_TASKS = 8
-MAX_PROXY_ANSWERS = 5
-MAX_DECISIONS = 3
+_MAX_PROXY_ANSWERS = 5
+_MAX_DECISIONS = 3
 HOW_TO_ANSWER = "To answer, type `A: your answer` on a new line under the question, here or further down, and save."
-# In one line of the summary.
+# Limits for one line of the summary.
 _MAX_ADDRESSEES = 4
 _MAX_PATHS = 3
 _PATH_WIDTH = 80
@@ -32,7 +32,7 @@ _OPENS_MORE_THAN_A_LIST = r"#|^=|^-(?=[- ]*$)|~(?=~~)|(?<=\]):"
 
 
 class _Urgency(IntEnum):
-    """The most urgent first."""
+    """The groups into which items are sorted, the most urgent first."""
 
     FOR_READER = auto()
     FOR_HUMAN = auto()
@@ -40,8 +40,23 @@ class _Urgency(IntEnum):
     OTHER = auto()
 
 
+def summary_lines(state: State) -> list[str]:
+    """The summary as of the newest sealed post and in its zone, so that every clone writes the same one."""
+    now, utc_offset = state.newest or (0.0, 0.0)
+    lines = _list_lines(state, now, utc_offset)
+    after = _further_lines(state, now)
+    if state.newest is None:
+        return [*(lines or ["Nothing is open."]), *after]
+    newest = at_offset(now, utc_offset)
+    minute = _to_the_minute(newest)
+    zone = newest.isoformat(" ", "minutes").removeprefix(minute)
+    if not lines:
+        return [f"As of {minute} {zone}, nothing is open.", *after]
+    return [f"As of {minute} {zone}:", "", *lines, *after]
+
+
 def by_urgency(items: Sequence[Item], reader: str | None = None) -> list[Item]:
-    """What is for the reader, then for the human, then blockers, then questions; each oldest first."""
+    """Sort the items: those for the reader, then for the human, then blockers, then questions; each oldest first."""
     # Comparing names is slow, and many items have the same kind and addressees.
     urgencies: dict[tuple[str, tuple[str, ...]], _Urgency] = {}
 
@@ -64,42 +79,27 @@ def _urgency(item: Item, reader: str | None) -> _Urgency:
     return _Urgency.OTHER
 
 
-def summary_lines(state: State) -> list[str]:
-    """The summary as of the newest sealed post and in its zone, so that every clone writes the same one."""
-    now, utc_offset = state.newest or (0.0, 0.0)
-    lines = _list_lines(state, now, utc_offset)
-    after = _further_lines(state, now)
-    if state.newest is None:
-        return [*(lines or ["Nothing is open."]), *after]
-    newest = at_offset(now, utc_offset)
-    minute = _to_the_minute(newest)
-    zone = newest.isoformat(" ", "minutes").removeprefix(minute)
-    if not lines:
-        return [f"As of {minute} {zone}, nothing is open.", *after]
-    return [f"As of {minute} {zone}:", "", *lines, *after]
-
-
 def _list_lines(state: State, now: float, utc_offset: float) -> list[str]:
     items = by_urgency(state.open_items(now))
     claims, _ = in_force(state.claims.values(), now)
     lines = [line for item in items[:MAX_ITEMS] for line in _item_lines(item)]
-    lines += [_claim_line(claim, now, utc_offset) for claim in claims[:MAX_CLAIMS]]
-    omitted = len(items[MAX_ITEMS:]) + len(claims[MAX_CLAIMS:])
+    lines += [_claim_line(claim, now, utc_offset) for claim in claims[:_MAX_CLAIMS]]
+    omitted = len(items[MAX_ITEMS:]) + len(claims[_MAX_CLAIMS:])
     if omitted:
         lines.append(f"- … and {omitted} more: `board status --all`")
     return lines + _task_lines(state, now)
 
 
 def _further_lines(state: State, now: float) -> list[str]:
-    """How to answer, what was answered in a person's place, and the newest decisions in force. Each is set apart."""
+    """The paragraphs below the list: how to answer, the proxy answers, and the newest decisions in force."""
     questions = (item for item in state.items.values() if item.kind == "question" and item.is_live(now))
     can_answer = any(item.is_persons_question or may_answer(HUMAN, item.author, item.to) for item in questions)
     proxy_answers = [
         f"- 💬 `{question}` {_escaped(each.asked)} — {_escaped(each.author)} said: {_escaped(each.answered)}"
-        for question, each in sorted(state.proxy_answers.items())[:MAX_PROXY_ANSWERS]
+        for question, each in sorted(state.proxy_answers.items())[:_MAX_PROXY_ANSWERS]
     ]
     terms = [(each.id, each.expires) for each in state.latest_decisions]
-    newest = set(decisions_in_force(terms, state.corrections, now)[-MAX_DECISIONS:])
+    newest = set(decisions_in_force(terms, state.corrections, now)[-_MAX_DECISIONS:])
     decisions = [
         f"- ⚖️ `{each.id}` {_escaped(each.author)}: {_escaped(each.gist)}".rstrip()
         for each in reversed(state.latest_decisions)
@@ -115,7 +115,7 @@ def _further_lines(state: State, now: float) -> list[str]:
 
 
 def _task_lines(state: State, now: float) -> list[str]:
-    """Progress, what has failed, and who is on what."""
+    """The lines about tasks: progress, what has failed, and who is on what."""
     left, done = sum(item.kind == "task" for item in state.items.values()), state.takings.done
     if not left:
         return []
@@ -164,7 +164,7 @@ def _claim_line(claim: Claim, now: float, utc_offset: float) -> str:
 
 
 def _to_the_minute(time: datetime) -> str:
-    """As `2026-03-02 10:04`."""
+    """The time written as `2026-03-02 10:04`."""
     return time.replace(tzinfo=None).isoformat(" ", "minutes")
 
 

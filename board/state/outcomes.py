@@ -34,7 +34,10 @@ def with_outcome(post: Post, state: State) -> Post:
 
 
 def course_of(post: Post, thread: Iterable[Post]) -> Course:
-    """For a post that may be closed, and so no longer in the state. It follows the same two rules as the state."""
+    """Follow a post through its thread, to find whom it is for and what closed it.
+
+    This works for a closed post too, which is no longer in the state. It follows the same two rules as the state.
+    """
     addressees = post.to
     for reply in thread:
         if reply.re != post.id or reply.retracted_by:
@@ -66,7 +69,7 @@ def thread_root(post_id: str, parent_of: Callable[[str], str | None], roots: dic
 
 
 def threads(posts: Iterable[Post], parents: Mapping[str, str | None]) -> list[list[Post]]:
-    """Every post once, in the order given, but with each thread's root first."""
+    """Group the posts into threads. They keep the order given, except that each thread's root comes first."""
     roots: dict[str, str] = {}
     found: dict[str, list[Post]] = {}
     for post in posts:

@@ -1,6 +1,6 @@
 """Finding the paths that may overlap one, without comparing every pair.
 
-Each of the three ways here only rules pairs out. `Target.overlaps` has the last word on those that are left.
+`_Tree`, `_files_by_glob` and `_Patterns` only rule pairs out. `Target.overlaps` decides on those that are left.
 """
 
 import re
@@ -64,7 +64,7 @@ class PathIndex:
 
 
 class _Tree:
-    """Plain paths against plain paths: two overlap only if one starts with the other."""
+    """Finds plain paths near a plain path: two overlap only if one starts with the other."""
 
     def __init__(self, targets: _Targets) -> None:
         self._at: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -84,7 +84,7 @@ class _Tree:
 
 
 def _files_by_glob(*, globs: _Targets, files: _Targets) -> dict[str, list[str]]:
-    """Globs against files: a file matches only if it has all the text that stands between the glob's wildcards."""
+    """For each glob, the files that may match it: those that have all the text between its wildcards."""
     patterns_by_glob = {path: glob.patterns for path, glob in globs.items() if glob.patterns}
     if not patterns_by_glob:
         return {}
@@ -108,7 +108,7 @@ def _between_slashes(segments: Sequence[str]) -> str:
 
 
 class _Patterns:
-    """Globs against globs and folders: two clash if they have different letters at one position."""
+    """Finds the globs and folders near a glob or folder: two clash if their letters differ at one position."""
 
     def __init__(self, targets: _Targets) -> None:
         # Each pattern has a number. A path with braces has several patterns.
@@ -144,7 +144,7 @@ class _Patterns:
 
 
 def _outlines(glob: Target) -> list[list[tuple[int, str]]]:
-    """For each of its patterns, the names at fixed positions."""
+    """For each of the glob's patterns, the names at fixed positions."""
     outlines = [_fixed(pattern, star="**") for pattern in glob.as_patterns()]
     if len(outlines) <= _MOST_FILED_APART:
         return outlines
@@ -155,7 +155,7 @@ def _outlines(glob: Target) -> list[list[tuple[int, str]]]:
 
 
 def _shared_ends(names: Sequence[str]) -> str:
-    """`cart.js` and `card.ts` give `car*s`."""
+    """A pattern of the start and end that all the names share: `cart.js` and `card.ts` give `car*s`."""
     backwards = [name[::-1] for name in names]
     return f"{_shared_start(names)}*{_shared_start(backwards)[::-1]}"
 

@@ -15,16 +15,14 @@ MAX_PATH = 1024
 _MAX_RANGE_LENGTH = 19
 # The segments that stand for every file under a folder.
 _ALL_BELOW = ("**", "*")
-
-# A path or pattern split at its slashes.
-_Segments = tuple[str, ...]
-
 # With its braces spelled out, a glob is at most so many patterns, of so many characters in all.
 MAX_ALTERNATIVES = 64
 MAX_SPELLED_OUT = 4096
 # An innermost `{a,b}`. Braces without a comma are part of a name.
 _BRACES = r"\{([^{},]*,[^{}]*)\}"
 
+# A path or pattern split at its slashes.
+_Segments = tuple[str, ...]
 # Whether two segments, or two letters, could stand for the same.
 _Agree = Callable[[str, str], bool]
 
@@ -73,7 +71,7 @@ class Target:
             return self.segments[:shared] == other.segments[:shared]
         if self.is_resource or other.is_resource:
             return False
-        return any(intersect(mine, theirs) for mine in self.as_patterns() for theirs in other.as_patterns())
+        return any(_patterns_intersect(mine, theirs) for mine in self.as_patterns() for theirs in other.as_patterns())
 
     def covers(self, other: Target) -> bool:
         """Whether all of `other` certainly lies within this."""
@@ -91,7 +89,7 @@ class Target:
         return self.root[: len(folder)] == folder
 
     def as_patterns(self) -> list[_Segments]:
-        """What a glob is compared with."""
+        """The target as patterns, for comparing it with a glob."""
         if self.patterns:
             return self.patterns
         if self.is_file:
@@ -104,46 +102,16 @@ class Target:
         return [(*within_limit, *_ALL_BELOW)]
 
 
-def _patterns_of(glob: str) -> list[_Segments]:
-    spelled_out = alternatives(glob) if len(glob) <= MAX_PATH else None
-    if not spelled_out:
-        # The tool refuses a glob this large, so it is handwritten. It holds the folder above its first wildcard.
-        before_wildcard = re.split(r"[*?{]", glob, maxsplit=1)[0]
-        folder = before_wildcard.rpartition("/")[0]
-        spelled_out = [folder + "/**"]
-    return [segments(tidy(pattern)) for pattern in spelled_out]
-
-
-def _shared_folder(patterns: list[_Segments]) -> _Segments:
-    """The deepest folder without a wildcard that all the patterns start with."""
-    folders = [pattern[:-1] for pattern in patterns]
-    shared = []
-    for names in zip(*folders, strict=False):
-        if len(set(names)) > 1 or is_glob(names[0]):
-            break
-        shared.append(names[0])
-    return tuple(shared)
-
-
-def _ranges_overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
-    first, last = one
-    other_first, other_last = other
-    return first <= other_last and other_first <= last
-
-
-def _range_covers(outer: tuple[int, int], inner: tuple[int, int]) -> bool:
-    first, last = outer
-    inner_first, inner_last = inner
-    return first <= inner_first and inner_last <= last
-
-
 @lru_cache(maxsize=8192)
 def target(path: str, fold_case: bool = False) -> Target:
     return Target(path, fold_case)
 
 
 def split_range(path: str) -> tuple[str, tuple[int, int] | None]:
-    """`a.py:1-80` as `("a.py", (1, 80))`, `a.py:5` as `("a.py", (5, 5))` and `a.py` as `("a.py", None)`."""
+    """Split a path from its range of lines.
+
+    `a.py:1-80` gives `("a.py", (1, 80))`, `a.py:5` gives `("a.py", (5, 5))` and `a.py` gives `("a.py", None)`.
+    """
     name, _, lines = path.rpartition(":")
     if not name or len(lines) > _MAX_RANGE_LENGTH or path.startswith(RESOURCE):
         return path, None
@@ -218,7 +186,40 @@ def segments(pattern: str) -> tuple[str, ...]:
     return tuple(parts)
 
 
-def intersect(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+def _patterns_of(glob: str) -> list[_Segments]:
+    spelled_out = alternatives(glob) if len(glob) <= MAX_PATH else None
+    if not spelled_out:
+        # The tool refuses a glob this large, so it is handwritten. It holds the folder above its first wildcard.
+        before_wildcard = re.split(r"[*?{]", glob, maxsplit=1)[0]
+        folder = before_wildcard.rpartition("/")[0]
+        spelled_out = [folder + "/**"]
+    return [segments(tidy(pattern)) for pattern in spelled_out]
+
+
+def _shared_folder(patterns: list[_Segments]) -> _Segments:
+    """The deepest folder without a wildcard that all the patterns start with."""
+    folders = [pattern[:-1] for pattern in patterns]
+    shared = []
+    for names in zip(*folders, strict=False):
+        if len(set(names)) > 1 or is_glob(names[0]):
+            break
+        shared.append(names[0])
+    return tuple(shared)
+
+
+def _ranges_overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    first, last = one
+    other_first, other_last = other
+    return first <= other_last and other_first <= last
+
+
+def _range_covers(outer: tuple[int, int], inner: tuple[int, int]) -> bool:
+    first, last = outer
+    inner_first, inner_last = inner
+    return first <= inner_first and inner_last <= last
+
+
+def _patterns_intersect(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
     """Whether some path matches both patterns, each given as its `segments`."""
     return _sequences_intersect(first, second, star="**", agree=_names_intersect)
 
@@ -233,7 +234,10 @@ def _letters_intersect(first: str, second: str) -> bool:
 
 
 def _sequences_intersect(first: Sequence[str], second: Sequence[str], *, star: str, agree: _Agree) -> bool:
-    """The items are the segments of a path, or the letters of a name. `star` matches any number of them."""
+    """Whether some sequence matches both patterns.
+
+    The items are the segments of a path, or the letters of a name. `star` matches any number of them.
+    """
     if star not in first:
         first, second = second, first
     if star not in first:
@@ -252,13 +256,16 @@ def _sequences_intersect(first: Sequence[str], second: Sequence[str], *, star: s
 
 @lru_cache(maxsize=4096)
 def _between_stars(items: Sequence[str], star: str) -> list[Sequence[str]]:
-    """Like `str.split`, for segments as well as letters."""
+    """Split the items at each star: like `str.split`, for segments as well as letters."""
     stars = [index for index, item in enumerate(items) if item == star]
     return [items[before + 1 : after] for before, after in pairwise([-1, *stars, len(items)])]
 
 
 def _occur_in_order(pieces: Sequence[Sequence[str]], items: Sequence[str], agree: _Agree) -> bool:
-    """Each piece takes the first place where it fits, which leaves the most room for the rest."""
+    """Whether the pieces all occur in `items`, one after another.
+
+    Each piece takes the first place where it fits, which leaves the most room for the rest.
+    """
     position = 0
     for piece in pieces:
         for start in range(position, len(items) - len(piece) + 1):

@@ -9,7 +9,8 @@ from board.document.parse import Document
 from board.state.meaning import meanings
 from board.state.model import LATEST_DECISIONS, State, closes
 
-# Other kinds change the state only through the post or the paths that they name.
+# The kinds that change the state by themselves.
+# Others change it only through the post or the paths that they name.
 _ACTING_ALONE = OPENING | {"renewal", "leave"}
 
 
@@ -26,7 +27,7 @@ class Replay:
         # By the ids of a claim and of a post in its trail, the paths that the claim still had after that post.
         self.paths_left: dict[tuple[str, str], Sequence[str]] = {}
 
-        # First of all, since a retracted post closes nothing.
+        # Corrections come first, since a retracted post closes nothing.
         for post in self.posts:
             if post.re:
                 self.state.corrections.note(post)
@@ -116,7 +117,7 @@ class Replay:
             self.state.note_decision(post)
 
     def _note_what_people_have_seen(self) -> None:
-        """Only a person's word that came after the answer counts."""
+        """Forget the proxy answers that a person has responded to. Only a post that came after the answer counts."""
         questions = {each.answer: question for question, each in self.state.proxy_answers.items()}
         answered: dict[str, str] = {}
         for post in self.posts if questions else ():
@@ -126,10 +127,10 @@ class Replay:
                 self.state.proxy_answers.pop(answered[post.re], None)
 
     def _note_authors(self) -> None:
-        """The same as noting the author of every post, but faster: only a few of an author's posts matter.
+        """Fill in the state's members, as noting every post's author would, but faster.
 
-        The first gives the spelling of the name, and the last join the task and topics. The last post gives the
-        time, and the last sealed one may be the board's newest.
+        Only a few of an author's posts matter. The first gives the spelling of the name, and the last join the task and
+        topics. The last post gives the time, and the last sealed one may be the board's newest.
         """
         first: dict[str, int] = {}
         last_join: dict[tuple[str, bool], int] = {}

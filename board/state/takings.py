@@ -34,7 +34,10 @@ class Work(NamedTuple):
 
 
 class Takings:
-    """The methods that apply a post return the ids of the tasks that it changed."""
+    """Who has each open task, and how the closed ones ended.
+
+    The methods that apply a post return the ids of the tasks that it changed.
+    """
 
     def __init__(self, work: dict[str, Work], unmet: dict[str, str], done: int) -> None:
         # By the id of each open task that has been taken or has failed.
@@ -55,7 +58,7 @@ class Takings:
         return self.work.get(task_id) or Work()
 
     def owned_by(self, name: str) -> dict[str, Work]:
-        """By the task's id, also those whose lease has run out."""
+        """The work that this agent owns, by the task's id, even if its lease has run out."""
         return {task_id: work for task_id, work in self.work.items() if work.is_owned_by(name)}
 
     def follow(self, item: Item, post: Post) -> list[str]:
@@ -63,7 +66,7 @@ class Takings:
         work, author = self.of(item.id), name_key(post.author)
         if post.kind == "taking":
             self.work[item.id] = _taken(work, post)
-        elif post.kind in ("failure", "error") and (work.is_owned_by(author) or not _is_had(work)):
+        elif post.kind in ("failure", "error") and (work.is_owned_by(author) or not _has_owner(work)):
             self.work[item.id] = work._replace(owner=post.author, expires=0.0, is_given_up=True, has_failed=True)
         elif post.kind == "drop" and work.is_owned_by(author):
             given_back_by = [*work.given_back_by, author]
@@ -84,7 +87,10 @@ class Takings:
             self.done -= 1
 
     def renew(self, post: Post) -> list[str]:
-        """A lease that had run out is not brought back."""
+        """Extend the author's leases that the renewal lists, or all of them without a list.
+
+        A lease that had run out is not brought back.
+        """
         listed, time = post.listed("of"), post.time.timestamp() if post.time else 0.0
         renewed = []
         for task_id, work in self.owned_by(post.author).items():
@@ -99,15 +105,19 @@ class Takings:
         return list(owned)
 
 
-def _is_had(work: Work) -> bool:
+def _has_owner(work: Work) -> bool:
+    """Whether someone has taken the task and not given it up."""
     return bool(work.owner) and not work.is_given_up
 
 
 def _taken(work: Work, post: Post) -> Work:
-    """The first in board order wins. A later one counts only if it names the taking that it replaces."""
+    """The work after a taking.
+
+    The first taking in board order wins. A later one counts only if it names the taking that it replaces.
+    """
     author = name_key(post.author)
     lost_by = [key for key in work.lost_by if key != author]
-    if _is_had(work) and not work.is_owned_by(author):
+    if _has_owner(work) and not work.is_owned_by(author):
         if work.taking not in post.listed("of"):
             return work._replace(lost_by=[*lost_by, author])
         lost_by.append(name_key(work.owner))

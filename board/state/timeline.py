@@ -1,4 +1,4 @@
-"""Who held which path and who waited, from when to when."""
+"""Who held which path and who waited, from when to when, and the history of each claimed path."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -13,8 +13,7 @@ from board.state.replay import Replay
 
 # In seconds. A handwritten post's time is often a whole minute, and so a little earlier than the post before it.
 _ROUNDING = 60
-
-# Of the claims on a folder or glob above it, so that a report does not grow as files times folders.
+# How many claims on folders or globs above it a file's history shows, or a report would grow as files times folders.
 _MOST_FROM_ABOVE = 20
 
 
@@ -36,8 +35,26 @@ class Stretch(NamedTuple):
     other: str
     renewals: list[float]
     is_guess: bool
-    # Those of a claim's paths that it lost in this way.
+    # Those of a claim's paths that ended with this outcome.
     paths: Sequence[str] = ()
+
+
+class Tenure(NamedTuple):
+    """A stretch in which someone held a file.
+
+    `claimed_as` is the path in the claim: the file, some of its lines, or a folder or glob that covers it.
+    """
+
+    stretch: Stretch
+    claimed_as: str
+
+
+class FileHistory(NamedTuple):
+    """Who held a path, and when. `omitted` counts the earlier tenures through a folder or glob that are left out."""
+
+    path: str
+    tenures: list[Tenure]
+    omitted: int
 
 
 class _Ending(NamedTuple):
@@ -49,7 +66,10 @@ class _Ending(NamedTuple):
 
 
 def moments(posts: Sequence[Post], now: float) -> dict[str, Moment]:
-    """By id, for posts in board order. A handwritten post lies between the sealed ones around it, whatever it says."""
+    """When each post was made, by its id. `posts` are in board order.
+
+    A handwritten post lies between the sealed ones around it, whatever it says.
+    """
     found: dict[str, Moment] = {}
     # The time of the last sealed post, and of the last post of either sort whose time was believed.
     earliest = 0.0
@@ -70,20 +90,11 @@ def moments(posts: Sequence[Post], now: float) -> dict[str, Moment]:
     return {post.id: found.get(post.id) or Moment(first_time, is_guess=True) for post in posts}
 
 
-def _next_sealed_times(posts: Sequence[Post], now: float) -> list[float]:
-    """For each post, the time of the first sealed post from there on, or `now` if there is none."""
-    times = []
-    time = now
-    for post in reversed(posts):
-        if post.sealed and post.time:
-            time = post.time.timestamp()
-        times.append(time)
-    times.reverse()
-    return times
-
-
 def claim_stretches(replay: Replay, when: Mapping[str, Moment], now: float) -> list[Stretch]:
-    """For each post that gave someone paths, one for each way in which they left it. `when` comes from `moments`."""
+    """The stretches in which paths were held. `when` comes from `moments`.
+
+    Each post that gave someone paths has one for each way in which they left it.
+    """
     found = []
     for post in replay.posts:
         if post.paths and post.kind in MOVING_PATHS:
@@ -94,9 +105,39 @@ def claim_stretches(replay: Replay, when: Mapping[str, Moment], now: float) -> l
 
 
 def wait_stretches(replay: Replay, when: Mapping[str, Moment], now: float) -> list[Stretch]:
-    """One for each question, request, blocker and error, in its author's name. `when` comes from `moments`."""
+    """A stretch for each question, request, blocker and error, in its author's name. `when` comes from `moments`."""
     waiting = ASKING | BLOCKING
     return [_wait_stretch(replay, post, when=when, now=now) for post in replay.posts if post.kind in waiting]
+
+
+def file_histories(held: Sequence[Stretch], fold_case: bool) -> list[FileHistory]:
+    """The history of each claimed path, in the order of the paths. `held` is in board order."""
+    by_path: dict[str, list[Tenure]] = {}
+    for stretch in held:
+        for path in stretch.paths:
+            by_path.setdefault(split_range(path)[0], []).append(Tenure(stretch, path))
+    index = PathIndex(by_path, asked=by_path, fold_case=fold_case)
+    histories = []
+    for path in sorted(by_path):
+        near = sorted(set(index.near(path)) - {path})
+        above = [other for other in near if target(other, fold_case).covers(target(path, fold_case))]
+        latest = [tenure for other in above for tenure in by_path[other][-_MOST_FROM_ABOVE:]]
+        shown = sorted(latest, key=_start)[-_MOST_FROM_ABOVE:]
+        omitted = sum(len(by_path[other]) for other in above) - len(shown)
+        histories.append(FileHistory(path, sorted([*by_path[path], *shown], key=_start), omitted))
+    return histories
+
+
+def _next_sealed_times(posts: Sequence[Post], now: float) -> list[float]:
+    """For each post, the time of the first sealed post from there on, or `now` if there is none."""
+    times = []
+    time = now
+    for post in reversed(posts):
+        if post.sealed and post.time:
+            time = post.time.timestamp()
+        times.append(time)
+    times.reverse()
+    return times
 
 
 def _wait_stretch(replay: Replay, post: Post, *, when: Mapping[str, Moment], now: float) -> Stretch:
@@ -168,39 +209,6 @@ def _stretch(post: Post, *, agent: str, start: Moment, ending: _Ending, renewals
         renewals=renewals,
         is_guess=start.is_guess or end.is_guess or ends_before_start,
     )
-
-
-class Tenure(NamedTuple):
-    """`claimed_as` is the path in the claim: the file, some of its lines, or a folder or glob that covers it."""
-
-    stretch: Stretch
-    claimed_as: str
-
-
-class FileHistory(NamedTuple):
-    """`omitted` counts the earlier tenures through a folder or glob that are left out."""
-
-    path: str
-    tenures: list[Tenure]
-    omitted: int
-
-
-def file_histories(held: Sequence[Stretch], fold_case: bool) -> list[FileHistory]:
-    """In the order of the paths. `held` is in board order."""
-    by_path: dict[str, list[Tenure]] = {}
-    for stretch in held:
-        for path in stretch.paths:
-            by_path.setdefault(split_range(path)[0], []).append(Tenure(stretch, path))
-    index = PathIndex(by_path, asked=by_path, fold_case=fold_case)
-    histories = []
-    for path in sorted(by_path):
-        near = sorted(set(index.near(path)) - {path})
-        above = [other for other in near if target(other, fold_case).covers(target(path, fold_case))]
-        latest = [tenure for other in above for tenure in by_path[other][-_MOST_FROM_ABOVE:]]
-        shown = sorted(latest, key=_start)[-_MOST_FROM_ABOVE:]
-        omitted = sum(len(by_path[other]) for other in above) - len(shown)
-        histories.append(FileHistory(path, sorted([*by_path[path], *shown], key=_start), omitted))
-    return histories
 
 
 def _start(tenure: Tenure) -> tuple[float, int]:

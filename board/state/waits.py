@@ -14,7 +14,10 @@ from board.wording import as_option
 
 
 class Wait(NamedTuple):
-    """`waiter` needs all of `on`, or with `any_one` just one of them. `way_out` says how to end the wait."""
+    """One agent's wait for others.
+
+    `waiter` needs all of `on`, or with `any_one` just one of them. `way_out` says how to end the wait.
+    """
 
     waiter: str
     on: Sequence[str]
@@ -77,19 +80,6 @@ def waiting_for_work(name: str, plan: Plan, items: Sequence[Item]) -> Wait | Non
     )
 
 
-def _waits_of_assignees(state: State, now: float) -> list[Wait]:
-    """Of those whose tasks all wait. One who has a task to get on with is not stuck."""
-    if not any(item.kind == "task" and item.to for item in state.items.values()):
-        return []
-    plan = Plan(state, now, claims=())
-    busy = {name_key(work.owner) for work in state.takings.work.values() if work.is_live(now)}
-    assigned: dict[str, list[Item]] = {}
-    for item in plan.items:
-        if len(item.to) == 1 and name_key(item.to[0]) not in busy:
-            assigned.setdefault(name_key(item.to[0]), []).append(item)
-    return [wait for items in assigned.values() if (wait := waiting_for_work(items[0].to[0], plan, items))]
-
-
 def waiting_for(waiter: str, item: Item, state: State) -> Wait:
     """The wait of someone who cannot go on until `item` is closed."""
     work = state.takings.of(item.id)
@@ -136,8 +126,24 @@ def closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
     return None
 
 
+def _waits_of_assignees(state: State, now: float) -> list[Wait]:
+    """The waits of agents whose assigned tasks all wait. One who has a task to get on with is not stuck."""
+    if not any(item.kind == "task" and item.to for item in state.items.values()):
+        return []
+    plan = Plan(state, now, claims=())
+    busy = {name_key(work.owner) for work in state.takings.work.values() if work.is_live(now)}
+    assigned: dict[str, list[Item]] = {}
+    for item in plan.items:
+        if len(item.to) == 1 and name_key(item.to[0]) not in busy:
+            assigned.setdefault(name_key(item.to[0]), []).append(item)
+    return [wait for items in assigned.values() if (wait := waiting_for_work(items[0].to[0], plan, items))]
+
+
 def _needs_of(waits: Iterable[Wait]) -> _Needs:
-    """Leaves out the waits that cannot be stuck: the human's, and those that the waiter can end alone."""
+    """What each waiter needs.
+
+    Leaves out the waits that cannot be stuck: the human's, and those that the waiter can end alone.
+    """
     needs: _Needs = {}
     for wait in waits:
         waiter = name_key(wait.waiter)
@@ -150,7 +156,7 @@ def _needs_of(waits: Iterable[Wait]) -> _Needs:
 
 
 def _stuck(needs: _Needs) -> set[str]:
-    """Those who still wait once everyone who can go on has done so."""
+    """The keys of the agents who still wait once everyone who can go on has done so."""
     waiters_for: dict[str, set[str]] = {}
     for waiter, own_needs in needs.items():
         for need in own_needs:

@@ -15,7 +15,7 @@ from board.views.posts import outdated_by, page_text, who
 from board.views.status import checkout_of
 from board.wording import as_option, listed, quoted
 
-# In characters, with whatever a front end puts around it.
+# A briefing's size in characters, counting whatever a front end puts around it.
 BRIEFING_ROOM = 2000
 # Where a new post, a note to oneself, and any other post are cut.
 _NEW_WIDTH = 400
@@ -42,6 +42,8 @@ class _Row(NamedTuple):
 
 
 class _Part(NamedTuple):
+    """A titled section of the briefing."""
+
     title: str
     rows: list[_Row]
     # The command that shows the rest, and how many more there are than the rows.
@@ -60,15 +62,17 @@ def briefing_text(briefing: Briefing) -> Briefed:
 
 
 def briefing_within(briefing: Briefing, room: int, shared_room: int | None = None, measure: Measure = len) -> Briefed:
-    """All but the reader's name. The parts that every reader gets take no more than `shared_room`."""
+    """The briefing without the reader's name, cut to fit `room`.
+
+    The parts that every reader gets take no more than `shared_room`.
+    """
     parts = _each_post_once([*_own_parts(briefing), *_shared_parts(briefing)])
     counts = [0] * len(parts)
 
     def fits() -> bool:
         shared = [(part, count) for part, count in zip(parts, counts, strict=True) if part.is_shared]
-        return measure(_text(zip(parts, counts, strict=True))) <= room and measure(_text(shared)) <= (
-            shared_room or room
-        )
+        whole = _text(zip(parts, counts, strict=True))
+        return measure(whole) <= room and measure(_text(shared)) <= (shared_room or room)
 
     # The parts take turns, so that no long one crowds out the others.
     turns = [number for number, part in enumerate(parts) for _ in range(part.weight)]
@@ -83,6 +87,7 @@ def briefing_within(briefing: Briefing, room: int, shared_room: int | None = Non
 
 
 def holding(claims: Sequence[Claim]) -> str:
+    """The sentence that tells readers which paths they hold."""
     return f"You hold {gist(_paths_of(claims, limit=8), 200) or 'nothing'}."
 
 
@@ -132,7 +137,10 @@ def _shared_parts(briefing: Briefing) -> list[_Part]:
 
 
 def _each_post_once(parts: list[_Part]) -> list[_Part]:
-    """The first part that has a post keeps it. A part with no rows stays only if its title is a sentence."""
+    """The parts, with each post left only in the first that has it.
+
+    A part with no rows stays only if its title is a sentence.
+    """
     seen: set[str] = set()
     kept = []
     for part in parts:
@@ -165,7 +173,7 @@ def _is_among_decisions(post: Post, briefing: Briefing) -> bool:
 
 
 def _row(post: Post, names: str, width: int = _WIDTH, is_whole: bool = False) -> _Row:
-    """With `is_whole`, later lines are not left out."""
+    """A post as one row. With `is_whole`, its later lines are not left out."""
     words = gist(post.body, width) if is_whole else headline(post, width)
     outdated = f" ({outdated_by(post)})" if outdated_by(post) else ""
     delivers = words.split() == post.body.split() and post.payload_text is None
@@ -177,6 +185,7 @@ def _said(names: str, words: str) -> str:
 
 
 def _with_question(row: _Row, not_quoted_yet: dict[str, Post]) -> _Row:
+    """The row, with a quote of the reader's post that it responds to. That post leaves `not_quoted_yet`."""
     asked = not_quoted_yet.pop(row.post.re or "", None) if row.post else None
     if asked is None or not asked.body:
         return row

@@ -28,7 +28,10 @@ class _Parser(MarkdownIt):
 
 
 def post_parser() -> MarkdownIt:
-    """An image is only a link. Definitions would vanish and entities could hide controls, so both stay as typed."""
+    """The markdown parser for posts.
+
+    An image is only a link. Definitions would vanish and entities could hide controls, so both stay as typed.
+    """
     parser = _Parser("js-default", {"breaks": True}).disable(["image", "reference", "entity"])
     parser.inline.ruler.before("escape", "names", _keep_name)
     parser.core.ruler.push("headings", _headings_to_bold)
@@ -36,6 +39,7 @@ def post_parser() -> MarkdownIt:
 
 
 def _keep_name(state: StateInline, silent: bool) -> bool:
+    """An inline rule that keeps `*`, `_` and backslashes as typed where they are part of a path or a name."""
     text, at = state.src, state.pos
     if text[at] == "\\" and _IN_WINDOWS_PATH.search(text, max(0, at - _LONGEST_PATH), at):
         kept = "\\"

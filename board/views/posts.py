@@ -32,7 +32,7 @@ def outdated_by(post: Post) -> str:
 
 
 def readers_of(post: Post) -> str:
-    """Who has seen it, where that was asked."""
+    """Words that say who has been shown the post, or none if that was not asked for."""
     if post.shown_to is None:
         return ""
     return printable(f"shown here to {listed(post.shown_to, 12) or 'nobody yet'}")
@@ -75,15 +75,15 @@ def text_of(post: Post, width: int | None) -> str:
     return printable(text)
 
 
-def time_of(post: Post) -> str:
-    """An adopted post may be from another year, and shows no more than its source knew."""
+def _time_of(post: Post) -> str:
+    """The post's time as it is shown. An adopted post may be from another year, and shows only what its source knew."""
     if post.is_history:
         return post.written_time
     return f"{post.time:%m-%d %H:%M}" if post.time else ""
 
 
 def post_text(post: Post, width: int | None = None) -> str:
-    time = f"{time_of(post)} ".lstrip()
+    time = f"{_time_of(post)} ".lstrip()
     head = printable(f"{post.id} {time}{who(post.author, addressees_of(post))} {kind_of(post)}".replace("\n", " "))
     text = text_of(post, width).replace("\n", "\n  ")
     return f"{head}: {text}" if text else head
@@ -94,7 +94,7 @@ def action_on(post: Post, reader: str | None) -> NextAction | None:
 
 
 def command_for(action: NextAction, reader: str | None) -> str:
-    """On one line, ready to paste."""
+    """The command for the action, on one line and ready to paste."""
     verdict = " --verdict 'ALL PASSING'" if action.needs_verdict else ""
     return f"{action.command}{as_option(reader)}{verdict}"
 
@@ -105,7 +105,10 @@ def how_to_respond(action: NextAction, reader: str | None) -> str:
 
 
 def page_text(page: Page, width: int | None, more: str, reader: str | None = None) -> str:
-    """`more` is the command that shows what was left out. With a `reader`, says how to respond."""
+    """A page of posts as text.
+
+    `more` is the command that shows what was left out. With a `reader`, says how to respond.
+    """
     lines = []
     told: list[NextAction] = []
     for post in page.posts:
@@ -141,7 +144,10 @@ def receipt(post: Post) -> str:
 
 
 def _goes_without_saying(action: NextAction, told: Sequence[NextAction]) -> bool:
-    """A request and its handoff have one action, and one example shows how to answer every question."""
+    """Whether the actions already told make it needless to spell out this one.
+
+    A request and its handoff have one action, and one example shows how to answer every question.
+    """
     return action in told or (
         action.kind in ("answer", "taking") and any(earlier.kind == action.kind for earlier in told)
     )

@@ -49,20 +49,26 @@ def status_text(status: Status, whole: bool = False) -> str:
     return "\n".join([*_lines(parts), *notes])
 
 
+def checkout_of(agent: Agent) -> str:
+    """The agent's branch and worktree, as words to put after its activity. The main worktree goes without saying."""
+    on = f", branch {gist(agent.branch, 40)}" if agent.branch else ""
+    return on + (f" in {gist(agent.worktree, 60)}" if agent.worktree and agent.worktree != "." else "")
+
+
 def _parts(status: Status, whole: bool) -> list[Part]:
     now = status.time.timestamp()
     parts = [
         Part("Deadlocks", [Row(what=circle.describe()) for circle in status.deadlocks]),
-        Part("Blockers", [_open(post, now) for post in status.blockers]),
-        Part("Questions", [_open(post, now) for post in status.questions]),
+        Part("Blockers", [_open_row(post, now) for post in status.blockers]),
+        Part("Questions", [_open_row(post, now) for post in status.questions]),
         Part(
             "Tasks",
             [Row(task.id, what=gist(task.title, 80), remark=gist(remark_on(task), 80)) for task in status.tasks],
         ),
-        Part("Claims", [_claim(claim, now, whole) for claim in (*status.claims, *status.holds)]),
-        Part("Waiting", [_waiting(waiting) for waiting in status.waiting]),
-        Part("Requests", [_request(request) for request in status.requests]),
-        Part("Agents", [_agent(agent, now) for agent in status.agents]),
+        Part("Claims", [_claim_row(claim, now, whole) for claim in (*status.claims, *status.holds)]),
+        Part("Waiting", [_waiting_row(waiting) for waiting in status.waiting]),
+        Part("Requests", [_request_row(request) for request in status.requests]),
+        Part("Agents", [_agent_row(agent, now) for agent in status.agents]),
     ]
     return [part for part in parts if part.rows]
 
@@ -81,7 +87,7 @@ def _footnotes(status: Status) -> list[str]:
 
 
 def _within(parts: Sequence[Part], room: int) -> list[Part]:
-    """The parts take turns adding their next row, if it fits."""
+    """Cut the parts down to `room` characters. They take turns adding their next row, if it fits."""
     kept = [Part(part.title, []) for part in parts]
     room -= sum(len(f"{part.title}:\n") for part in parts)
     for _ in range(_MOST_ROWS):
@@ -110,11 +116,11 @@ def _line(row: Row) -> str:
 
 
 def _joined(separator: str, *pieces: str | None) -> str:
-    """Those that are not empty."""
+    """Join the pieces that are not empty."""
     return separator.join(filter(None, pieces))
 
 
-def _open(post: Post, now: float) -> Row:
+def _open_row(post: Post, now: float) -> Row:
     age = ""
     if post.time and post.time.timestamp() <= now:
         age = f"{write_duration(now - post.time.timestamp())} ago"
@@ -126,30 +132,24 @@ def _open(post: Post, now: float) -> Row:
     return Row(post.id, gist(who(post.author, post.to), 100), headline(post, 140), _joined(", ", kind, age))
 
 
-def _claim(claim: Claim, now: float, whole: bool) -> Row:
+def _claim_row(claim: Claim, now: float, whole: bool) -> Row:
     left = "no expiry" if claim.expires is None else f"{write_duration(claim.expires - now)} left"
     reason = f" — {gist(claim.reason, 60)}" if claim.reason and claim.sealed else ""
     paths = printable(", ".join(claim.paths)) if whole else gist(listed(claim.paths), 300)
     return Row(claim.id, gist(claim.holder, 64), paths + reason, left)
 
 
-def _waiting(waiting: Waiting) -> Row:
+def _waiting_row(waiting: Waiting) -> Row:
     what = f"queued for {listed(waiting.paths)}" if waiting.paths else f"waits for {waiting.post or 'a task'}"
     return Row(who=waiting.name, what=gist(what, 200))
 
 
-def _request(request: Request) -> Row:
+def _request_row(request: Request) -> Row:
     state = _joined(", ", request.state, request.verdict, "overdue" if request.overdue else "")
     return Row(request.id, gist(f"→ {listed(request.to) or 'anyone'}", 100), gist(request.summary, 60), gist(state, 60))
 
 
-def checkout_of(agent: Agent) -> str:
-    """To follow its activity. The main worktree goes without saying."""
-    on = f", branch {gist(agent.branch, 40)}" if agent.branch else ""
-    return on + (f" in {gist(agent.worktree, 60)}" if agent.worktree and agent.worktree != "." else "")
-
-
-def _agent(agent: Agent, now: float) -> Row:
+def _agent_row(agent: Agent, now: float) -> Row:
     remark = agent.activity
     if agent.activity == IDLE and agent.seen and agent.seen.timestamp() <= now:
         remark += f" {write_duration(now - agent.seen.timestamp())}"

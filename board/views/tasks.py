@@ -1,4 +1,4 @@
-"""Tasks as plain text."""
+"""Tasks as plain text: lists of them, and what is said on taking one, ending one, or taking over from an agent."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _MOST_LINES = 50
 
 
 def remark_on(task: Task) -> str:
-    """Its state, with who has it or what it waits for."""
+    """The task's state, with who has it or what it waits for."""
     if task.state == WAITING:
         return f"{WAITING}: {task.why}"
     if task.owner:
@@ -33,7 +33,7 @@ def task_line(task: Task) -> str:
 
 
 def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
-    """A long list leaves out what is over first."""
+    """The tasks, one to a line. A long list leaves out the done and cancelled ones first."""
     shown = list(tasks)
     if not whole and len(shown) > _MOST_LINES:
         shown = ([task for task in shown if task.state not in (DONE, CANCELLED)] or shown[-_MOST_LINES:])[:_MOST_LINES]
@@ -44,7 +44,7 @@ def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
 
 
 def taken_text(task: Task) -> str:
-    """All that its owner needs in order to start."""
+    """What is said to someone who has taken a task: all that they need in order to start."""
     lines = [printable(f"Your task is {task.id}: {task.text}").replace("\n", "\n  ")]
     if task.paths:
         lines.append(printable(f"You hold {listed(task.paths, 20)}."))
@@ -55,6 +55,7 @@ def taken_text(task: Task) -> str:
 
 
 def ended_text(task: Task, reader: str | None) -> str:
+    """What is said once a task is done, failed, cancelled or given back."""
     at = (
         printable(f" The checkout is on {task.branch or 'no branch'} at {task.commit}.")
         if task.commit and task.state == DONE
@@ -88,6 +89,7 @@ def takeover_text(found: Takeover, reader: str | None) -> str:
 
 
 def _where(found: Takeover) -> str:
+    """A sentence on where the work of the agent who was taken over can be found."""
     places = {"in": found.worktree, "on the branch": found.branch, "at": found.commit}
     known = " ".join(f"{word} {gist(place, 300)}" for word, place in places.items() if place)
     if not known:

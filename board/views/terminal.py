@@ -18,7 +18,7 @@ from board.views.status import Part, short_parts
 
 _NAME_COLOURS = ("cyan", "magenta", "green", "blue", "bright_cyan", "bright_magenta", "bright_blue")
 _TITLE_COLOURS = {"Deadlocks": "red", "Blockers": "red", "Questions": "yellow", "Claims": "blue"}
-# For the other words that stand where a kind does.
+# Colours for the states and activities that are shown in a kind's column.
 _OTHER_COLOURS = {
     "done": "green",
     "working": "green",
@@ -28,23 +28,8 @@ _OTHER_COLOURS = {
     "ready": "green",
     "taken": "cyan",
 }
-# For the id, the names, the text and the remark.
+# The most width for each column: the id, the names, the text and the remark.
 _WIDEST = (None, 28, None, 28)
-
-
-def name_style(name: str) -> str:
-    """An agent has the same colour in every view."""
-    return "bold " + _NAME_COLOURS[crc32(name_key(name).encode()) % len(_NAME_COLOURS)]
-
-
-def names_text(names: str) -> Text:
-    """An author, with the addressees if an arrow follows."""
-    author, arrow, to = names.partition(" → ")
-    return Text.assemble((author, name_style(author)), (arrow, "dim"), to)
-
-
-def kind_style(kind: str) -> str:
-    return _OTHER_COLOURS.get(kind) or kind_named(kind).colour
 
 
 def print_status(status: Status, whole: bool) -> None:
@@ -55,26 +40,6 @@ def print_status(status: Status, whole: bool) -> None:
         console.print(Padding(_table(part), (0, 0, 1, 2), expand=False))
     for note in notes:
         console.print(Text(note, "green" if note.startswith("Nothing") else "dim"))
-
-
-def _table(part: Part) -> Table:
-    table = Table.grid(padding=(0, 2))
-    used = [column for column in range(len(_WIDEST)) if any(row[column] for row in part.rows)]
-    for column in used:
-        table.add_column(no_wrap=column == 0, overflow="fold", max_width=_WIDEST[column])
-    for row in part.rows:
-        cells = (Text(row.id, "dim"), names_text(row.who), Text(row.what), Text(row.remark, "dim"))
-        table.add_row(*(cells[column] for column in used))
-    return table
-
-
-def head_text(post: Post) -> Text:
-    head = Text.assemble((printable(post.author) or NO_NAME, name_style(post.author)))
-    if to := addressees_of(post):
-        head.append(f" → {printable(', '.join(to))}")
-    head.append(f"  {printable(kind_of(post))}", kind_style("done" if post.done else post.kind))
-    time = f"{post.time:%Y-%m-%d %H:%M}" if post.time and not post.is_history else printable(post.written_time)
-    return head.append(f"  {time}".rstrip() + f"  {post.id}", "dim")
 
 
 def print_page(page: Page, width: int | None, more: str, reader: str | None) -> None:
@@ -89,3 +54,38 @@ def print_page(page: Page, width: int | None, more: str, reader: str | None) -> 
             body.append(f"\nrespond: {how_to_respond(action, reader)}", "dim")
         console.print(head_text(post))
         console.print(Padding(body, (0, 0, 1, 2), expand=False))
+
+
+def head_text(post: Post) -> Text:
+    head = Text.assemble((printable(post.author) or NO_NAME, _name_style(post.author)))
+    if to := addressees_of(post):
+        head.append(f" → {printable(', '.join(to))}")
+    head.append(f"  {printable(kind_of(post))}", kind_style("done" if post.done else post.kind))
+    time = f"{post.time:%Y-%m-%d %H:%M}" if post.time and not post.is_history else printable(post.written_time)
+    return head.append(f"  {time}".rstrip() + f"  {post.id}", "dim")
+
+
+def names_text(names: str) -> Text:
+    """An author, with the addressees if an arrow follows."""
+    author, arrow, to = names.partition(" → ")
+    return Text.assemble((author, _name_style(author)), (arrow, "dim"), to)
+
+
+def kind_style(kind: str) -> str:
+    return _OTHER_COLOURS.get(kind) or kind_named(kind).colour
+
+
+def _name_style(name: str) -> str:
+    """The style for an agent's name, which has the same colour in every view."""
+    return "bold " + _NAME_COLOURS[crc32(name_key(name).encode()) % len(_NAME_COLOURS)]
+
+
+def _table(part: Part) -> Table:
+    table = Table.grid(padding=(0, 2))
+    used = [column for column in range(len(_WIDEST)) if any(row[column] for row in part.rows)]
+    for column in used:
+        table.add_column(no_wrap=column == 0, overflow="fold", max_width=_WIDEST[column])
+    for row in part.rows:
+        cells = (Text(row.id, "dim"), names_text(row.who), Text(row.what), Text(row.remark, "dim"))
+        table.add_row(*(cells[column] for column in used))
+    return table

@@ -9,34 +9,37 @@ from board.document.text import gist, printable
 from board.lint.findings import Finding, LintReport
 from board.wording import counted, listed
 
-_SHOWN = 40
-_LISTED_FILES = 20
+# Limits for `board lint`.
+_MOST_FINDINGS = 40
+_MOST_FILES = 20
 
+# Limits for `board adopt`.
 _MOST_AUTHORS = 12
 _MOST_SKIPPED = 8
-_WIDTH = 70
+_SKIPPED_WIDTH = 70
 
 
 def report_text(report: LintReport, for_github: bool, whole: bool) -> str:
     # Errors first: both a reader and GitHub stop after so many.
     findings = sorted(report.findings, key=lambda finding: finding.severity != "error")
     errors = sum(finding.severity == "error" for finding in findings)
-    shown = findings if whole or for_github else findings[:_SHOWN]
-    lines = [_annotation(finding) if for_github else _line(finding) for finding in shown]
+    shown = findings if whole or for_github else findings[:_MOST_FINDINGS]
+    lines = [_annotation(finding) if for_github else _finding_line(finding) for finding in shown]
     if len(shown) < len(findings):
         lines.append(f"… {len(findings) - len(shown)} more: add --all")
     if report.fixed:
         lines.append(_one_line(f"Fixed {listed(report.fixed)}."))
     counts = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}" if findings else "clean"
-    files = listed(report.files, len(report.files) if whole else _LISTED_FILES)
+    files = listed(report.files, len(report.files) if whole else _MOST_FILES)
     return "\n".join([*lines, _one_line(f"Checked {files}: {counts}.")])
 
 
-def _line(finding: Finding) -> str:
+def _finding_line(finding: Finding) -> str:
     return _one_line(f"{finding.file}:{finding.line}: {finding.rule}: {finding.message} ({finding.severity})")
 
 
 def _annotation(finding: Finding) -> str:
+    """The finding as an annotation for GitHub Actions."""
     file = _escaped(finding.file).replace(":", "%3A").replace(",", "%2C")
     return f"::{finding.severity} file={file},line={finding.line},title={finding.rule}::{_escaped(finding.message)}"
 
@@ -50,7 +53,7 @@ def _one_line(text: str) -> str:
 
 
 def adoption_text(adoption: Adoption, is_dry: bool, archive: str | None) -> str:
-    """`archive` is the path to show for the adoption's."""
+    """What `board adopt` did or would do. `archive` is the path to show for the file as it was."""
     before = f" Adopted before: {counted(adoption.adopted_before, 'post')}." if adoption.adopted_before else ""
     if not adoption.posts:
         lines = [f"Nothing new to adopt.{before}"]
@@ -79,13 +82,13 @@ def _authors(posts: list[Post]) -> str:
 
 
 def _skipped(adoption: Adoption) -> list[str]:
-    """The first line of each run of them."""
+    """Report the lines that were taken for no post, by the first line of each run of them."""
     numbers = {each.line for each in adoption.skipped}
     starts = [each for each in adoption.skipped if numbers.isdisjoint((each.line - 1, each.line - 2))]
     if not starts:
         return []
     lines = [f"Took {counted(len(numbers), 'line')} for no post, starting at:"]
-    lines += [f"  line {each.line}: {gist(each.text, _WIDTH)}" for each in starts[:_MOST_SKIPPED]]
+    lines += [f"  line {each.line}: {gist(each.text, _SKIPPED_WIDTH)}" for each in starts[:_MOST_SKIPPED]]
     if len(starts) > _MOST_SKIPPED:
         lines.append(f"  … and {len(starts) - _MOST_SKIPPED} more places. --json lists every line.")
     return lines

@@ -1,4 +1,4 @@
-"""Reaching someone who is not looking: the desktop, the terminal, and a command of theirs."""
+"""Reaching someone who is not looking: by the desktop, the terminal, or a command of theirs, with or without a view."""
 
 import json
 import os
@@ -19,9 +19,8 @@ from board.errors import Unavailable
 from board.views.posts import action_on, command_for
 from board.wording import counted
 
-COMMAND_SECONDS = 60
+_COMMAND_SECONDS = 60
 _NOTIFIER_SECONDS = 5
-
 _MOST_TEXT = 300
 _TITLES = {
     "question": "A question needs you",
@@ -36,8 +35,11 @@ _TITLES = {
 
 
 def notify_desktop(alert: Alert) -> bool:
-    """Whether the system took the notification. Over SSH it would appear on the wrong machine."""
-    title = title_of(alert)
+    """Show a desktop notification, and return whether the system took it.
+
+    None is sent over SSH, where it would appear on the wrong machine.
+    """
+    title = _title_of(alert)
     if sys.platform == "darwin":
         command = ["osascript", "-e", f'display notification "{title}" with title "board"']
     else:
@@ -52,7 +54,7 @@ def notify_desktop(alert: Alert) -> bool:
 
 
 def notification_sequence(alert: Alert) -> str:
-    """Asks the terminal itself for a desktop notification. One that does not know the sequence ignores it."""
+    """The escape sequence that asks the terminal for a desktop notification. One that does not know it ignores it."""
     sequence = f"\x1b]9;board: {summary_of(alert)}\x07"
     if "TMUX" in os.environ:
         # tmux passes on only what is wrapped for it, with each escape doubled.
@@ -81,10 +83,10 @@ class UsersCommand:
                 input=event.encode(),
                 stdout=subprocess.DEVNULL if self._is_quiet else None,
                 stderr=subprocess.PIPE if self._is_quiet else None,
-                timeout=COMMAND_SECONDS,
+                timeout=_COMMAND_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            fault = f"was stopped after {COMMAND_SECONDS} seconds"
+            fault = f"was stopped after {_COMMAND_SECONDS} seconds"
         except OSError as error:
             fault = f"did not start ({error.strerror})"
         else:
@@ -96,7 +98,7 @@ class UsersCommand:
 
 
 def run_without_terminal(board: Board, command: str, notify: Callable[[str], None]) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Follow the board and run the command for each alert, until Ctrl-C or SIGTERM."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     users_command, told = UsersCommand(command, notify, is_quiet=False), None
     with suppress(KeyboardInterrupt):
@@ -109,29 +111,29 @@ def run_without_terminal(board: Board, command: str, notify: Callable[[str], Non
                 users_command.run_for(alert)
 
 
-def _watching(look: Look) -> str:
-    assert not isinstance(look.seen, Unavailable)
-    old = len(look.seen.needs) - len(look.alerts)
-    unsent = f" It does not run for the {counted(old, 'event')} from before. See: board watch --once" if old else ""
-    return f"Watching for {look.seen.reader}. The command runs for each new event.{unsent}"
-
-
-def title_of(alert: Alert) -> str:
-    """Our own words only, so it is safe on a command line."""
-    return _TITLES.get(alert.event, "Something needs you")
-
-
 def summary_of(alert: Alert) -> str:
-    """One printable line."""
+    """The alert as one printable line."""
     detail = ""
     if alert.post:
         detail = f"{alert.post.author}: {headline(alert.post, _MOST_TEXT)}"
     elif alert.deadlock:
         detail = alert.deadlock.describe()
-    return gist(f"{title_of(alert)}. {detail}", 2 * _MOST_TEXT)
+    return gist(f"{_title_of(alert)}. {detail}", 2 * _MOST_TEXT)
 
 
 def event_json(alert: Alert) -> dict[str, Any]:
     action = action_on(alert.post, alert.reader) if alert.post else None
     command = command_for(action, alert.reader) if action else None
     return alert.to_json() | {"summary": summary_of(alert), "command": command}
+
+
+def _title_of(alert: Alert) -> str:
+    """The alert's title. It has no text from a post, so it is safe on a command line."""
+    return _TITLES.get(alert.event, "Something needs you")
+
+
+def _watching(look: Look) -> str:
+    assert not isinstance(look.seen, Unavailable)
+    old = len(look.seen.needs) - len(look.alerts)
+    unsent = f" It does not run for the {counted(old, 'event')} from before. See: board watch --once" if old else ""
+    return f"Watching for {look.seen.reader}. The command runs for each new event.{unsent}"

@@ -111,7 +111,7 @@ class WatchApp(App[None]):
         self._show_title(event.size.width)
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys that come in a burst act in order: each waits until the widget in focus has taken those before it."""
+        """Keep a burst of keys in order: each waits until the widget in focus has taken those before it."""
         if isinstance(event, events.Key) and not event.is_forwarded and self.focused:
             has_caught_up = asyncio.Event()
             if self.focused.call_later(has_caught_up.set):
@@ -119,7 +119,7 @@ class WatchApp(App[None]):
         await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While the reader writes, a letter is a letter."""
+        """Turn off the one-key actions while the reader writes, so that the keys type text."""
         return self.composer.purpose is None or action not in _ACTIONS.values()
 
     def action_exit(self) -> None:
@@ -132,7 +132,7 @@ class WatchApp(App[None]):
         self._show_thread()
 
     def on_option_list_option_selected(self) -> None:
-        """Only a thread that is opened counts as read."""
+        """Open the selected thread. Only a thread that is opened counts as read."""
         self.screen.add_class("reading")
         self.screen.set_focus(self._reading)
         self._show_keys(_THREAD_KEYS)
@@ -199,12 +199,12 @@ class WatchApp(App[None]):
                     return
                 if look.seen is not last:
                     last = look.seen
-                    self._on_screen(self._take, look)
+                    self._on_screen(self._show_look, look)
         except Exception as error:
             # A view that has stopped following must not stay on screen as if all were well.
             self._on_screen(_raise, error)
 
-    def _take(self, look: Look) -> None:
+    def _show_look(self, look: Look) -> None:
         if isinstance(look.seen, Glance):
             self._shown = screen_of(look.seen)
             self._agents = [agent.name for agent in look.seen.status.agents]
@@ -219,7 +219,7 @@ class WatchApp(App[None]):
         self._raise_alerts(look)
 
     def _raise_alerts(self, look: Look) -> None:
-        """Alerts that come together ring once."""
+        """Run the `--exec` command for each alert, and ring and notify once for all that came together."""
         for alert in look.alerts:
             if self._command:
                 self._command.run_for(alert)
@@ -288,10 +288,11 @@ class WatchApp(App[None]):
         self._on_screen(self._tell, notice)
 
     def _on_screen(self, work: Callable[..., object], *arguments: object) -> None:
+        """Have the view's own thread call `work`."""
         self.post_message(_Call(partial(work, *arguments)))
 
     def _in_background(self, work: Callable[[], str], if_failed: Callable[[], None] | None = None) -> None:
-        """A write may wait for the lock or the remote."""
+        """Run `work` in a thread and show what it returns, since a write may wait for the lock or the remote."""
 
         def run() -> None:
             try:
@@ -331,7 +332,7 @@ def _raise(error: Exception) -> None:
 
 
 def run(path: str | None, name: str | None, command: str | None) -> int:
-    """Until `q`, Ctrl-C or SIGTERM. Returns the exit code. Drafts are printed, so that none is lost."""
+    """Show the view until `q`, Ctrl-C or SIGTERM. Returns the exit code. Prints unsent drafts, so none is lost."""
     for variable in ("COLUMNS", "LINES"):
         # Textual would believe these over the terminal, and miss a resize.
         os.environ.pop(variable, None)

@@ -27,7 +27,10 @@ class Draft(NamedTuple):
 
 
 class Purpose(NamedTuple):
-    """`title` names the draft. `act` sends it, and returns what to tell the reader. `to` starts a second field."""
+    """What a draft is for.
+
+    `title` names the draft. `act` sends it, and returns what to tell the reader. `to` starts a second field.
+    """
 
     title: str
     act: Callable[[Draft], str]
@@ -37,6 +40,8 @@ class Purpose(NamedTuple):
 
 
 class Composer(Vertical):
+    """The fields in which the reader writes. It keeps one draft for each purpose."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "send", priority=True),
         Binding("ctrl+j,shift+enter", "new_line", priority=True),
@@ -82,7 +87,7 @@ class Composer(Vertical):
         return {title: draft.text for title, draft in self._drafts.items() if draft.text.strip()}
 
     def forget(self, purpose: Purpose) -> None:
-        """Once its draft is on the board."""
+        """Drop the purpose's draft, once that is on the board."""
         self._drafts.pop(purpose.title, None)
 
     def action_send(self) -> None:
@@ -107,11 +112,13 @@ class Composer(Vertical):
 
 
 class Desk:
+    """What the reader can do to the board from the view. An action that needs text is returned as a `Purpose`."""
+
     def __init__(self, board: Board) -> None:
         self._board = board
 
     def answering(self, post: Post) -> Purpose:
-        """A request of the reader's gets its result, and anything else a reply."""
+        """The purpose of answering a post: a request that is for the reader gets its result, anything else a reply."""
         action = action_on(post, self._board.agent)
 
         def answer(draft: Draft) -> str:

@@ -37,9 +37,10 @@ _ENDING_SOON = 5 * 60
 
 
 class Row(NamedTuple):
-    """`tag` is an id or a time. `kind` is shown, and `hint` is a command for the line below.
+    """One row of a panel.
 
-    `post`, `agent` and `claim` are what the row is about, for a reader who acts on it.
+    `tag` is an id or a time. `kind` is shown, and `hint` is a command for the line below. `post`, `agent` and `claim`
+    are what the row is about, for a reader who acts on it.
     """
 
     tag: str = ""
@@ -55,12 +56,12 @@ class Row(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The same from one look to the next."""
+        """What identifies the row from one update of the view to the next."""
         return self.post or (self.claim.paths[0] if self.claim else self.agent or self.text)
 
 
 class Panel(NamedTuple):
-    """`total` also counts the rows that were not loaded. `note` stands beside the title."""
+    """A titled list of rows. `total` also counts the rows that were not loaded. `note` stands beside the title."""
 
     title: str
     rows: list[Row]
@@ -80,14 +81,14 @@ def screen_of(glance: Glance) -> Screen:
     now = status.time.timestamp()
     claims = sorted([*status.claims, *status.holds], key=lambda claim: claim.expires or float("inf"))
     panels = [
-        _needs_you(glance, now),
+        _needs_you_panel(glance, now),
         _panel(DEADLOCKS, [Row(text=gist(circle.describe(), _MOST_TEXT)) for circle in status.deadlocks]),
-        _panel(OPEN, [_open(post, now) for post in others.posts], others.omitted),
-        _tasks(status),
-        Panel(CLAIMS, [_claim(claim, now) for claim in claims[:MOST_ROWS]], total=len(claims)),
-        _panel(QUEUES, [_queued(queued) for queued in glance.queues]),
-        _agents(glance, now),
-        _panel(LATEST, [_post(post, status.time) for post in reversed(latest.posts)], latest.omitted),
+        _panel(OPEN, [_open_row(post, now) for post in others.posts], others.omitted),
+        _tasks_panel(status),
+        Panel(CLAIMS, [_claim_row(claim, now) for claim in claims[:MOST_ROWS]], total=len(claims)),
+        _panel(QUEUES, [_queued_row(queued) for queued in glance.queues]),
+        _agents_panel(glance, now),
+        _panel(LATEST, [_post_row(post, status.time) for post in reversed(latest.posts)], latest.omitted),
     ]
     return Screen(
         title=gist(glance.project, 60),
@@ -98,7 +99,7 @@ def screen_of(glance: Glance) -> Screen:
 
 
 def found_panel(words: str, page: Page, now: datetime) -> Panel:
-    rows = [_post(post, now) for post in reversed(page.posts)]
+    rows = [_post_row(post, now) for post in reversed(page.posts)]
     return _panel(FOUND, rows, page.omitted)._replace(note=f"{'' if rows else 'nothing for '}{gist(words, 40)}")
 
 
@@ -106,31 +107,31 @@ def _panel(title: str, rows: list[Row], not_loaded: int = 0) -> Panel:
     return Panel(title, rows[:MOST_ROWS], total=len(rows) + not_loaded)
 
 
-def _needs_you(glance: Glance, now: float) -> Panel:
+def _needs_you_panel(glance: Glance, now: float) -> Panel:
     rows = []
     for post in glance.for_reader.posts:
         action = action_on(post, glance.reader)
         hint = command_for(action, glance.reader) if action else ""
-        rows.append(_open(post, now)._replace(name=_name(post.author), hint=hint))
-    rows += [_answered(each, glance.reader) for each in glance.proxy_answers]
+        rows.append(_open_row(post, now)._replace(name=_name(post.author), hint=hint))
+    rows += [_answered_row(each, glance.reader) for each in glance.proxy_answers]
     return _panel(NEEDS_YOU, rows, glance.for_reader.omitted)._replace(note="" if rows else "nothing")
 
 
-def _answered(pair: AnsweredForYou, reader: str) -> Row:
+def _answered_row(pair: AnsweredForYou, reader: str) -> Row:
     question, answer = pair
     text = f"answered by {_name(answer.author)}: {headline(answer, 60)} — asked: {headline(question, _MOST_TEXT)}"
     hint = f"board read {question.id}{as_option(reader)}"
     return Row(question.id, _name(question.author), question.kind, text, hint=hint, post=question.id)
 
 
-def _task(task: Task) -> Row:
+def _task_row(task: Task) -> Row:
     name, text = gist(task.owner or listed(task.to), 64), gist(_task_text(task), _MOST_TEXT)
     return Row(task.id, name, task.state, text, post=task.id)
 
 
-def _tasks(status: Status) -> Panel:
+def _tasks_panel(status: Status) -> Panel:
     progress = status.progress
-    rows = [_task(task) for task in status.tasks[:MOST_ROWS]]
+    rows = [_task_row(task) for task in status.tasks[:MOST_ROWS]]
     note = f"{progress.done} of {sum(progress)} done" if sum(progress) else ""
     return Panel(TASKS, rows, total=sum(progress) - progress.done, note=note)
 
@@ -139,7 +140,7 @@ def _task_text(task: Task) -> str:
     return " — ".join(filter(None, (task.title, task.why or task.result)))
 
 
-def _agents(glance: Glance, now: float) -> Panel:
+def _agents_panel(glance: Glance, now: float) -> Panel:
     here = [agent for agent in glance.status.agents if agent.activity != GONE]
     gone = [agent.name for agent in glance.status.agents if agent.activity == GONE]
     last_status = {
@@ -147,7 +148,7 @@ def _agents(glance: Glance, now: float) -> Panel:
         for post in glance.latest.posts
         if post.kind == "status" and not post.retracted_by
     }
-    rows = [_agent(agent, last_status.get(name_key(agent.name), ""), now) for agent in here[:MOST_ROWS]]
+    rows = [_agent_row(agent, last_status.get(name_key(agent.name), ""), now) for agent in here[:MOST_ROWS]]
     note = ""
     if gone:
         note = gist(f"gone: {listed(gone, 3)}", 50)
@@ -178,14 +179,14 @@ def _minutes(seconds: float) -> str:
     return "1m" if seconds < 90 else write_duration(seconds)
 
 
-def _open(post: Post, now: float) -> Row:
+def _open_row(post: Post, now: float) -> Row:
     age = _minutes(now - post.time.timestamp()) if post.time and post.time.timestamp() <= now else ""
     name = gist(who(post.author, post.to), 100)
     text = headline(post, _MOST_TEXT, _SURE_TEXT)
     return Row(tag=post.id, name=name, kind=post.kind, text=text, remark=age, post=post.id)
 
 
-def _claim(claim: Claim, now: float) -> Row:
+def _claim_row(claim: Claim, now: float) -> Row:
     reason = f" — {claim.reason}" if claim.reason and claim.sealed else ""
     text = gist(listed(claim.paths, 3) + reason, _MOST_TEXT)
     row = Row(tag=claim.id or "(auto)", name=_name(claim.holder), text=text, post=claim.id, claim=claim)
@@ -200,14 +201,14 @@ def _claim(claim: Claim, now: float) -> Row:
     return row._replace(remark=f"{_minutes(left)} left {gauge}", is_urgent=left < _ENDING_SOON)
 
 
-def _queued(queued: Queued) -> Row:
+def _queued_row(queued: Queued) -> Row:
     text = f"waits for {listed(queued.paths, 3) if queued.paths else queued.post or 'a task'}"
     if queued.behind:
         text += f", {'held by' if queued.paths else 'which is with'} {listed(queued.behind, 3)}"
     return Row(name=_name(queued.name), text=gist(text, _MOST_TEXT), agent=queued.name)
 
 
-def _agent(agent: Agent, last_status: str, now: float) -> Row:
+def _agent_row(agent: Agent, last_status: str, now: float) -> Row:
     quiet = now - agent.seen.timestamp() if agent.seen else 0
     seen = "now" if quiet < 60 else f"{_minutes(quiet)} ago"
     return Row(
@@ -219,7 +220,7 @@ def _agent(agent: Agent, last_status: str, now: float) -> Row:
     )
 
 
-def _post(post: Post, now: datetime) -> Row:
+def _post_row(post: Post, now: datetime) -> Row:
     paths = listed(post.paths, 3) if post.sealed else ""
     text = " — ".join(filter(None, (paths, headline(post, _MOST_TEXT, _SURE_TEXT)))) or post.fields.get("type", "")
     if not text and post.re:

@@ -21,8 +21,9 @@ _LEAST_TEXT_WIDTH = 4
 
 # Heights, in lines. Below the first, every text is cut to one line. From the second on, open posts get two.
 _WRAPPING_FROM = 14
-_STILL_HEIGHT = 50
 _OPEN_POSTS_WRAP_FROM = 30
+# The height of a screen that is printed once.
+_STILL_HEIGHT = 50
 _LINES_FOR_EACH_WARNING = 5
 # There are blank lines between panels if that leaves room for so many rows of each.
 _ROWS_BEFORE_SPACING = 3
@@ -43,7 +44,7 @@ _TITLE_STYLES = {
 
 
 class _Widths(NamedTuple):
-    """Of the cells in a panel's rows. A cell of width 0 is left out."""
+    """The widths of the cells in a panel's rows. A cell of width 0 is left out."""
 
     tag: int
     name: int
@@ -64,6 +65,7 @@ class _Table(NamedTuple):
 
 
 def still_screen(screen: Screen) -> str:
+    """The screen as text to print once."""
     console = Console()
     with console.capture() as captured:
         console.print(Text("\n").join(screen_lines(console, screen, _STILL_HEIGHT)), soft_wrap=True, end="")
@@ -71,13 +73,13 @@ def still_screen(screen: Screen) -> str:
 
 
 def row_lines(console: Console, rows: Sequence[Row], width: int) -> list[Text]:
-    """One line for each row."""
+    """Draw each row as one line."""
     widths = _widths(rows, width)
     return [_fitted(_row(console, row, widths, most_lines=1)[0], width) for row in rows]
 
 
 def screen_lines(console: Console, screen: Screen, height: int) -> list[Text]:
-    """At most `height` lines, none wider than the console."""
+    """Draw the screen in at most `height` lines, none wider than the console."""
     # The last column stays free: terminals disagree on the width of some characters, and would wrap.
     width = max(1, console.width - 1)
     warnings = [Text(warning, "yellow") for warning in screen.warnings[: height // _LINES_FOR_EACH_WARNING]]
@@ -95,6 +97,26 @@ def title_line(screen: Screen, width: int) -> Text:
     return line.append(screen.clock, "dim")
 
 
+def heading_line(panel: Panel, shown: int, width: int) -> Text:
+    """A panel's heading, such as `Open 3 of 7 · note ─────`."""
+    title = panel.title
+    style = "bold"
+    if panel.rows:
+        style = _TITLE_STYLES.get(panel.title, "bold")
+        if panel.title in _URGENT:
+            # These are in reverse video, which needs a margin.
+            title = f" {title} "
+    heading = Text.assemble((title, style))
+    if shown < panel.total:
+        heading.append(f" {shown} of {panel.total}")
+    elif panel.total:
+        heading.append(f" {panel.total}")
+    if panel.note:
+        heading.append(f" · {panel.note}")
+    heading.append(" ")
+    return heading.append("─" * (width - heading.cell_len), "dim")
+
+
 def _body(console: Console, screen: Screen, *, width: int, height: int) -> list[Text]:
     panels = screen.panels
     if console.width >= _TWO_COLUMNS_FROM and len(panels) > 1 and panels[-1].title == LATEST:
@@ -103,7 +125,7 @@ def _body(console: Console, screen: Screen, *, width: int, height: int) -> list[
 
 
 def _two_columns(console: Console, panels: Sequence[Panel], *, width: int, height: int) -> list[Text]:
-    """The last panel on the right, and all others on the left."""
+    """Draw the last panel on the right, and all others on the left."""
     *left_panels, right_panel = panels
     right_width = (width - _GUTTER) // 2
     left_width = width - _GUTTER - right_width
@@ -120,7 +142,10 @@ def _two_columns(console: Console, panels: Sequence[Panel], *, width: int, heigh
 def _column(
     console: Console, panels: Sequence[Panel], *, width: int, height: int, is_spaced: bool | None = None
 ) -> list[Text]:
-    """With `is_spaced`, a blank line stands above each heading. By default it does if there is room."""
+    """Draw the panels one below the other.
+
+    With `is_spaced`, a blank line stands above each heading. By default it does if there is room.
+    """
     tables = []
     for panel in panels:
         most_lines = _most_lines_for_a_text(panel, height, is_alone=len(panels) == 1)
@@ -152,7 +177,7 @@ def _most_lines_for_a_text(panel: Panel, height: int, *, is_alone: bool) -> int:
 
 
 def _height_when_spaced(tables: Sequence[_Table]) -> int:
-    """What it takes to give each panel a blank line, its heading and its first few rows."""
+    """The height needed to give each panel a blank line, its heading and its first few rows."""
     height = 0
     for table in tables:
         height += 2 + sum(len(row) for row in table.rows[:_ROWS_BEFORE_SPACING])
@@ -160,7 +185,7 @@ def _height_when_spaced(tables: Sequence[_Table]) -> int:
 
 
 def _share_out(tables: Sequence[_Table], room: int, *, heading_lines: int) -> dict[int, int]:
-    """By the index of each table whose heading fits into `room` lines, how many of its rows do."""
+    """Share `room` lines among the tables: by the index of each whose heading fits, how many of its rows do."""
     counts = {}
     # First the headings. That of an urgent panel comes only together with its first row.
     for index, table in enumerate(tables):
@@ -186,28 +211,11 @@ def _share_out(tables: Sequence[_Table], room: int, *, heading_lines: int) -> di
     return counts
 
 
-def heading_line(panel: Panel, shown: int, width: int) -> Text:
-    """As `Open 3 of 7 · note ─────`."""
-    title = panel.title
-    style = "bold"
-    if panel.rows:
-        style = _TITLE_STYLES.get(panel.title, "bold")
-        if panel.title in _URGENT:
-            # These are in reverse video, which needs a margin.
-            title = f" {title} "
-    heading = Text.assemble((title, style))
-    if shown < panel.total:
-        heading.append(f" {shown} of {panel.total}")
-    elif panel.total:
-        heading.append(f" {panel.total}")
-    if panel.note:
-        heading.append(f" · {panel.note}")
-    heading.append(" ")
-    return heading.append("─" * (width - heading.cell_len), "dim")
-
-
 def _widths(rows: Sequence[Row], width: int) -> _Widths:
-    """Each cell is as wide as its content, and the text gets the rest. Names get at most two sevenths of the width."""
+    """The widths of the cells for these rows.
+
+    Each cell is as wide as its content, and the text gets the rest. Names get at most two sevenths of the width.
+    """
     tag = _widest([row.tag for row in rows])
     name = min(_widest([row.name for row in rows]), max(_NAMES_CUT_FROM, width * 2 // 7))
     kind = _widest([row.kind for row in rows]) if width >= _KINDS_SHOWN_FROM else 0
@@ -255,7 +263,7 @@ def _cells_before_text(row: Row, widths: _Widths) -> Text:
 
 
 def _wrapped(console: Console, text: str, width: int, most_lines: int) -> list[str]:
-    """The last line holds all that is left, for the caller to cut."""
+    """Wrap the text into at most `most_lines`. The last line holds all that is left, for the caller to cut."""
     if most_lines == 1 or cell_len(text) <= width:
         return [text]
     lines = [line.plain.rstrip() for line in Text(text).wrap(console, width, overflow="fold")]

@@ -29,6 +29,8 @@ class _Place(NamedTuple):
 
 
 class Rows(OptionList):
+    """The panels as one list, in which the reader selects a row."""
+
     # With priority, so that a move acts before the key that follows it.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "cursor_down", priority=True),
@@ -48,7 +50,7 @@ class Rows(OptionList):
         return place.row if place else None
 
     def show(self, panels: Sequence[Panel], *, keeps_selected: bool = True) -> None:
-        """A selected row that has left its panel stays, unless the reader's own action removed it."""
+        """Draw the panels. A selected row that has left its panel stays, unless the reader's own action removed it."""
         chosen, width = self._selected_place(), self.scrollable_content_region.width
         self._panels = panels
         if chosen and keeps_selected:
@@ -90,7 +92,7 @@ class Rows(OptionList):
         return options
 
     def _index_after(self, chosen: _Place | None, old_index: int) -> int | None:
-        """The same row, or else the one that has taken its place."""
+        """The index to select after a redraw: that of the same row, or else of the one that has taken its place."""
         rows = {index: place for index, place in enumerate(self._places) if place}
         for index, place in rows.items():
             if chosen and (place.panel, place.row.key) == (chosen.panel, chosen.row.key):
@@ -99,6 +101,7 @@ class Rows(OptionList):
 
 
 def _with_row(panels: Sequence[Panel], chosen: _Place, earlier: Sequence[_Place | None]) -> list[Panel]:
+    """The panels, with the chosen row put back in its place if it has left them."""
     found = list(panels)
     titles = [panel.title for panel in found]
     if chosen.panel not in titles:
@@ -132,7 +135,7 @@ def _content(post: Post) -> Iterator[RenderableType]:
 
 @lru_cache(maxsize=256)
 def _markdown(body: str) -> Markdown:
-    """A link shows its address, so its words cannot hide where it leads."""
+    """A post's body, ready to draw. A link shows its address, so its words cannot hide where it leads."""
     markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
     markdown.parsed = _PARSER.parse(printable(body))
     for token in (child for block in markdown.parsed for child in block.children or ()):

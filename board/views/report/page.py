@@ -1,4 +1,7 @@
-"""The report as one HTML page. Jinja2 escapes every value but a post's text, which `post_html` renders."""
+"""The report as one HTML page, with its posts' markdown and its graph of tasks.
+
+Jinja2 escapes every value but a post's text, which `post_html` renders.
+"""
 
 from __future__ import annotations
 
@@ -64,15 +67,15 @@ _COLOURS = 8
 # One line in which markdown finds nothing. Most posts are such, and parsing takes most of a long report's time.
 _PLAIN = re.compile(r"[A-Za-z][^\\`*_~\[\n]*")
 _START_OF_DIFF = re.compile(r"diff --git |--- \S.*\n\+\+\+ \S|@@ -\d")
-# Some lexers take far longer than their input grows.
+# In characters. Some lexers take far more than linear time.
 _MOST_HIGHLIGHTED = 20_000
 _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 _PARSER = post_parser()
 
-_MOST_DRAWN = 150
-# In pixels, as in the style sheet.
-WIDTH = 200
-HEIGHT = 62
+_MOST_TASKS_DRAWN = 150
+# The graph's sizes in pixels, as in the style sheet.
+_BOX_WIDTH = 200
+_BOX_HEIGHT = 62
 _GAP = 16
 _GAP_BETWEEN_STEPS = 36
 
@@ -104,7 +107,7 @@ def report_page(report: Report) -> str:
         axis=axis,
         zooms=ZOOMS,
         lanes=drawn,
-        graph=graph_of(report.tasks),
+        graph=_graph_of(report.tasks),
     )
 
 
@@ -130,7 +133,7 @@ class _Words:
         self._numbers = {key: number for number, key in enumerate(named)}
 
     def numbers(self, *names: str) -> str:
-        """What the filter knows these agents by."""
+        """The numbers by which the page's filter knows these agents."""
         return " ".join(str(self._numbers[name_key(name)]) for name in names)
 
     def colour(self, name: str) -> str:
@@ -140,7 +143,7 @@ class _Words:
         return post.item is not None and is_for_people(post.item, self._report.humans)
 
     def command(self, post: Post) -> str:
-        """What deals with an open post, signed by one who may. A person comes before an agent."""
+        """The command that deals with an open post, in the name of one who may. A person comes before an agent."""
         people = [name for name in post.to if is_person(name, self._report.humans)]
         return command_for(next_action(post.item), [*people, *post.to, HUMAN][0]) if post.item else ""
 
@@ -197,7 +200,7 @@ class _Words:
         return f"{stretch.outcome} {by} {stretch.other}" if stretch.other else stretch.outcome
 
     def story(self, stretch: Stretch, what: str) -> str:
-        """A bar in words."""
+        """Describe a bar of the timeline in words."""
         post = stretch.post
         about = "about " if stretch.is_guess else ""
         origin = f"from {post.author}" if post.kind in ("release", "handoff") else ""
@@ -215,7 +218,7 @@ def post_html(text: str) -> Markup:
 
 
 def _highlighted(code: str, language: str, _attributes: str) -> str:
-    """Empty for code that is to stay plain."""
+    """The code as highlighted HTML, or "" if it is to stay plain."""
     lexer = _lexer_for(language or ("diff" if _START_OF_DIFF.match(code) else ""))
     return highlight(code, lexer, _FORMATTER) if lexer and len(code) <= _MOST_HIGHLIGHTED else ""
 
@@ -231,32 +234,39 @@ def _lexer_for(language: str) -> Lexer | None:
 _PARSER.options["highlight"] = _highlighted
 
 
-class Box(NamedTuple):
+class _Box(NamedTuple):
+    """A task's place in the graph, in pixels."""
+
     task: Task
     x: int
     y: int
 
 
-class Graph(NamedTuple):
-    boxes: list[Box]
+class _Graph(NamedTuple):
+    """The tasks as boxes, with an arrow for each dependency."""
+
+    boxes: list[_Box]
     # As SVG paths.
     arrows: list[str]
     width: int
     height: int
 
 
-def graph_of(tasks: Sequence[Task]) -> Graph:
-    """Of a large plan, the first open tasks, and as many of the last finished ones as there is room for."""
+def _graph_of(tasks: Sequence[Task]) -> _Graph:
+    """Lay out the tasks, each a step below those that it follows.
+
+    Of a large plan, it draws the first open tasks, and as many of the last finished ones as there is room for.
+    """
     chosen = [task.id for task in tasks if task.state not in (DONE, CANCELLED)]
     chosen += [task.id for task in reversed(tasks) if task.state in (DONE, CANCELLED)]
-    kept = set(chosen[:_MOST_DRAWN])
+    kept = set(chosen[:_MOST_TASKS_DRAWN])
     drawn = [task for task in tasks if task.id in kept]
 
     # A task follows only earlier ones, so one pass finds every step.
     steps: dict[str, int] = {}
     for task in drawn:
         steps[task.id] = max((steps[need] + 1 for need in task.after if need in steps), default=0)
-    boxes: dict[str, Box] = {}
+    boxes: dict[str, _Box] = {}
     filled: Counter[int] = Counter()
 
     def below_its_needs(task: Task) -> float:
@@ -265,25 +275,25 @@ def graph_of(tasks: Sequence[Task]) -> Graph:
 
     for step in sorted(set(steps.values())):
         for task in sorted((task for task in drawn if steps[task.id] == step), key=below_its_needs):
-            boxes[task.id] = Box(task, filled[step] * (WIDTH + _GAP), step * (HEIGHT + _GAP_BETWEEN_STEPS))
+            boxes[task.id] = _Box(task, filled[step] * (_BOX_WIDTH + _GAP), step * (_BOX_HEIGHT + _GAP_BETWEEN_STEPS))
             filled[step] += 1
-    return Graph(
+    return _Graph(
         boxes=[boxes[task.id] for task in drawn],
         arrows=[_arrow(boxes[need], boxes[task.id]) for task in drawn for need in task.after if need in boxes],
-        width=max((box.x + WIDTH for box in boxes.values()), default=0),
-        height=max((box.y + HEIGHT for box in boxes.values()), default=0),
+        width=max((box.x + _BOX_WIDTH for box in boxes.values()), default=0),
+        height=max((box.y + _BOX_HEIGHT for box in boxes.values()), default=0),
     )
 
 
-def _arrow(start: Box, end: Box) -> str:
-    x1, y1, x2, y2 = start.x + WIDTH // 2, start.y + HEIGHT, end.x + WIDTH // 2, end.y
+def _arrow(start: _Box, end: _Box) -> str:
+    x1, y1, x2, y2 = start.x + _BOX_WIDTH // 2, start.y + _BOX_HEIGHT, end.x + _BOX_WIDTH // 2, end.y
     if y2 - y1 <= _GAP_BETWEEN_STEPS:
         return f"M{x1} {y1}{_curve(x1, y1, x2)}"
     # Past the steps in between, it runs down the gap between two columns.
-    gap, last_turn = start.x + WIDTH + _GAP // 2, y2 - _GAP_BETWEEN_STEPS
+    gap, last_turn = start.x + _BOX_WIDTH + _GAP // 2, y2 - _GAP_BETWEEN_STEPS
     return f"M{x1} {y1}{_curve(x1, y1, gap)}V{last_turn}{_curve(gap, last_turn, x2)}"
 
 
 def _curve(x: int, y: int, to_x: int) -> str:
-    """From one step down to the next."""
+    """An SVG curve from one step down to the next."""
     return f"C{x} {y + _GAP_BETWEEN_STEPS // 2} {to_x} {y} {to_x} {y + _GAP_BETWEEN_STEPS}"

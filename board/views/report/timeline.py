@@ -15,13 +15,10 @@ if TYPE_CHECKING:
     from board.actions.team.report import Report
     from board.state.timeline import Stretch
 
+ZOOMS = (1, 4, 16)
+
 # Beyond so many at once, bars share a row, or a backlog of questions would make a lane endless.
 _MOST_ROWS = 6
-# In percent of the axis.
-_LEAST_WIDTH = 0.02
-_BAR_ROUNDING_ERROR = 0.001
-
-ZOOMS = (1, 4, 16)
 
 _MINUTE = 60
 _HOUR = 60 * _MINUTE
@@ -43,13 +40,18 @@ _MOST_BREAKS = 12
 _LEAST_MARGIN = 5.0
 
 # In percent of the axis.
+_LEAST_BAR_WIDTH = 0.02
+_BAR_ROUNDING_ERROR = 0.001
 _BREAK_WIDTH = 2.5
 _LABEL_WIDTH = 8.5
-_ROUNDING_ERROR = 0.01
+_LABEL_ROUNDING_ERROR = 0.01
 
 
 class Bar(NamedTuple):
-    """`left` and `width` are in percent of the axis, and `renewals` in percent of the bar."""
+    """A claim or a wait as it is drawn.
+
+    `left` and `width` are in percent of the axis, and `renewals` in percent of the bar.
+    """
 
     stretch: Stretch
     row: int
@@ -59,13 +61,37 @@ class Bar(NamedTuple):
 
 
 class Lane(NamedTuple):
-    """`posts` are the positions at which the agent posted."""
+    """One agent's part of the timeline. `posts` are the positions at which the agent posted."""
 
     name: str
     claims: list[Bar]
     waits: list[Bar]
     rows: int
     posts: list[float]
+
+
+class Tick(NamedTuple):
+    left: float
+    label: str
+
+
+class Break(NamedTuple):
+    """A squeezed silence. `left` and `width` are in percent of the axis."""
+
+    left: float
+    width: float
+    seconds: float
+
+
+class _Period(NamedTuple):
+    """The time from one timestamp to another."""
+
+    start: float
+    end: float
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
 
 
 def axis_of(report: Report) -> Axis:
@@ -76,7 +102,7 @@ def axis_of(report: Report) -> Axis:
 
 
 def lanes(report: Report, axis: Axis) -> list[Lane]:
-    """In the order in which the agents first appear. In each, the claims lie above the waits."""
+    """A lane for each agent, in the order in which they first appear. In each, the claims lie above the waits."""
     authors = {post.id: post.author for thread in report.threads for post in thread}
     # All by the key of the agent's name.
     names: dict[str, str] = {}
@@ -100,65 +126,6 @@ def lanes(report: Report, axis: Axis) -> list[Lane]:
     return found
 
 
-def _by_agent(stretches: Iterable[Stretch]) -> dict[str, list[Stretch]]:
-    grouped: dict[str, list[Stretch]] = {}
-    for stretch in stretches:
-        grouped.setdefault(name_key(stretch.agent), []).append(stretch)
-    return grouped
-
-
-def _stacked(stretches: Sequence[Stretch], axis: Axis, first_row: int) -> tuple[list[Bar], int]:
-    """The bars, and how many rows they take."""
-    bars: list[Bar] = []
-    # For each row, the position at which its bars end.
-    row_ends: list[float] = []
-    for stretch in sorted(stretches, key=lambda stretch: stretch.start):
-        left = axis.position(stretch.start)
-        width = max(_LEAST_WIDTH, round(axis.position(stretch.end) - left, 3))
-        row = _row_for(left, row_ends)
-        if row == len(row_ends):
-            row_ends.append(0.0)
-        row_ends[row] = max(row_ends[row], left + width)
-        renewal_times = [time for time in stretch.renewals if stretch.start < time < stretch.end]
-        renewals = [round(100 * (axis.position(time) - left) / width, 1) for time in renewal_times]
-        bars.append(Bar(stretch, row=first_row + row, left=left, width=width, renewals=renewals))
-    return bars, len(row_ends)
-
-
-def _row_for(left: float, row_ends: list[float]) -> int:
-    """The first row that is free from `left` on, else a new one. With too many rows, the one that is free soonest."""
-    for row, end in enumerate(row_ends):
-        if end <= left + _BAR_ROUNDING_ERROR:
-            return row
-    if len(row_ends) < _MOST_ROWS:
-        return len(row_ends)
-    return row_ends.index(min(row_ends))
-
-
-class Tick(NamedTuple):
-    left: float
-    label: str
-
-
-class Break(NamedTuple):
-    """A squeezed silence. `left` and `width` are in percent of the axis."""
-
-    left: float
-    width: float
-    seconds: float
-
-
-class _Period(NamedTuple):
-    """From one timestamp to another."""
-
-    start: float
-    end: float
-
-    @property
-    def seconds(self) -> float:
-        return self.end - self.start
-
-
 class Axis:
     """Turns times into positions from 0 to 100. Busy periods share one scale, and a narrow break parts them."""
 
@@ -174,7 +141,7 @@ class Axis:
             self._lefts.append(self._lefts[-1] + period.seconds * self._percent_per_second + _BREAK_WIDTH)
 
     def position(self, time: float) -> float:
-        """For one of the times that the axis was made from."""
+        """Where a time lies on the axis. It must be one of the times that the axis was made from."""
         period = max(0, bisect_right(self._starts, time) - 1)
         seconds_into_period = time - self._starts[period]
         return round(self._lefts[period] + seconds_into_period * self._percent_per_second, 3)
@@ -188,14 +155,14 @@ class Axis:
         return found
 
     def ticks(self, zoom: float) -> list[Tick]:
-        """Round times, far enough apart for their labels. The first of each day has the date."""
+        """The ticks: round times, far enough apart for their labels. The first of each day has the date."""
         label_width = _LABEL_WIDTH / zoom
         step = self._step_for(label_width)
         ticks: list[Tick] = []
         previous_day = None
         for time in self._round_times(step):
             left = self.position(time)
-            clears_previous = not ticks or left - ticks[-1].left >= label_width - _ROUNDING_ERROR
+            clears_previous = not ticks or left - ticks[-1].left >= label_width - _LABEL_ROUNDING_ERROR
             fits_on_axis = left <= 100 - label_width / 2
             if clears_previous and fits_on_axis:
                 local = datetime.fromtimestamp(time, self._zone)
@@ -224,8 +191,43 @@ class Axis:
                 time += step
 
 
+def _by_agent(stretches: Iterable[Stretch]) -> dict[str, list[Stretch]]:
+    grouped: dict[str, list[Stretch]] = {}
+    for stretch in stretches:
+        grouped.setdefault(name_key(stretch.agent), []).append(stretch)
+    return grouped
+
+
+def _stacked(stretches: Sequence[Stretch], axis: Axis, first_row: int) -> tuple[list[Bar], int]:
+    """Stack the stretches as bars in rows. Returns the bars, and how many rows they take."""
+    bars: list[Bar] = []
+    # For each row, the position at which its bars end.
+    row_ends: list[float] = []
+    for stretch in sorted(stretches, key=lambda stretch: stretch.start):
+        left = axis.position(stretch.start)
+        width = max(_LEAST_BAR_WIDTH, round(axis.position(stretch.end) - left, 3))
+        row = _row_for(left, row_ends)
+        if row == len(row_ends):
+            row_ends.append(0.0)
+        row_ends[row] = max(row_ends[row], left + width)
+        renewal_times = [time for time in stretch.renewals if stretch.start < time < stretch.end]
+        renewals = [round(100 * (axis.position(time) - left) / width, 1) for time in renewal_times]
+        bars.append(Bar(stretch, row=first_row + row, left=left, width=width, renewals=renewals))
+    return bars, len(row_ends)
+
+
+def _row_for(left: float, row_ends: list[float]) -> int:
+    """The first row that is free from `left` on, else a new one. With too many rows, the one that is free soonest."""
+    for row, end in enumerate(row_ends):
+        if end <= left + _BAR_ROUNDING_ERROR:
+            return row
+    if len(row_ends) < _MOST_ROWS:
+        return len(row_ends)
+    return row_ends.index(min(row_ends))
+
+
 def _label(time: datetime, step: float, *, with_date: bool) -> str:
-    """As exact as the step between ticks calls for."""
+    """A tick's label, as exact as the step between ticks calls for."""
     parts = []
     if with_date:
         parts.append(f"{time:%b %d}")
