@@ -1,4 +1,4 @@
-"""`Board`, through which programs, the command line and the MCP server all reach the actions.
+"""`Board` and its `Tasks`, through which programs, the command line and the MCP server all reach the actions.
 
 Start-up is most of a command, so only the actions for posts and claims are imported here. The others load on use.
 """
@@ -98,6 +98,7 @@ class Board:
 
     @property
     def agent(self) -> str | None:
+        """The name under which you act, or None if none was given or found."""
         return self._context().caller.name
 
     @property
@@ -154,7 +155,7 @@ class Board:
         return Post(self._run(resolve, [id], text)[0])
 
     def retract(self, id: str, why: str = "") -> Post:
-        """Withdraw a post of yours by a new one."""
+        """Withdraw a post of yours, by adding a retraction."""
         return Post(self._run(retract, id, why))
 
     def claim(
@@ -178,19 +179,22 @@ class Board:
         return Post(posted)
 
     def release(self, paths: Paths = (), why: str = "", *, resources: Names = (), to: str | None = None) -> Post | None:
-        """Free these paths or all of yours, or hand them `to` another. None if you had no claim to free."""
+        """Free these paths or all of yours, or hand them `to` another. Returns None if you had no claim to free."""
         posted = self._run(release, paths, resources=resources, to=to, why=why)
         return Post(posted) if posted else None
 
     def check(self, paths: Paths = (), *, resources: Names = (), staged: bool = False) -> list[Claim]:
-        """What others hold of these paths, or of the files staged in git. Empty if all are free."""
+        """List the claims that others hold on these paths, or on the files staged in git. Empty if all are free."""
         if staged:
             # No upkeep: a renewal would change a tracked board in the middle of its commit.
             return [Claim(each) for each in self._run_bare(check, paths, resources, staged)]
         return [Claim(each) for each in self._run(check, paths, resources, staged)]
 
     def status(self, *, limit: int | None = None) -> Status:
-        """What is open and who is here: the `limit` most urgent questions, blockers and requests, or with 0 all."""
+        """Get what is open and who is here.
+
+        Of the questions, blockers and requests it has the `limit` most urgent, or with 0 all.
+        """
         from board.actions.team.status import status
 
         return Status(self._run(status, limit))
@@ -212,9 +216,9 @@ class Board:
         limit: int | None = None,
         show: Callable[[Page], None] | None = None,
     ) -> Page:
-        """The latest 20 posts that match, oldest first; `limit=0` gives all.
+        """Get the latest 20 posts that match, oldest first; `limit=0` gives all.
 
-        With an `id`, its thread, whose posts count as read once `show` returns.
+        With an `id`, get that post's thread, whose posts count as read once `show` returns.
         """
         query = Query(
             post_id=id,
@@ -235,7 +239,10 @@ class Board:
     def inbox(
         self, *, peek: bool = False, limit: int | None = None, show: Callable[[Page], None] | None = None
     ) -> Page:
-        """Questions you owe, then what is new. The posts count as read once `show` returns, unless you `peek`."""
+        """Get the questions that you owe, then what is new for you.
+
+        The posts count as read once `show` returns, unless you `peek`.
+        """
         return Page(self._run_bare(inbox, limit, _with_wrapped_page(show), peek))
 
     def wait(
@@ -264,7 +271,7 @@ class Board:
         return Post(self._run(leave, changed, note))
 
     def takeover(self, name: str, *, force: bool = False) -> Takeover:
-        """Move a gone agent's tasks, claims and owed questions to you. From an active one only with `force`."""
+        """Move a gone agent's tasks, claims and owed questions to you. If it is still active, this needs `force`."""
         from board.actions.team.takeover import takeover
 
         return Takeover(self._run(takeover, name, force))
@@ -283,7 +290,7 @@ class Board:
         fix: bool = False,
         ref: str | None = None,
     ) -> LintReport:
-        """Check these files, or else the board and its archives."""
+        """Check these files, or else the board and its archives, for damage and lapses of protocol."""
         from board.actions.upkeep.lint import lint
 
         return LintReport(
@@ -344,7 +351,7 @@ class Board:
         return Post(self._run(send, message))
 
     def dead_letters(self) -> list[DeadLetter]:
-        """The messages that were rejected here, oldest first."""
+        """List the messages that were rejected on this machine, oldest first."""
         from board.actions.handoffs.send import list_dead_letters
 
         return [DeadLetter(each) for each in self._run(list_dead_letters)]
@@ -378,7 +385,10 @@ class Board:
     # The rest is for the command line, and is not public.
 
     def resolve_several(self, words: Sequence[str], read_text: Callable[[str | None], str]) -> list[Post]:
-        """`board resolve ID... [TEXT]`. `read_text` gets the last word unless that is an id, and gives the text."""
+        """Close several posts, for `board resolve ID... [TEXT]`.
+
+        `read_text` gets the last word unless that is an id, and gives the text.
+        """
         ids, word = self._run_bare(split_off_text, words)
         return [Post(each) for each in self._run(resolve, ids, read_text(word))]
 
@@ -387,29 +397,29 @@ class Board:
         self._run_bare(free, unwrap(claim))
 
     def glance(self, limit: int | None) -> Glance:
-        """One look for `board watch`."""
+        """Get what one screen of `board watch` shows."""
         from board.actions.team.watch import glance
 
         return self._run_bare(glance, limit)
 
     def follow(self, limit: int) -> Iterator[Look]:
-        """Several looks a second for `board watch`, for ever."""
+        """Yield the board's state several times a second, for ever, for `board watch`."""
         from board.actions.team.watch import follow_with_alerts
 
         return follow_with_alerts(self._context(), limit)
 
     def peek_at_thread(self, id: str) -> Page:
-        """A post's thread, which does not count as read. Empty once the post has left the board."""
+        """Get a post's thread without marking it as read. Empty once the post has left the board."""
         from board.actions.team.watch import thread_of
 
         return Page(self._run_bare(thread_of, id))
 
     def peek_at_matches(self, words: str, limit: int) -> Page:
-        """Like `read(grep=words)`, with no sign of life."""
+        """Search as `read(grep=words)` does, without giving a sign of life."""
         return Page(self._run_bare(read, Query(grep=words, limit=limit), None))
 
     def report(self, file: str | None) -> Report:
-        """All that `board report` shows of the board, or of the archive in `file`."""
+        """Gather all that `board report` shows of the board, or of the archive in `file`."""
         from board.actions.team.report import make_report
 
         return self._run(make_report, file)
@@ -445,7 +455,7 @@ class Board:
         return examine(self._context())
 
     def why_name_is_refused(self) -> BoardError | None:
-        """The refusal that each post would get, if an agent has a person's name."""
+        """Get the error that each post would raise if this agent has a person's name, or else None."""
         caller = self._context().caller
         return persons_name(caller.refused_name, caller) if caller.refused_name else None
 
@@ -478,13 +488,13 @@ class Board:
 
 
 class Tasks:
-    """Methods mirror `board task`, and raise `BoardError`."""
+    """The tasks on a board, as `Board.tasks` gives them. Methods mirror `board task`, and raise `BoardError`."""
 
     def __init__(self, board: Board) -> None:
         self._run = board._run  # noqa: SLF001
 
     def add(self, text: str, *, after: Names = (), paths: Paths = (), to: Names = (), priority: int = 0) -> Task:
-        """The first line is its title. `after` has the ids of tasks, questions or blockers."""
+        """Add a task, whose first line is its title. `after` has the ids of tasks, questions or blockers to follow."""
         from board.actions.tasks.add import NewTask, add
 
         return Task(self._run(add, NewTask(text, several(after), several(paths), several(to), priority)))
@@ -496,44 +506,51 @@ class Tasks:
         return [Task(each) for each in self._run(add_plan, text)]
 
     def next(self, *, wait: bool = False, timeout: Duration = "10m") -> Task:
-        """Your unfinished task, or else the best ready one, with its paths. Raises `Refused` if there is none."""
+        """Take your unfinished task, or else the best ready one, with its paths. Raises `Refused` if there is none."""
         from board.actions.tasks.take import next_task
 
         return Task(self._run(next_task, timeout if wait else None))
 
     def take(self, id: str) -> Task:
+        """Take this task and claim its paths, even if it has failed or you gave it back.
+
+        Raises `Refused` if it is taken, not ready or for another.
+        """
         from board.actions.tasks.take import take
 
         return Task(self._run(take, id))
 
     def done(self, id: str, text: str = "") -> Task:
+        """Finish the task, free its files, and record the branch and commit."""
         from board.actions.tasks.finish import done
 
         return Task(self._run(done, id, text))
 
     def fail(self, id: str, text: str) -> Task:
-        """What follows the task keeps waiting, until someone takes it by its id and finishes it."""
+        """Say why the task failed. What follows it keeps waiting, until someone takes it by its id and finishes it."""
         from board.actions.tasks.finish import fail
 
         return Task(self._run(fail, id, text))
 
     def drop(self, id: str, text: str = "") -> Task:
-        """Give it back. `next` will not offer it to you again."""
+        """Give the task back. `next` will not offer it to you again."""
         from board.actions.tasks.finish import drop
 
         return Task(self._run(drop, id, text))
 
     def cancel(self, id: str, text: str = "") -> Task:
+        """Withdraw the task. Anyone may: whoever is working on it is told, and loses its files."""
         from board.actions.tasks.finish import cancel
 
         return Task(self._run(cancel, id, text))
 
     def list(self) -> builtins.list[Task]:
+        """List every task on the board, and every request that is for nobody, oldest first."""
         from board.actions.tasks.lookup import list_tasks
 
         return [Task(each) for each in self._run(list_tasks)]
 
 
 def _with_wrapped_page(show: Callable[[Page], None] | None) -> Callable[[Any], None] | None:
-    """The caller's `show`, for an action, which has the page as the code knows it."""
+    """Adapt the caller's `show`, which takes the public `Page`, to an action, which gives the internal one."""
     return None if show is None else lambda page: show(Page(page))

@@ -1,4 +1,4 @@
-"""The failures that a caller can expect. Every message says what to do next."""
+"""The failures that a caller can expect, and retrying after the sidecar fails. Every message says what to do next."""
 
 from __future__ import annotations
 
@@ -80,7 +80,10 @@ def retrying(work: Callable[[], T], may_repeat: Callable[[], bool] = lambda: Tru
 
 
 def retried(step: Callable[P, T]) -> Callable[P, T]:
-    """Decorates a step that is safe to repeat and follows a write, when the whole command can no longer be repeated."""
+    """Decorate a step so that it is done again if the sidecar fails under it.
+
+    For a step that is safe to repeat and follows a write, when the whole command can no longer be repeated.
+    """
 
     @wraps(step)
     def run(*arguments: P.args, **options: P.kwargs) -> T:

@@ -32,7 +32,7 @@ _RECORDS: dict[str, type[Record]] = {}
 
 
 class Record:
-    """Each attribute that a subclass declares is read from the wrapped record."""
+    """Base of the read-only records. Each attribute that a subclass declares is read from the wrapped record."""
 
     _wrapped: Any
     _values: dict[str, Any]
@@ -62,15 +62,19 @@ class Record:
         raise AttributeError(f"A {type(self).__name__} cannot be changed.")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Record) and type(other) is type(self) and self._shown() == other._shown()
+        return (
+            isinstance(other, Record) and type(other) is type(self) and self._public_values() == other._public_values()
+        )
 
     def __hash__(self) -> int:
-        return hash(tuple(value for value in self._shown().values() if isinstance(value, str)))
+        return hash(tuple(value for value in self._public_values().values() if isinstance(value, str)))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._shown().items())})"
+        return (
+            f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._public_values().items())})"
+        )
 
-    def _shown(self) -> dict[str, Any]:
+    def _public_values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._names()}
 
     @classmethod
@@ -84,7 +88,7 @@ class _Wrapping(Protocol[T_co]):
 
 
 def unwrap(record: _Wrapping[T_co]) -> T_co:
-    """The record with all of its fields, for a front end."""
+    """The internal record behind a public one, with all of its fields, for a front end."""
     return record._wrapped  # noqa: SLF001
 
 
@@ -224,7 +228,7 @@ class Briefing(Record):
 
 
 class Takeover(Record):
-    """What has passed to you, and where the other agent's work lies."""
+    """The result of a takeover: what has passed to you, and where the other agent's work lies."""
 
     _wrapped: board.actions.team.takeover.Takeover
     name: str
@@ -260,7 +264,7 @@ class LintReport(Record):
 
 
 class SyncReport(Record):
-    """How many posts came and went, and through which branches."""
+    """The result of a sync: how many posts came and went, and through which branches."""
 
     _wrapped: board.sync.report.SyncReport
     received: int
@@ -281,7 +285,7 @@ class DeadLetter(Record):
 
 
 class _FrozenList(list[Any]):
-    """A list, so that it equals one."""
+    """A list that cannot be changed. Unlike a tuple, it equals a plain list."""
 
     def _refuse(self, *arguments: object, **options: object) -> NoReturn:
         raise TypeError("The lists of a record cannot be changed. Make a copy with list().")
@@ -294,6 +298,7 @@ class _FrozenList(list[Any]):
 
 
 def _read_only(value: Any) -> Any:
+    """The value as the library returns it: internal records wrapped, and lists frozen."""
     if record := _RECORDS.get(type(value).__name__):
         return record(value)
     return _FrozenList(map(_read_only, value)) if isinstance(value, list) else value

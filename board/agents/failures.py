@@ -17,6 +17,7 @@ from board.store.hook_log import append_lines, log_failures, read_lines
 from board.store.place import Place
 from board.store.sidecar.hook_cache import hook_cache
 
+# The logs of the faults that sessions have been told, and of those that they have yet to hear.
 _TOLD = "told"
 _UNTOLD = "untold"
 _LONGEST_FAULT = 450
@@ -24,7 +25,7 @@ _MOST_TOLD_AT_ONCE = 2
 
 
 def cause_of(error: BaseException) -> str:
-    """A failure of the hook as a fault. For a bug, that has its kind and the line at which it was raised."""
+    """Describe a failure of the hook as a fault. For a bug, that has its kind and the line at which it was raised."""
     cause = str(error)
     if not isinstance(error, BoardError):
         calls = traceback.extract_tb(error.__traceback__)
@@ -51,7 +52,7 @@ def with_faults(host: Host, event: Event, place: Place | None, reply: dict[str, 
     return warned if is_remembered or event.moment in (START, PROMPT) else reply
 
 
-def untold(place: Place, event: Event) -> list[str]:
+def untold_faults(place: Place, event: Event) -> list[str]:
     """The faults of earlier steps at which this session could not be told anything."""
     faults, told = [], read_lines(place, _TOLD)
     for line in dict.fromkeys(read_lines(place, _UNTOLD)):
@@ -65,13 +66,13 @@ def untold(place: Place, event: Event) -> list[str]:
 
 def _keep_for_next_step(place: Place, event: Event, lines: Sequence[str]) -> None:
     append_lines(place, _UNTOLD, lines)
-    # With a pass, the next hook would not look. The sidecar may be what is at fault.
+    # With a cached verdict, the next hook would not look. The sidecar may be what is at fault.
     with suppress(Exception), hook_cache(place) as cache:
         cache.forget(event.actor)
 
 
 def _mark(place: Place | None, event: Event, fault: str) -> str:
-    """The same for as long as one session has one fault. A file that is mended and broken again gives another."""
+    """A key that stays the same while one session has one fault. A file mended and broken again gets another."""
     files = (place.file, os.path.join(place.agent_folder, "board.toml")) if place else ()
     times = [os.path.getmtime(path) for path in files if fault.startswith(f"{path}:") and os.path.exists(path)]
     return str(crc32(repr((event.actor, fault, times)).encode(errors="replace")))

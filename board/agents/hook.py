@@ -25,11 +25,11 @@ if TYPE_CHECKING:
     from board.hosts.host import Host, Json
     from board.store.store import Clock
 
-USAGE = f"Usage: board-hook {'|'.join(NAMES)} < PAYLOAD. A coding agent runs this; `board setup` installs it."
+_USAGE = f"Usage: board-hook {'|'.join(NAMES)} < PAYLOAD. A coding agent runs this; `board setup` installs it."
 
 
 def main() -> None:
-    """Always exits 0: hosts take other codes as an order to block."""
+    """Answer the payload on standard input, and exit. The code is always 0: hosts take others as an order to block."""
     answer_standard_input()
     # Taking the modules apart would only cost time.
     os._exit(0)
@@ -38,7 +38,7 @@ def main() -> None:
 def answer_standard_input() -> None:
     host_name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if host_name not in NAMES:
-        print(USAGE, file=sys.stderr)
+        print(_USAGE, file=sys.stderr)
     if host_name not in ("--help", "-h"):
         run(host_name, lambda: sys.stdin.buffer.read(), _print, arguments=sys.argv[2:])
 
@@ -107,6 +107,7 @@ class _Replier:
             self._reply(answer)
 
     def finish(self) -> None:
+        """Deal with faults that no reply has carried: send them, or log them if the reply has gone."""
         if self._event.faults and self.has_replied:
             from board.store.hook_log import log_failures
 
@@ -126,8 +127,31 @@ def _concerns_us(host: Host, event: Event) -> bool:
 
 
 def _needs_more_than_guard(host: Host, event: Event) -> bool:
+    """Whether a hook before a tool has more to do than guard: add the session's id, tell news or note a subagent."""
     needs_session = event.may_call_board and host.needs_session_added(event)
     return needs_session or host.tells_news_before_tool or event.tool == host.subagent_tool
+
+
+def _find_board(host: Host, event: Event) -> Place | None:
+    """The place of the board that the event concerns, or None if the project has no board and is not set up for one."""
+    folders = [event.cwd]
+    if host.project_variable and os.environ.get(host.project_variable):
+        # The agent may have changed to a folder outside the project that it was started in.
+        folders.append(os.environ[host.project_variable])
+    for folder in folders:
+        place = Place(cwd=folder)
+        check_place(place)
+        if os.path.exists(place.file) or _is_set_up(host, place) or place.has_trace_of_board():
+            return place
+    return None
+
+
+def _is_set_up(host: Host, place: Place) -> bool:
+    """Whether the project has our hooks, as a fresh clone does before it has a board.
+
+    Hooks in the user's own settings start no board.
+    """
+    return any(host.has_project_hooks(root) for root in {place.worktree, place.root})
 
 
 def _refuse_unplain_call(host: Host, event: Event, reply: Reply) -> bool:
@@ -140,7 +164,7 @@ def _refuse_unplain_call(host: Host, event: Event, reply: Reply) -> bool:
 
 
 def _answer(host: Host, event: Event, place: Place, reply: Reply, clock: Clock | None) -> None:
-    """By a pass if there is one, else by the guard, else by the whole library. Each loads more than the one before."""
+    """Answer by a cached verdict, else by the guard, else by the whole library. Each loads more than the one before."""
     has_file = os.path.exists(place.file)
     if has_file:
         now = clock().timestamp() if clock else time.time()
@@ -167,25 +191,8 @@ def _answer(host: Host, event: Event, place: Place, reply: Reply, clock: Clock |
     on_event(host, event, place, reply, clock, is_guarded=has_file, may_start=has_file or _is_set_up(host, place))
 
 
-def _find_board(host: Host, event: Event) -> Place | None:
-    folders = [event.cwd]
-    if host.project_variable and os.environ.get(host.project_variable):
-        # The agent may have changed to a folder outside the project that it was started in.
-        folders.append(os.environ[host.project_variable])
-    for folder in folders:
-        place = Place(cwd=folder)
-        check_place(place)
-        if os.path.exists(place.file) or _is_set_up(host, place) or place.has_trace_of_board():
-            return place
-    return None
-
-
-def _is_set_up(host: Host, place: Place) -> bool:
-    """A fresh clone has the hooks but no board yet. Hooks in the user's own settings start no board."""
-    return any(host.has_project_hooks(root) for root in {place.worktree, place.root})
-
-
 def _may_edit_again(event: Event, place: Place, now: float) -> bool:
+    """Note that these edits begin, and say whether a cached verdict allows them."""
     with hook_cache(place) as cache:
         cache.begin_edits(event.actor, [edit.path for edit in event.edits])
         return cache.may_edit_again(event.actor, version_of(os.stat(place.file)), event.edits, now)
@@ -211,12 +218,13 @@ def _may_run(event: Event, place: Place, now: float) -> bool:
 
 
 def _end_step(host: Host, event: Event, place: Place) -> None:
+    """Note that the tool has ended, and put into the event the held files that changed while a command ran."""
     with hook_cache(place) as cache:
         event.changed_files, event.command_began = cache.end_step(event.actor, event.tool == host.shell_tool)
 
 
 def _is_still_quiet(host: Host, event: Event, place: Place, now: float) -> bool:
-    """For an event that would only bring news: whether there is still none."""
+    """Whether the event would only bring news, and a cached verdict says that there is still none."""
     brings_news = event.moment in (PROMPT, AFTER_TOOL) or (event.moment == BEFORE_TOOL and host.tells_news_before_tool)
     if not brings_news or event.may_tell_name or event.tool == host.subagent_tool:
         return False

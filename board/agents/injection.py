@@ -36,8 +36,11 @@ _SHELL_LACKS_NAME = (
 )
 
 
-def fitted(*, lead: str, notices: str, page: Page, reader: str, room: int) -> tuple[str, Sequence[Post]]:
-    """Our own `lead`, then a frame around the notices and as many posts as fit. Also returns those posts."""
+def fitted_news(*, lead: str, notices: str, page: Page, reader: str, room: int) -> tuple[str, Sequence[Post]]:
+    """Text of at most `room` bytes: our own `lead`, then a frame around the notices and as many posts as fit.
+
+    Also returns those posts.
+    """
     notices = _cut_down(notices, room // 2)
     tries = [(count, SHOWN_BODY) for count in range(len(page.posts), 0, -1)]
     # A post that is too large even alone is cut shorter, or it would hold up all that follow.
@@ -53,7 +56,10 @@ def fitted(*, lead: str, notices: str, page: Page, reader: str, room: int) -> tu
 
 
 def fitted_briefing(*, lead: str, notices: str, briefing: Briefing) -> tuple[str, Sequence[Post]]:
-    """Like `fitted`. The lead, the notices and the frame count towards the briefing's size."""
+    """The `lead`, then a frame around the notices and as much of the briefing as fits. Also returns the posts shown.
+
+    The lead, the notices and the frame count towards the briefing's size.
+    """
     notices = _cut_down(notices, BRIEFING_ROOM // 3)
 
     def whole(inside: str) -> str:
@@ -68,13 +74,8 @@ def fitted_briefing(*, lead: str, notices: str, briefing: Briefing) -> tuple[str
     return whole(text), shown.posts
 
 
-def _cut_down(text: str, room: int) -> str:
-    while size(framed(text)) > room:
-        text = clipped(text, size(text) * 9 // 10)
-    return text
-
-
 def welcome(caller: Caller, briefing: Briefing, shell_knows_name: bool) -> str:
+    """The words that open a briefing: the agent's name, and how the board affects its work."""
     identity = _SHELL_KNOWS_NAME if shell_knows_name else _SHELL_LACKS_NAME.format(name=quoted(briefing.name))
     if caller.parent_names:
         held = defused(holding(briefing.own.claims))
@@ -85,3 +86,10 @@ def welcome(caller: Caller, briefing: Briefing, shell_knows_name: bool) -> str:
 def welcome_without_guard(briefing: Briefing, why: str) -> str:
     identity = _SHELL_LACKS_NAME.format(name=quoted(briefing.name))
     return _WITHOUT_GUARD.format(name=briefing.name, why=why, identity=identity)
+
+
+def _cut_down(text: str, room: int) -> str:
+    """The text, shortened until it fits into `room` bytes with its frame."""
+    while size(framed(text)) > room:
+        text = clipped(text, size(text) * 9 // 10)
+    return text

@@ -32,7 +32,7 @@ from board.views.tasks import ended_text, list_text, taken_text, takeover_text
 from board.wording import suggestion
 
 # Codex gives a tool 60 seconds.
-LONGEST_WAIT = 50.0
+_LONGEST_WAIT = 50.0
 # Claude Code gives a result 25,000 tokens.
 _ROOM = 70_000
 _INTENTS = made_by("send")
@@ -40,18 +40,29 @@ _RETRACTION = "retraction"
 _TASK_ACTIONS = "next take done fail drop cancel list add plan takeover"
 # A claim has a tool of its own.
 _KINDS = [kind for kind in (*made_by("post"), *_INTENTS, _RETRACTION) if kind != "claim"]
-# By our hook, and by Gemini CLI, which offers its model this argument in every tool.
+# Arguments in no schema: one is added by our hook, and the other by Gemini CLI, which offers it in every tool.
 _ADDED_ON_THE_WAY = (SESSION_ARGUMENT, "wait_for_previous")
 
 Kind = Annotated[str, Field(json_schema_extra={"enum": [*_KINDS]})]
 Names = list[str] | str | None
-# Offered as a string, which takes fewer tokens. A list is taken too.
+# The schema offers this as a string, which takes fewer tokens. A list is taken too.
 OneOrMore = str | list[str] | None
 Call = Context[Any, Any]
 
 
 def _about(description: str) -> Any:
     return Field(description=description)
+
+
+def serve(path: str | None, name: str | None) -> None:
+    """Serve the tools over standard input and output, until the client goes."""
+    tools = Tools(path, name)
+    server = _Server("board", version=__version__, log_level="WARNING")
+    for tool_name in (name for name in vars(Tools) if not name.startswith("_")):
+        tool: Callable[..., str] = getattr(tools, tool_name)
+        hints = ToolAnnotations(read_only_hint=True) if tool_name in ("status", "read") else None
+        server.add_tool(tool, annotations=hints, structured_output=False)
+    server.run()
 
 
 class _Turn:
@@ -62,12 +73,13 @@ class _Turn:
         self.board = Board(path, agent=name, notify=self.notices.append, _front_end=FrontEnd(session, is_server=True))
 
     def result(self, text: str, is_quoted: bool = False) -> str:
+        """The tool's result: the text, in a frame if it `is_quoted` from the board, and then the notices."""
         text = clipped(text, _ROOM)
         return "\n".join([framed(text) if is_quoted else defused(text), *map(defused, self.notices)])
 
 
 class Tools:
-    """Each public method is a tool, and its docstring is what the model reads."""
+    """The MCP tools. Each public method is one, and its docstring is what the model reads."""
 
     def __init__(self, path: str | None, name: str | None) -> None:
         self._path = path
@@ -170,7 +182,7 @@ class Tools:
         """Reserve paths before you edit them."""
         with self._turn(ctx) as turn:
             posted = turn.board.claim(
-                paths or (), why, resources=resources or (), ttl=ttl, wait=wait, timeout=LONGEST_WAIT, take=take
+                paths or (), why, resources=resources or (), ttl=ttl, wait=wait, timeout=_LONGEST_WAIT, take=take
             )
             return turn.result(f"You are {posted.author}.\n{_receipt(posted)}")
 
@@ -242,7 +254,7 @@ class Tools:
     ) -> str:
         """Block until a post comes, or `id` is closed."""
         with self._turn(ctx) as turn:
-            seconds = LONGEST_WAIT if timeout is None else min(read_duration(timeout), LONGEST_WAIT)
+            seconds = _LONGEST_WAIT if timeout is None else min(read_duration(timeout), _LONGEST_WAIT)
             page = turn.board.wait(id, timeout=seconds, show=_unless_cancelled)
             return turn.result(inbox_text(unwrap(page), turn.board.agent or "", whole=bool(id)), is_quoted=True)
 
@@ -262,7 +274,7 @@ class Tools:
         with self._turn(ctx) as turn:
             tasks = turn.board.tasks
             if action == "next":
-                return turn.result(taken_text(unwrap(tasks.next(wait=wait, timeout=LONGEST_WAIT))), is_quoted=True)
+                return turn.result(taken_text(unwrap(tasks.next(wait=wait, timeout=_LONGEST_WAIT))), is_quoted=True)
             if action == "take":
                 return turn.result(taken_text(unwrap(tasks.take(id))), is_quoted=True)
             if action in ("done", "fail", "drop", "cancel"):
@@ -280,12 +292,13 @@ class Tools:
             raise InvalidInput("bad-usage", f"The actions are {', '.join(_TASK_ACTIONS.split())}.")
 
     def _remember(self, session: str | None, name: str) -> None:
+        """Keep the name under which a session joined, unless the session has that name anyway."""
         self._joined.pop(session, None)
         if _Turn(self._path, None, session).board.agent != name:
             self._joined[session] = name
 
     def _name_for(self, session: str | None, new_name: str | None) -> str | None:
-        """A name from `--as` or `BOARD_AGENT` cannot be changed here."""
+        """The name to give `Board` for this session's call. One from `--as` or `BOARD_AGENT` cannot be changed here."""
         if not self._has_fixed_name:
             return new_name or self._joined.get(session)
         fixed = _Turn(self._path, self._given_name, session).board.agent or ""
@@ -295,6 +308,7 @@ class Tools:
 
     @contextmanager
     def _turn(self, ctx: Call, new_name: str | None = None) -> Iterator[_Turn]:
+        """Open the board for one call, and turn its failures into errors of the tool."""
         turn, session = None, _session_of(ctx)
         try:
             turn = _Turn(self._path, self._name_for(session, new_name), session)
@@ -309,15 +323,17 @@ class Tools:
 
 
 class _Server(MCPServer[Any]):
+    """The SDK's server, with shorter schemas and a check of the names of tools and arguments."""
+
     # A server that can list resources offers them, and a host then adds three tools for reading them.
     _handle_list_resources = None  # type: ignore[assignment]
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
-        return [tool.model_copy(update={"input_schema": _lean(tool.input_schema)}) for tool in tools]
+        return [tool.model_copy(update={"input_schema": _lean_schema(tool.input_schema)}) for tool in tools]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Call | None = None) -> Any:
-        """The SDK drops an unknown argument, so a misspelt `paths` would release everything."""
+        """Call a tool, but refuse an unknown argument. The SDK drops it, so a misspelt `paths` would release all."""
         tools = {tool.name: tool for tool in await super().list_tools()}
         if name not in tools:
             hint = suggestion(name, list(tools)) or f" The tools are: {', '.join(tools)}."
@@ -334,16 +350,6 @@ def _check_argument_names(tool: Tool, arguments: dict[str, Any]) -> None:
             raise ToolError(defused(f'{tool.name} has no argument "{name[:40]}", so nothing was done.{hint}'))
 
 
-def serve(path: str | None, name: str | None) -> None:
-    tools = Tools(path, name)
-    server = _Server("board", version=__version__, log_level="WARNING")
-    for tool_name in (name for name in vars(Tools) if not name.startswith("_")):
-        tool: Callable[..., str] = getattr(tools, tool_name)
-        hints = ToolAnnotations(read_only_hint=True) if tool_name in ("status", "read") else None
-        server.add_tool(tool, annotations=hints, structured_output=False)
-    server.run()
-
-
 def _receipt(posted: Post) -> str:
     return receipt(unwrap(posted))
 
@@ -353,7 +359,7 @@ def _listed(tasks: list[Task]) -> str:
 
 
 def _session_of(ctx: Call) -> str | None:
-    """Codex names the calling thread in every request. In other hosts, our hook adds an argument."""
+    """The id of the calling session. Codex names its thread in every request; elsewhere our hook adds an argument."""
     request = ctx.request_context
     arguments = (request.params or {}).get("arguments") or {}
     session = (request.meta or {}).get("threadId") or arguments.get(SESSION_ARGUMENT)
@@ -361,11 +367,11 @@ def _session_of(ctx: Call) -> str | None:
 
 
 def _unless_cancelled(_: object) -> None:
-    """What nobody will see must not count as read."""
+    """Raise if the call was cancelled, so that posts which nobody will see do not count as read."""
     from_thread.check_cancelled()
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+def _lean_schema(schema: dict[str, Any]) -> dict[str, Any]:
     """The schema without titles and empty defaults, and with only the first of the types that an argument takes."""
     properties = {}
     for name, spec in schema["properties"].items():

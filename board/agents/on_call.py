@@ -48,6 +48,6 @@ def refuse_hidden_need_for_consent(host: Host, event: Event, reply: Reply) -> bo
 
 
 def permit_call(host: Host, event: Event, reply: Reply) -> None:
-    """To anything else there is no reply, and the host asks the user."""
+    """Allow our MCP tools and everyday commands. To anything else there is no reply, and the host asks the user."""
     if event.board_tool is not None or (event.has_posix_shell and is_only_coordination(event.command or "")):
         reply(host.permit())

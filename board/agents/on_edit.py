@@ -17,7 +17,10 @@ Reply = Callable[[dict[str, Any]], None]
 
 
 def on_edit(host: Host, event: Event, place: Place, reply: Reply, clock: Clock | None) -> bool:
-    """Returns whether there was a reply, or another installed hook has dealt with the edit."""
+    """Judge an edit, and reply with any refusal or warning.
+
+    Returns whether there was a reply, or another installed hook has dealt with the edit.
+    """
     store = Store(place, clock, on_fault=event.faults.append)
     arrival = arrive(store, host, event)
     if arrival.is_repeat:

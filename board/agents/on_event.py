@@ -1,4 +1,7 @@
-"""Every other hook: the host's event, put to the library, and the library's answer, put into words."""
+"""The hook for all that a cached verdict or the edit guard does not settle.
+
+It puts the host's event to the library, and the library's answer into words.
+"""
 
 import json
 import re
@@ -17,7 +20,7 @@ from board.actions.team.arrival import Arrival, arrive
 from board.actions.team.briefing import Briefing
 from board.actions.team.session import end_session, end_subagents
 from board.agents import failures
-from board.agents.injection import fitted, fitted_briefing, welcome, welcome_without_guard
+from board.agents.injection import fitted_briefing, fitted_news, welcome, welcome_without_guard
 from board.agents.on_call import add_session_to_call, permit_call
 from board.agents.on_edit import Reply, on_edit, reason_for_refusal
 from board.agents.online import note_projects_hook, syncer_for_hook
@@ -43,7 +46,10 @@ _GREETING = r'(?<!\\)"You are ((?:[^"\\]|\\[^n])+)\.\\n'
 def on_event(
     host: Host, event: Event, place: Place, reply: Reply, clock: Clock | None, *, is_guarded: bool, may_start: bool
 ) -> None:
-    """`is_guarded` says that the guard has seen the event's edits. With `may_start`, a missing board is made."""
+    """Act on the event, and reply if there is anything to say.
+
+    `is_guarded` says that the guard has seen the event's edits. With `may_start`, a missing board is made.
+    """
     if event.moment == PERMISSION:
         permit_call(host, event, reply)
         return
@@ -52,7 +58,7 @@ def on_event(
     if event.is_waker:
         be_waker(host, event, store, reply)
         return
-    event.faults += failures.untold(place, event)
+    event.faults += failures.untold_faults(place, event)
     syncer = syncer_for_hook(host, event, store)
     if syncer and event.moment == START:
         syncer.fetch_if_due()
@@ -76,14 +82,8 @@ def on_event(
             start_waker(host, event, store)
 
 
-def _why_held(items: Sequence[Item], caller: Caller) -> str:
-    if any(item.kind in ASKING and item.to for item in items):
-        return _AWAITED
-    return _UNFINISHED if caller.addressed_as([item.owner for item in items]) else _ARRIVED
-
-
 class _Step:
-    """One step of a session that goes on."""
+    """Handles one event of a session that is not ending."""
 
     def __init__(
         self,
@@ -134,6 +134,7 @@ class _Step:
             session.tell_news(self._context, self._show_news, may_cache=False)
 
     def _refuse_command(self) -> bool:
+        """Refuse a shell command if the guard objects, or else watch held files while it runs. True if refused."""
         event, context = self._event, self._context
         line = event.command or ""
         if not event.has_posix_shell:
@@ -145,6 +146,7 @@ class _Step:
         return bool(why)
 
     def _catch_up(self) -> None:
+        """Keep the session's claims alive, and give it its briefing or its news."""
         add_missing_headers(self._context.store)
         check_in.keep_alive(self._context)
         session.note_tool_result(self._context, self._event.tool_response)
@@ -173,7 +175,7 @@ class _Step:
         return shown
 
     def _show_news(self, page: Page, lead: str = "") -> Sequence[Post]:
-        text, shown = fitted(
+        text, shown = fitted_news(
             lead=lead, notices=self._told_notices(), page=page, reader=self._context.me, room=self._host.room
         )
         if text:
@@ -184,16 +186,20 @@ class _Step:
         return "\n".join(gist(notice, 300) for notice in self._notices)
 
     def _stop(self) -> None:
+        """Keep the session from stopping if posts need it, and show it those."""
         host, event, context = self._host, self._event, self._context
         page = session.stop(context, can_hold=host.can_hold_stop(event), is_prolonged=event.was_stop_held)
         if page.posts:
-            lead = _why_held([post.item for post in page.posts if post.item], context.caller)
-            text, shown = fitted(lead=lead, notices="", page=page, reader=context.me, room=host.room)
+            lead = _why_stop_is_held([post.item for post in page.posts if post.item], context.caller)
+            text, shown = fitted_news(lead=lead, notices="", page=page, reader=context.me, room=host.room)
             self._reply(host.refuse(event, text))
             mark_shown(context, shown)
 
     def _adopt_name_used(self) -> None:
-        """If its calls are not signed, the MCP server may not know the session. Its results name the agent."""
+        """Give the session the name that an MCP tool's result says it acted under.
+
+        If no hook adds the session's id to its calls, the MCP server may not know the session.
+        """
         context = self._context
         greeting = re.search(_GREETING, json.dumps(self._event.tool_response))
         if greeting is None:
@@ -206,3 +212,9 @@ class _Step:
         with context.store.sidecar.read() as records:
             now_called = identity.identify_session(records, caller.session or "")
         self._context = Context(context.store, now_called, context.syncer)
+
+
+def _why_stop_is_held(items: Sequence[Item], caller: Caller) -> str:
+    if any(item.kind in ASKING and item.to for item in items):
+        return _AWAITED
+    return _UNFINISHED if caller.addressed_as([item.owner for item in items]) else _ARRIVED

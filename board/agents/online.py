@@ -18,7 +18,7 @@ _HAS_PROJECTS_HOOKS = "has the project's hooks"
 
 
 def syncer_for_hook(host: Host, event: Event, store: Store) -> Syncer | None:
-    """None if there is no remote, or this hook is to stay offline."""
+    """The syncer that this hook may use. None if there is no remote, or this hook is to stay offline."""
     syncer = syncer_for(store)
     if syncer is None or was_set_up(store.place) or _is_projects_hook(host, event, store.place):
         return syncer
@@ -35,6 +35,7 @@ def note_projects_hook(host: Host, event: Event, store: Store) -> None:
 
 
 def _is_projects_hook(host: Host, event: Event, place: Place) -> bool:
+    """Whether the running hook comes from the project's settings, and not only from the user's."""
     name, *arguments = event.installation.split()
     installed_for = host_named(name)
     if not installed_for.merges_same_hooks:

@@ -1,4 +1,4 @@
-"""Finding the calls of `board` in a shell's command line.
+"""Finding the calls of `board` in a shell's command line, to add the session's id and to judge what may run unasked.
 
 Only plain lines are read: words, quotes, and commands joined by `&&`, `||`, `|`, `;` or a line break. Reading stops at
 anything else, such as a substitution or a here-document, so that nothing inside a text is ever taken for a command.
@@ -50,19 +50,19 @@ class _Word(NamedTuple):
 class _Line(NamedTuple):
     commands: list[list[_Word]]
     has_redirect: bool
-    # What was not read.
+    # The end of the line, from where reading stopped.
     rest: str
 
 
 def with_session(command_line: str, session: str) -> str:
-    """The line with each call of `board` told whose it is. Unchanged if it has none.
+    """The line with the session's id added to each call of `board`. Unchanged if it has none.
 
     The option stands after the command's name, because a host's permissions match on how a command begins.
     """
     option, export = f" --session {shlex.quote(session)}", f"export {SESSION_VARIABLE}={shlex.quote(session)}; "
     if option in command_line or command_line.startswith(export):
         return command_line
-    line = _read(command_line)
+    line = _read_line(command_line)
     if re.search(_POSSIBLE_CALL, line.rest):
         return export + command_line
     for words in reversed(line.commands):
@@ -76,7 +76,11 @@ def with_session(command_line: str, session: str) -> str:
 
 
 def with_session_for_powershell(command_line: str, session: str) -> str:
-    """Its quotes are not read, so only a call that begins the line, and is the only one, gets the option."""
+    """Like `with_session`, for a line of PowerShell.
+
+    Its quotes are not read, so only a call that begins the line, and is the only one, gets the option. Otherwise a
+    variable is set in front.
+    """
     literal = "'" + session.replace("'", "''") + "'"
     option, export = f" --session {literal}", f"$env:{SESSION_VARIABLE} = {literal}; "
     calls = re.findall(_POSSIBLE_CALL, command_line)
@@ -90,7 +94,7 @@ def with_session_for_powershell(command_line: str, session: str) -> str:
 
 def is_only_coordination(command_line: str) -> bool:
     """Whether the whole line is everyday commands of `board`, and could do nothing else."""
-    line = _read(command_line)
+    line = _read_line(command_line)
     if line.rest or line.has_redirect or not line.commands:
         return False
     for words in line.commands:
@@ -109,7 +113,7 @@ def hides_input(command_line: str) -> bool:
     """
     has_set_variable = False
     while command_line:
-        line = _read(command_line)
+        line = _read_line(command_line)
         text = _TEXT_AS_IT_STANDS.match(line.rest)
         read = command_line.removesuffix(line.rest)
         for words in line.commands:
@@ -117,7 +121,7 @@ def hides_input(command_line: str) -> bool:
             is_last = bool(line.rest) and words is line.commands[-1] and not re.search(r"[;&|\n]\s*\Z", read)
             if call and (has_set_variable or (is_last and not text)):
                 return True
-            # Such as BOARD_FILE. Not every host takes this for a command that needs permission.
+            # The variable may be BOARD_FILE. Not every host takes this for a command that needs permission.
             has_set_variable |= words[0].text in _DECLARING or all(re.match(_ASSIGNMENT, word.text) for word in words)
             # A number just before `<<` would send the text somewhere else.
             has_own_text = is_last and line.rest.startswith("<<") and not read[-1].isdigit()
@@ -137,8 +141,8 @@ def past_allow_rules(command_line: str, is_posix: bool) -> str:
 
 
 def hides_need_for_consent(command_line: str) -> bool:
-    """Whether it has a call that needs consent, other than as the start of a command in a line of plain words."""
-    line = _read(command_line)
+    """Whether the line has a call that needs consent, other than as the start of a command in a line of plain words."""
+    line = _read_line(command_line)
     texts = [word.text for words in line.commands for word in words]
     is_plain = not (line.rest or line.has_redirect) and not any(
         _could_expand(text) or "\\" in re.sub(r"'[^']*'", "", text) for text in texts
@@ -156,7 +160,7 @@ def hides_need_for_consent(command_line: str) -> bool:
     return _may_have_call(line.rest[text.end() :] if text else line.rest, NEEDS_CONSENT)
 
 
-def _read(command_line: str) -> _Line:
+def _read_line(command_line: str) -> _Line:
     commands: list[list[_Word]] = [[]]
     has_redirect = False
     position = 0
@@ -201,7 +205,7 @@ def _unquoted(word: str) -> str:
 
 
 def _hides_something(word: str) -> bool:
-    """Whether it has a variable, or could become an option that asks without looking like one."""
+    """Whether the word has a variable, or could become an option that asks without looking like one."""
     given = _unquoted(word)
     if given.startswith(OPTIONS_THAT_ASK):
         return not word.startswith(OPTIONS_THAT_ASK)

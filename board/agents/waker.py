@@ -13,6 +13,7 @@ from board.store.store import Store
 
 
 def be_waker(host: Host, event: Event, store: Store, reply: Reply) -> None:
+    """Stay running, and wake the session when a post needs it. Returns at once if it cannot be woken."""
     # A host that runs another's hooks would wait for this one's end.
     is_hosts_own = event.installation.partition(" ")[0] == host.name
     if is_hosts_own and host.can_be_woken and event.subagent is None and (alarm := host.alarm(event, reply)):
@@ -22,7 +23,7 @@ def be_waker(host: Host, event: Event, store: Store, reply: Reply) -> None:
 
 
 def start_waker(host: Host, event: Event, store: Store) -> None:
-    """It outlives this hook, and ends with the session."""
+    """Start a waker process, unless the session has one. It outlives this hook, and ends with the session."""
     if event.process_id is None or not lacks_waker(store, event.session):
         return
     import subprocess

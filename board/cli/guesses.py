@@ -7,7 +7,7 @@ from board.wording import quoted
 
 
 class _Meant(NamedTuple):
-    """`command` takes the guess's own arguments. `usage` stands for them if there are none."""
+    """The real command for a guess. It takes the guess's arguments, and `usage` stands for them if there are none."""
 
     command: str
     usage: str = ""
@@ -43,7 +43,7 @@ _SHARED_WITH_VALUE = ("--as", "--board")
 
 
 def advice_for(guess: str, arguments: Sequence[str]) -> str | None:
-    """A sentence that ends in the command to paste. None for a word that is no known guess."""
+    """Advice for a guessed command, which ends in the real one to paste. None for a word that is no known guess."""
     meant = _BY_GUESS.get(guess.lower())
     if meant is None:
         return None

@@ -68,13 +68,15 @@ _LONG_RUNNING = ("wait", "watch", "mcp")
 
 
 class Bug(BoardError):
+    """An unexpected exception, as the command reports it."""
+
     exit_code = 70
 
 
 def main() -> NoReturn:
     arguments = sys.argv[1:]
     _prepare_streams()
-    code = _guarded(arguments)
+    code = _run_reporting_failures(arguments)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
@@ -94,7 +96,8 @@ def _prepare_streams() -> None:
             stream.reconfigure(encoding="utf-8" if is_for_agent else None, errors="backslashreplace")
 
 
-def _guarded(arguments: list[str]) -> int:
+def _run_reporting_failures(arguments: list[str]) -> int:
+    """Run the command, report any failure in one line, and return the exit code."""
     try:
         code = _run(arguments)
         sys.stdout.flush()
@@ -116,16 +119,16 @@ def _guarded(arguments: list[str]) -> int:
             raise
         advice = "Please report it, with the traceback that BOARD_DEBUG=1 shows."
         failure = Bug("internal", f"This is a bug in board: {error!r}. {advice}")
-    fail(failure, as_json="--json" in _options(arguments))
+    fail(failure, as_json="--json" in _before_double_dash(arguments))
     return failure.exit_code
 
 
 def _run(arguments: list[str]) -> int:
-    name, *rest = _command_first(_without_override(_without_session(arguments)))
+    name, *rest = _command_first(_without_allow_secret(_without_session(arguments)))
     if name == "help" and rest and rest[0] in COMMANDS:
         name, rest = rest[0], ["--help"]
     if name in ("--help", "-h", "help", "--version"):
-        print(f"board {__version__}" if name == "--version" else overview())
+        print(f"board {__version__}" if name == "--version" else _overview())
         return 0
     if name not in COMMANDS:
         hint = advice_for(name, rest) or suggestion(name, COMMANDS).lstrip() or "See: board --help"
@@ -134,9 +137,12 @@ def _run(arguments: list[str]) -> int:
 
 
 def _without_session(arguments: list[str]) -> list[str]:
-    """A hook adds `--session ID` where the host's shell does not know its session. The first one is the hook's."""
+    """Move `--session ID` from the arguments into the environment.
+
+    A hook adds it where the host's shell does not know its session. The first one is the hook's.
+    """
     arguments, ids = list(arguments), []
-    while "--session" in _options(arguments)[:-1]:
+    while "--session" in _before_double_dash(arguments)[:-1]:
         start = arguments.index("--session")
         ids.append(arguments[start + 1])
         del arguments[start : start + 2]
@@ -145,9 +151,12 @@ def _without_session(arguments: list[str]) -> list[str]:
     return arguments
 
 
-def _without_override(arguments: list[str]) -> list[str]:
-    """`--allow-secret` counts only as the first word, where no host's rule for an everyday command matches the line."""
-    if _ALLOW_SECRET in _options(arguments)[1:]:
+def _without_allow_secret(arguments: list[str]) -> list[str]:
+    """Take `--allow-secret` off the arguments, and put it into effect.
+
+    It counts only as the first word, where no host's rule for an everyday command matches the line.
+    """
+    if _ALLOW_SECRET in _before_double_dash(arguments)[1:]:
         raise InvalidInput("bad-usage", f"{_ALLOW_SECRET} comes first: board {_ALLOW_SECRET} COMMAND …")
     if arguments[:1] != [_ALLOW_SECRET]:
         return arguments
@@ -158,7 +167,7 @@ def _without_override(arguments: list[str]) -> list[str]:
 
 
 def _command_first(arguments: list[str]) -> list[str]:
-    """`board --as Ana status` means `board status --as Ana`."""
+    """Move shared options behind the command: `board --as Ana status` means `board status --as Ana`."""
     start = 0
     while start < len(arguments) and arguments[start].partition("=")[0] in _SHARED_OPTIONS:
         takes_next_word = arguments[start] in ("--as", "--board")
@@ -169,6 +178,7 @@ def _command_first(arguments: list[str]) -> list[str]:
 
 
 def _invoke(name: str, arguments: list[str]) -> int:
+    """Load this one command, run it through typer, and return its exit code."""
     import typer
 
     settings = {"help_option_names": ["-h", "--help"]}
@@ -192,7 +202,7 @@ def _invoke(name: str, arguments: list[str]) -> int:
     return code if isinstance(code, int) else 0
 
 
-def overview() -> str:
+def _overview() -> str:
     lines = ["Usage: board COMMAND [OPTIONS]", "", "One markdown file through which coding agents work together."]
     for title, group in GROUPS.items():
         lines += ["", f"{title}:", *(f"  {name:<14}{summary}" for name, (_, summary) in group.items())]
@@ -202,14 +212,17 @@ def overview() -> str:
     )
 
 
-def _options(arguments: list[str]) -> list[str]:
+def _before_double_dash(arguments: list[str]) -> list[str]:
     return arguments[: arguments.index("--")] if "--" in arguments else arguments
 
 
 def _text_kept(arguments: list[str]) -> list[str]:
-    """Text such as `- a list` or `---` is no option. A leading space says so, and posting strips it again."""
+    """The arguments with a space before text such as `- a list` or `---`, so that it is not taken for an option.
+
+    Posting strips the space again.
+    """
     kept = []
-    for previous, argument in zip(["", *arguments], _options(arguments), strict=False):
+    for previous, argument in zip(["", *arguments], _before_double_dash(arguments), strict=False):
         name = argument.partition("=")[0]
         is_text = name.startswith("---") or (name.startswith("-") and len(name.split()) > 1)
         kept.append(f" {argument}" if is_text and previous not in ("--grep", "--key") else argument)

@@ -48,6 +48,7 @@ def check_one_stdin(*sources: str | None) -> None:
 
 
 def text_from(text: str | None, body_file: str | None) -> str:
+    """The text that a command was given: as an argument, on standard input for `-`, or in a file."""
     if text is not None and body_file is not None:
         raise InvalidInput("bad-usage", "Give the text as an argument or with --body-file, not both.")
     if text == "-":
@@ -62,7 +63,7 @@ def payload_from(path: str | None) -> JsonText | None:
 
 
 def read_text(path: str, most_bytes: int = MAX_BODY_FILE_BYTES) -> str:
-    """A file, or standard input for `-`. Stops reading soon after the limit."""
+    """Read a file, or standard input for `-`. Stops reading soon after the limit."""
     check_links(path)
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:

@@ -18,7 +18,10 @@ from board.views.posts import receipt
 
 
 class Output:
-    """Holds notices back until the result is out, so that they end the command. Those of a long wait come at once."""
+    """Prints a command's result and its notices.
+
+    Notices are held back until the result is out, so that they end the command. Those of a long wait come at once.
+    """
 
     def __init__(self, as_json: bool, is_live: bool = False) -> None:
         self.as_json = as_json
@@ -48,7 +51,7 @@ class Output:
         return any(isinstance(warning, kind) for warning in self._warnings)
 
     def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> bool:
-        """False if the reader has closed the pipe, which changes no exit code."""
+        """Print the result as JSON or as text. False if the reader has closed the pipe, which changes no exit code."""
         shown = json.dumps(data() | under_warnings(self._warnings)) if self.as_json else text()
         try:
             if shown:
@@ -69,7 +72,7 @@ class Output:
             sys.exit(0)
 
     def notify(self, notice: str) -> None:
-        """A notice that comes twice is said once."""
+        """Print a notice, at once or after the result. One that comes twice is said once."""
         if notice in self._seen:
             return
         self._seen.add(notice)

@@ -13,19 +13,19 @@ from board.errors import BoardError
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows calls a write to one an invalid argument."""
+    """Whether the error is from a write to a closed pipe. Windows calls that an invalid argument."""
     if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
         return True
     return isinstance(error, BrokenPipeError)
 
 
 def discard_output(stream: TextIO | None = None) -> None:
-    """Python would otherwise report the closed pipe or the full disk again as it shuts down."""
+    """Send the stream to the null device, or Python would report the closed pipe or full disk again as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), (stream or sys.stdout).fileno())
 
 
 def fail(error: BoardError, as_json: bool) -> None:
-    """The exit code must still get out if nothing can be written."""
+    """Print an error and its notices. If nothing can be written it still returns, so that the exit code gets out."""
     try:
         if as_json:
             told = {"code": error.code, "message": masked(error.message)}
@@ -39,10 +39,12 @@ def fail(error: BoardError, as_json: bool) -> None:
 
 
 def under_warnings(warnings: Sequence[str]) -> dict[str, Any]:
+    """The `warnings` member of a JSON result, or no member if there are none."""
     return {"warnings": list(warnings)} if warnings else {}
 
 
 def say(line: str) -> None:
+    """Print one line on standard error, with any secret masked."""
     try:
         print("board:", printable(masked(line)).replace("\n", "\\n"), file=sys.stderr, flush=True)
     except OSError:

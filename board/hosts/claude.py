@@ -111,6 +111,8 @@ class Claude(Host):
 
 
 class Cursor(Claude):
+    """Cursor, whose payloads reach the hooks that were installed for Claude Code."""
+
     name = "cursor"
     # It may send `PreToolUse` or its own `preToolUse`.
     moments: Mapping[str, str] = {

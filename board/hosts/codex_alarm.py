@@ -20,6 +20,8 @@ _NO_TERMINALS = frozenset((_DAEMON, "exec", "e", "queue", "sandbox"))
 
 
 class CodexAlarm(Alarm):
+    """Queues a message for the session's thread, and watches Codex's terminals to know when that is safe."""
+
     lasts = True
 
     def __init__(self, thread: str, process_id: int | None) -> None:
@@ -33,7 +35,8 @@ class CodexAlarm(Alarm):
         self._candidates = set(self._terminals)
         self._threads = self._open_threads()
         self._terminals_without_thread = 0
-        # When each thing happened that may have been the session's end, by the new thread or else by an empty key.
+        # When each thing happened that may have been the session's end. The key is the new thread's id, or empty for a
+        # terminal that has gone.
         self._doubts: dict[str, float] = {}
         self._idle_since: float | None = None
 
@@ -72,7 +75,7 @@ class CodexAlarm(Alarm):
             self._doubts[""] = now
 
     def _note_new_threads(self, now: float) -> None:
-        """A new terminal accounts for one new thread. Any other may be this session's `/clear`."""
+        """Note as a doubt each new thread that may be this session's `/clear`. A new terminal accounts for one."""
         threads = self._open_threads()
         new, self._threads = sorted(threads - self._threads), threads
         if new:
@@ -120,7 +123,7 @@ def _home_in(environment: Mapping[str, str]) -> str:
 
 
 def _terminals(home: str) -> set[int]:
-    """The ids of their processes. One with another home has another daemon."""
+    """The process ids of the Codex terminals that use this home. One with another home has another daemon."""
     import psutil
 
     # psutil lists the system's terminals once, and so would miss a window that was opened since.

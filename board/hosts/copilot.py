@@ -98,6 +98,7 @@ class Copilot(Host):
         plan.own_json_file(path, self._hooks({_ASKS_PERMISSION: PERMISSION}, for_user))
 
     def _hooks(self, events: Mapping[str, str], for_user: bool) -> Json:
+        """The content of a hooks file for these events."""
         hooks = {}
         for name, moment in events.items():
             # It shows the user nothing that a hook says, so there is no word on installing.

@@ -1,4 +1,4 @@
-"""One step of a session, in the same terms for every host."""
+"""One step of a session, and the edits that it makes, in the same terms for every host."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ SUBAGENT_END = "subagent end"
 CLEAR = "clear"
 # The cause of a start that only follows a compaction.
 COMPACT = "compact"
+
+# Headings in a patch.
 _UPDATE = "*** Update File"
 _MOVE = "*** Move to"
 
@@ -36,7 +38,7 @@ class Edit:
 
 
 class Event:
-    """A host fills in what it knows, and the rest keeps these defaults."""
+    """One step of a session, as a hook sees it. A host fills in what it knows, and the rest keeps these defaults."""
 
     # Why the session starts or ends, in the host's word.
     cause = ""
@@ -49,14 +51,14 @@ class Event:
     tool = ""
     tool_input: Any = None
     tool_response: Any = None
-    # With real, absolute paths.
+    # What the tool is about to change, with real, absolute paths.
     edits: Sequence[Edit] = ()
     # What a shell is about to run.
     command: str | None = None
     command_folder = ""
     # False for PowerShell and cmd.
     has_posix_shell = True
-    # Whether the command has to be judged, since no pass covers it.
+    # Whether the command has to be judged, since no cached verdict covers it.
     is_command_in_doubt = False
     # After a command: the held files that have changed since it began, and when that was.
     changed_files: Sequence[str] = ()
@@ -71,7 +73,7 @@ class Event:
     is_waker = False
 
     def __init__(self, *, name: str, moment: str | None, session: str, cwd: str) -> None:
-        """`name` is the host's own word for the `moment`, which is None for one that we do not act on."""
+        """Start an event. `name` is the host's own word for the `moment`, which is None for one that we ignore."""
         self.name = name
         self.moment = moment
         self.session = session
@@ -90,11 +92,12 @@ class Event:
 
     @property
     def may_tell_name(self) -> bool:
-        """The results of these two tools say under which name they were used."""
+        """Whether this is the result of an MCP tool that says under which name it was used."""
         return self.moment == AFTER_TOOL and self.board_tool in ("join", "claim")
 
 
 def edits_in_patch(patch: str) -> list[Edit]:
+    """The files that a patch in the format of `apply_patch` changes."""
     edits: list[Edit] = []
     for line in patch.split("\n"):
         action, _, path = line.strip().partition(": ")

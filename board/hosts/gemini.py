@@ -94,7 +94,7 @@ class Gemini(Host):
 
     def why_tools_are_unguarded(self, event: Event) -> str | None:
         if event.moment != PROMPT:
-            # In an editor, a session has no other first step.
+            # In an editor, a session's first step is always a prompt.
             return None
         import psutil
 
@@ -156,7 +156,7 @@ class Gemini(Host):
         plan.json_list_entries(self.hooks_file, ["policyPaths"], ours, beside=["~/.gemini/policies"])
 
     def _instructions_file(self, project: Project) -> str:
-        """The setting `context.fileName` has one name or a list of them."""
+        """The file from which Gemini reads instructions. Its setting `context.fileName` has one name or a list."""
         context = project.json_of(self.hooks_file).get("context")
         setting = context.get("fileName") if isinstance(context, dict) else None
         given = setting if isinstance(setting, list) else [setting]
@@ -167,7 +167,7 @@ class Gemini(Host):
 
 
 def _files_ending_in(top: str, ending: str) -> list[str]:
-    """The nearest folders first."""
+    """The files under `top` whose paths have this ending, those in the nearest folders first."""
     name, found, folders = os.path.basename(ending), [], [top]
     for folder in folders:
         candidate = os.path.join(folder, name)

@@ -1,4 +1,7 @@
-"""What a host's file says about it. The defaults are the dialect of hooks that Claude Code began and others follow."""
+"""`Host` and `Alarm`, which each host's file subclasses, and helpers for hosts whose shell may be PowerShell.
+
+The defaults are the dialect of hooks that Claude Code began and others follow.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +35,7 @@ SESSION_VARIABLE = "BOARD_SESSION"
 HOOK_TIMEOUT_SECONDS = 30
 # An argument of a hook that stands in the user's own settings.
 USER_OPTION = "--user"
-# Where the replies of all hosts have their words for the model.
+# The keys under which any host's reply holds text for the model.
 _KEYS_OF_TEXT = ("additionalContext", "additional_context", "permissionDecisionReason", "reason")
 # Hosts show a hook's `systemMessage` to the user, and not to the model.
 _NOT_INSTALLED = (
@@ -57,9 +60,11 @@ _PLAIN_WRITE = (
 
 
 class Host:
-    # As in `board setup NAME` and `board-hook NAME`.
+    """What `board` knows of one host: how to read its events, how to reply, and what setup installs for it."""
+
+    # Its name as in `board setup NAME` and `board-hook NAME`.
     name: str
-    # As people call it.
+    # Its name as people say it.
     title = ""
     # Other words that `board setup` takes for it.
     also_called: tuple[str, ...] = ()
@@ -94,7 +99,7 @@ class Host:
     room = 9000
     # Whether it shows its user the `systemMessage` of a reply.
     shows_warnings = True
-    # For a host that runs no hook after some tools have failed.
+    # Whether news also comes before a tool, because the host runs no hook after some tools have failed.
     tells_news_before_tool = False
 
     # Tools.
@@ -102,16 +107,17 @@ class Host:
     # Each tool that edits, and whether it replaces or removes a whole file.
     edit_tools: Mapping[str, bool]
     shell_tool = "Bash"
-    # Whether that is a POSIX shell on Windows too, and the host's tool for PowerShell if it has one of its own.
+    # Whether that is a POSIX shell on Windows too.
     has_posix_shell_on_windows = False
+    # The host's separate tool for PowerShell, if it has one.
     powershell_tool: str | None = None
-    # Others that run their `command` in the same shell.
+    # Other tools that run their `command` in the same shell as `shell_tool`.
     other_shell_tools: tuple[str, ...] = ()
-    # The argument of that tool that names a folder to run in.
+    # The shell tool's argument that names a folder to run in.
     shell_folder_argument = "workdir"
     # How the names of our MCP server's tools begin.
     board_tools_start = "mcp__board__"
-    # Where hooks do not say that a subagent is acting: the tool that runs one, from its start to its end.
+    # The tool that runs a subagent from its start to its end, if hooks do not say that a subagent is acting.
     subagent_tool: str | None = None
 
     # Permissions.
@@ -127,13 +133,13 @@ class Host:
     reports_start_after_prompt = False
     # Environment variables that hold a session's id in its shell, the most particular first.
     session_variables: tuple[str, ...] = ()
-    # For a host that has none: one that at least shows that a shell is this host's.
+    # A variable that at least shows that a shell is this host's, if none there holds the session's id.
     shell_variable: str | None = None
-    # Others that show an agent's shell, such as that of a program which runs this host's hooks.
+    # Other variables that show an agent's shell, such as that of a program which runs this host's hooks.
     agent_variables: tuple[str, ...] = ()
-    # One that holds the folder in which the session began.
+    # The variable that holds the folder in which the session began.
     project_variable: str | None = None
-    # Whether a command in the agent's shell gets to know its session, by itself or through `sign`.
+    # Whether a command in the agent's shell gets to know its session, by itself or because a hook adds the id.
     shell_knows_session = True
     subagent_shell_has_own_id = False
     # Whether a new session in a process takes the place of one that has ended there, though the host does not say so.
@@ -159,6 +165,7 @@ class Host:
         return self
 
     def read_event(self, payload: Json) -> Event:
+        """Translate a hook's payload into the terms that all hosts share."""
         name = payload["hook_event_name"]
         cwd = payload.get("cwd") or os.getcwd()
         event = Event(name=name, moment=self.moments.get(name), session=payload["session_id"], cwd=cwd)
@@ -192,7 +199,7 @@ class Host:
         return [Edit(path, self.edit_tools[event.tool])]
 
     def why_tools_are_unguarded(self, event: Event) -> str | None:
-        """For a session in which the host runs no hook around its tools: what to tell the agent and its user."""
+        """The warning for the agent and its user, if the host runs no hook around this session's tools."""
         return None
 
     def can_inform(self, event: Event) -> bool:
@@ -217,6 +224,7 @@ class Host:
         return warned | {"systemMessage": warning} if self.shows_warnings else warned
 
     def can_hold_stop(self, event: Event) -> bool:
+        """Whether a reply can keep the session from stopping."""
         return event.subagent is None
 
     def refuse(self, event: Event, reason: str) -> Json:
@@ -227,7 +235,7 @@ class Host:
         return {"hookSpecificOutput": decision}
 
     def needs_session_added(self, event: Event) -> bool:
-        """Whether a call of `board` would not know by itself whose it is."""
+        """Whether the hook must add the session's id to a call of `board`, which would not know it by itself."""
         return event.board_tool is not None or event.subagent is not None
 
     def with_input(self, event: Event, tool_input: Json) -> Json:
@@ -235,15 +243,15 @@ class Host:
         return {"hookSpecificOutput": {"hookEventName": event.name, "updatedInput": tool_input}}
 
     def permit(self) -> Json:
-        """For a host that has the moment `PERMISSION`: the reply that lets the tool run unasked."""
+        """The reply that lets the tool run unasked, in a host that has the moment `PERMISSION`."""
         return {}
 
     def alarm(self, event: Event, reply: Callable[[Json], None]) -> Alarm | None:
-        """For a host that `can_be_woken`. None if this session cannot."""
+        """The alarm that wakes this session, or None if nothing can. Only for a host that `can_be_woken`."""
         return Alarm(reply)
 
     def waker_entry(self, moment: str) -> Json | None:
-        """For a host that starts the waker as a hook: what setup writes beside the `hook_entry`."""
+        """The hook that setup writes beside the `hook_entry` to start the waker, if the host starts it that way."""
         return None
 
     def watched_tools(self) -> list[str]:
@@ -252,7 +260,10 @@ class Host:
         return [*self.edit_tools, *shells, f"{self.board_tools_start}.*"]
 
     def hook_command(self, moment: str, for_user: bool) -> str:
-        """It ends well even where `board` is missing, since hosts take a failure for a refusal or report it."""
+        """The shell command that runs our hook.
+
+        It exits 0 even where `board` is missing, since hosts take a failure for a refusal or report it.
+        """
         # PowerShell has no $PPID, and passes nothing for it.
         call = posix = f"board-hook {self.name} $PPID{self.user_option(for_user)}"
         if moment == START:
@@ -263,6 +274,7 @@ class Host:
         return f"{call} ; exit 0" if posix == call else in_either_shell(posix=posix, powershell=call)
 
     def user_option(self, for_user: bool) -> str:
+        """The option that marks a hook in the user's own settings, with its space, or nothing if none is needed."""
         return f" {USER_OPTION}" if for_user and not self.merges_same_hooks else ""
 
     def hook_entry(self, moment: str, for_user: bool) -> Json:
@@ -282,6 +294,7 @@ class Host:
             return b"board-hook" in file.read()
 
     def install_hooks(self, plan: Plan, path: str, for_user: bool) -> None:
+        """Add to the plan the steps that put our hooks into this file."""
         plan.hooks_in_settings(path, for_user)
 
     def set_up(self, project: Project, plan: Plan) -> None:
@@ -303,17 +316,11 @@ class Host:
         return ()
 
 
-def _with_more_text(reply: Json, text: str) -> Json:
-    """The reply with this after whatever it says to the model."""
-    longer = {key: f"{reply[key]}\n{text}" for key in _KEYS_OF_TEXT if key in reply}
-    if "hookSpecificOutput" in reply:
-        longer_inside = _with_more_text(reply["hookSpecificOutput"], text)
-        return reply | longer | {"hookSpecificOutput": longer_inside}
-    return reply | longer
-
-
 class Alarm:
-    """For a host that starts a waker at each stop, and takes a turn when that replies."""
+    """The means by which a waker makes an idle session take a turn.
+
+    This default is for a host that starts a waker at each stop, and takes a turn when that replies.
+    """
 
     # Whether the waker goes on after it has rung.
     lasts = False
@@ -322,11 +329,11 @@ class Alarm:
         self._reply = reply
 
     def look(self, now: float, idle_since: float | None) -> bool:
-        """Called about once a second. False if there will never be anyone to wake."""
+        """Check on the session, about once a second. Returns False if there will never be anyone to wake."""
         return True
 
     def may_ring(self) -> bool:
-        """False while the session may have exited."""
+        """Whether it is safe to wake the session. Not while it may have exited."""
         return True
 
     def ring(self) -> None:
@@ -334,7 +341,7 @@ class Alarm:
 
 
 def in_either_shell(*, posix: str, powershell: str) -> str:
-    """One line that runs in each what is meant for it. `powershell` may have no double quote.
+    """One line that runs `posix` in a POSIX shell and `powershell` in PowerShell. The latter may have no double quote.
 
     A backslash escapes the quote only in a POSIX shell, which then takes PowerShell's part for text. PowerShell takes
     the POSIX part for a comment.
@@ -353,3 +360,12 @@ def as_posix(line: str) -> str:
     if found := re.fullmatch(_PLAIN_WRITE, line.strip(), re.IGNORECASE):
         return f"tee -a -- {found['path']}".replace("\\", "/")
     return ""
+
+
+def _with_more_text(reply: Json, text: str) -> Json:
+    """The reply with this after whatever it says to the model."""
+    longer = {key: f"{reply[key]}\n{text}" for key in _KEYS_OF_TEXT if key in reply}
+    if "hookSpecificOutput" in reply:
+        longer_inside = _with_more_text(reply["hookSpecificOutput"], text)
+        return reply | longer | {"hookSpecificOutput": longer_inside}
+    return reply | longer

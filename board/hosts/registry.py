@@ -6,7 +6,7 @@ NAMES = ("claude", "codex", "gemini", "copilot", "opencode")
 
 
 def host_named(name: str) -> Host:
-    """Loads only this host's file."""
+    """The host of this name. Only its own file is loaded."""
     if name not in NAMES:
         raise LookupError(f"There is no host {name}. The hosts are {'|'.join(NAMES)}.")
     # Loading `importlib` would add a fiftieth to every hook.

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 # What may follow `board` only with the user's consent, even in a host that runs any command unasked by default.
 NEEDS_CONSENT = ("setup", "redact", "archive", "sync", "--allow-secret")
 _WRITING = frozenset(("sed", "gsed", "perl", "dd", "truncate", "tee", "rm", "mv", "cp"))
-_SWEEPING = frozenset(("reset", "clean", "stash", "checkout", "switch", "restore", "commit"))
+_RISKY_GIT_COMMANDS = frozenset(("reset", "clean", "stash", "checkout", "switch", "restore", "commit"))
 _WILDCARDS = frozenset("*?[{")
 _HARMLESS_REDIRECT = r">&\d|> ?/dev/null"
 _BOARD_AS_A_WORD = r"""\bboard['"]?[\s\\]"""
@@ -19,13 +19,13 @@ _TEXT_IN_QUOTES = r"""(?<!\S)(?:'[^']*'|"[^"$`\\]*")(?!\S)"""
 
 
 def may_be_risky_git(line: str) -> bool:
-    """Whether it may run a git command that acts on files which it does not name."""
+    """Whether the line may run a git command that acts on files which it does not name."""
     words = _words(line)
-    return "git" in words and not words.isdisjoint(_SWEEPING)
+    return "git" in words and not words.isdisjoint(_RISKY_GIT_COMMANDS)
 
 
 def may_write(line: str, folder: str, held: Sequence[str]) -> bool:
-    """Whether it may write one of these paths, for which it must name some part of it.
+    """Whether the line may write one of the `held` paths, for which it must name some part of that path.
 
     `folder` is where it runs, from the worktree's root.
     """
@@ -39,7 +39,7 @@ def may_write(line: str, folder: str, held: Sequence[str]) -> bool:
 
 
 def may_hide_input(line: str) -> bool:
-    """Whether it may give `board` something that the line does not show: a variable, a file or a disguised option."""
+    """Whether the line may give `board` something that it does not show: a variable, a file or a disguised option."""
     if "board" not in line or not re.search(_BOARD_AS_A_WORD, line):
         return False
     rest = re.sub(_TEXT_IN_QUOTES, "", line.replace("'-'", "-").replace('"-"', "-"))
@@ -47,7 +47,7 @@ def may_hide_input(line: str) -> bool:
 
 
 def may_need_consent(line: str) -> bool:
-    """Whether it may have a call of `board` that needs the user's consent."""
+    """Whether the line may have a call of `board` that needs the user's consent."""
     if "board" not in line or not re.search(_BOARD_AS_A_WORD, line):
         return False
     return not _words(re.sub(r"""\\\n|['"\\]""", "", line)).isdisjoint(NEEDS_CONSENT)

@@ -41,7 +41,7 @@ _LOCK_SECONDS = 3.0
 
 
 class Check(NamedTuple):
-    """`state` is `ok`, `note` or `fault`. Only a fault fails the command."""
+    """One result of `doctor`. `state` is `ok`, `note` or `fault`, and only a fault fails the command."""
 
     name: str
     state: str
@@ -50,6 +50,7 @@ class Check(NamedTuple):
 
 
 def examine(context: Context) -> list[Check]:
+    """Run every check."""
     place = context.place
     project = ProjectFiles(place)
     return [
@@ -64,7 +65,7 @@ def examine(context: Context) -> list[Check]:
 
 
 def _own_files(place: Place) -> Iterator[Check]:
-    """Each check needs the one before it to have passed."""
+    """Check the settings, the board, its folder, its lock and the sidecar. Each needs the one before it to pass."""
     store = Store(place)
     try:
         store.settings = load_settings(place.agent_folder)
@@ -87,14 +88,14 @@ def _own_files(place: Place) -> Iterator[Check]:
 
 def _board(store: Store) -> Check:
     try:
-        _read(store)
+        _read_board(store)
     except BoardError as error:
         return Check("board", FAULT, "The board cannot be read.", error.message)
     return Check("board", OK, store.place.shown(store.place.board))
 
 
 @retried
-def _read(store: Store) -> None:
+def _read_board(store: Store) -> None:
     with store.read():
         pass
 
@@ -138,6 +139,7 @@ def _programs() -> Iterator[Check]:
 
 
 def _hosts(place: Place, project: ProjectFiles) -> Iterator[Check]:
+    """Check the setup of each host that has some of it, or else of each that the project seems to use."""
     outcomes = {host: _dry_run(project, host) for host in all_hosts()}
     with_hooks = installed(project)
     shared = {outcome.path for host in with_hooks for outcome in outcomes[host]}
@@ -166,16 +168,36 @@ def _hosts(place: Place, project: ProjectFiles) -> Iterator[Check]:
             yield Check(name, state, message, fix)
 
 
+def _dry_run(project: ProjectFiles, host: Host) -> list[Outcome]:
+    """What setup would do for this host, to the files as they are and not as another host's steps would leave them."""
+    workspace = Workspace(project.root, is_dry=True)
+    return run.one_for_each([workspace.apply(step) for step in steps_for(project, host)])
+
+
+def _has_own_entry(outcomes: list[Outcome], shared: set[str]) -> bool:
+    """Whether the host's hooks or server are installed in a file that is not `shared`.
+
+    A file that a host with hooks also reads may be there for that host's sake.
+    """
+    return any(
+        outcome.what in (entries.HOOKS, entries.SERVER) and outcome.action == "unchanged"
+        for outcome in outcomes
+        if outcome.path not in shared
+    )
+
+
 def _setup_of(host: Host, outcomes: list[Outcome]) -> Iterator[Check]:
+    """Check one host's files, given the outcomes of a dry run."""
     command = f"board setup {host.name}"
     # With --no-allow, the user may have left it out on purpose.
     optional = [each for each in outcomes if each.what == entries.ALLOWED and not each.problem]
-    yield from _judged(host.name, [each for each in outcomes if each not in optional], command)
+    yield from _checks_from(host.name, [each for each in outcomes if each not in optional], command)
     if any(each.action != "unchanged" for each in optional):
         yield Check(host.name, NOTE, "Everyday commands may ask for permission, and fail when headless.", command)
 
 
 def _subfolders(place: Place, project: ProjectFiles, host: Host) -> Iterator[Check]:
+    """Check that a session which starts in a subfolder is guarded."""
     if host.finds_hooks_from_subfolder:
         return
     command, is_declined = f"board setup {host.name}", declined_user_hooks(place)
@@ -184,29 +206,16 @@ def _subfolders(place: Place, project: ProjectFiles, host: Host) -> Iterator[Che
         yield Check(host.name, state, "A session that starts in a subfolder is not guarded.", command)
     elif not is_declined:
         workspace = home_workspace(is_dry=True)
-        yield from _judged(host.name, [workspace.apply(step) for step in steps_for_subfolders(project, host)], command)
+        yield from _checks_from(
+            host.name, [workspace.apply(step) for step in steps_for_subfolders(project, host)], command
+        )
 
 
 def _session(context: Context) -> Iterator[Check]:
-    """For a doctor that runs in a host's shell."""
+    """Check that the session is guarded, if `doctor` runs in a host's shell."""
     with suppress(BoardError):
         if found := why_unguarded(context):
             yield Check("session", FAULT, found.problem, found.remedy)
-
-
-def _dry_run(project: ProjectFiles, host: Host) -> list[Outcome]:
-    """From the files as they are, not as another host's steps would leave them."""
-    workspace = Workspace(project.root, is_dry=True)
-    return run.one_for_each([workspace.apply(step) for step in steps_for(project, host)])
-
-
-def _has_own_entry(outcomes: list[Outcome], shared: set[str]) -> bool:
-    """A file that a host with hooks also reads may be there for another host's sake."""
-    return any(
-        outcome.what in (entries.HOOKS, entries.SERVER) and outcome.action == "unchanged"
-        for outcome in outcomes
-        if outcome.path not in shared
-    )
 
 
 def _formatters(project: ProjectFiles) -> Iterator[Check]:
@@ -214,7 +223,7 @@ def _formatters(project: ProjectFiles) -> Iterator[Check]:
     outcomes = [workspace.apply(step) for step in formatters.steps(project.root)]
     if outcomes:
         command = " ".join(["board setup", *(host.name for host in installed(project))])
-        yield from _judged("formatters", outcomes, command)
+        yield from _checks_from("formatters", outcomes, command)
     for advice in formatters.advice(project.root):
         yield Check("formatters", NOTE, "A formatter may rewrite posts.", advice)
 
@@ -225,15 +234,15 @@ def _git(place: Place, project: ProjectFiles) -> Iterator[Check]:
     try:
         if git_guard.is_in_use(project.root):
             outcomes = git_guard.apply(Workspace(project.root, is_dry=True), remove=False)
-            yield from _judged("git", outcomes, "board setup git")
+            yield from _checks_from("git", outcomes, "board setup git")
         else:
             yield Check("git", NOTE, "Edits made through a shell are not checked at commit.", "board setup git")
     except BoardError as error:
         yield Check("git", FAULT, error.message, "Make `git status` work in this folder.")
 
 
-def _judged(name: str, outcomes: list[Outcome], command: str) -> Iterator[Check]:
-    """Whatever setup would change is a fault."""
+def _checks_from(name: str, outcomes: list[Outcome], command: str) -> Iterator[Check]:
+    """Turn the outcomes of a dry run into checks. Whatever setup would change is a fault."""
     for outcome in outcomes:
         if outcome.problem:
             yield Check(name, FAULT, f"{outcome.path}: {outcome.problem}.", f"Mend the file, then run: {command}")

@@ -1,4 +1,7 @@
-"""Our entries in the hosts' settings: the hooks and the MCP server. One that the user has adjusted is kept."""
+"""The steps for our entries in the hosts' JSON and TOML settings: the hooks, the MCP server and what is allowed.
+
+An entry that the user has adjusted is kept.
+"""
 
 import re
 import tomllib
@@ -13,21 +16,21 @@ from board.hosts.registry import NAMES
 from board.setup import jsonc
 from board.setup.steps import LeftAlone, Step, appended, without
 
+# What a step is for, as `Step.what` says it.
 HOOKS = "the hooks"
 SERVER = "the MCP server"
 ALLOWED = "what is allowed"
 
-SERVER_ENTRY = {"command": "board", "args": ["mcp"]}
-# As in `board-hook claude`, `uv run board-hook codex` or `"C:\bin\board-hook.exe" gemini`.
+_SERVER_ENTRY = {"command": "board", "args": ["mcp"]}
+# A hook of ours, as in `board-hook claude`, `uv run board-hook codex` or `"C:\bin\board-hook.exe" gemini`.
 _OUR_COMMAND = rf"""(?<![\w-])board-hook(\.exe)?["']?\s+({"|".join(NAMES)})\b"""
 # The words of a command up to and with `board-hook`.
 _PROGRAM = r"""[^;]*board-hook(\.exe)?["']?(?=\s)"""
-
-_HEADER = r"^\[mcp_servers\.board\].*\n"
+_TOML_SERVER_HEADER = r"^\[mcp_servers\.board\].*\n"
 
 
 class _FoundHook(NamedTuple):
-    """`keys` lead to the hook, or to its group if it is alone there."""
+    """A hook of ours in a settings file. `keys` lead to it, or to its group if it is alone there."""
 
     keys: jsonc.Keys
     matcher: Any
@@ -39,17 +42,19 @@ class _FoundHook(NamedTuple):
 
 
 def hooks_step(path: Path, host: Host, for_user: bool) -> Step:
+    """The step that puts the host's hooks into a JSON file, and replaces those of ours that are out of date."""
+
     def install(text: str) -> str:
         program = _program_in(text, host)
         for event, moment in host.moments.items():
             patterns = host.matcher(moment)
             if not _has_current_hook(text, event, patterns, f"{program} {host.name}"):
-                entry = _calling(program, host.hook_entry(moment, for_user))
+                entry = _with_program(program, host.hook_entry(moment, for_user))
                 group: dict[str, Any] = {"matcher": "|".join(patterns)} if patterns else {}
                 text = jsonc.add(_without_hooks(text, event), ["hooks", event], {**group, "hooks": [entry]})
             waker = host.waker_entry(moment)
             if waker and not any(hook.is_waker for hook in _our_hooks(text, event)):
-                text = jsonc.add(text, ["hooks", event], {"hooks": [_calling(program, waker)]})
+                text = jsonc.add(text, ["hooks", event], {"hooks": [_with_program(program, waker)]})
         return text
 
     def remove(text: str) -> str:
@@ -61,16 +66,19 @@ def hooks_step(path: Path, host: Host, for_user: bool) -> Step:
 
 
 def json_server_step(path: Path, key: str, entry: dict[str, Any] | None, schema: str | None) -> Step:
-    """Our `$schema` stands last, which tells it from one that the user or the host has put first."""
+    """The step that adds the MCP server to a JSON file.
+
+    Our `$schema` stands last, which tells it from one that the user or the host has put first.
+    """
 
     def install(text: str) -> str:
-        if not has_server(jsonc.get(text, [key], dict)):
-            text = jsonc.add(text, [key], entry or SERVER_ENTRY, "board")
+        if not _has_server(jsonc.get(text, [key], dict)):
+            text = jsonc.add(text, [key], entry or _SERVER_ENTRY, "board")
         is_all_ours = list(jsonc.load(text)) == [key] and list(jsonc.get(text, [key], dict)) == ["board"]
         return jsonc.add(text, [], schema, "$schema") if schema and is_all_ours else text
 
     def remove(text: str) -> str:
-        if not is_our_server(jsonc.get(text, [key], dict).get("board")):
+        if not _is_our_server(jsonc.get(text, [key], dict).get("board")):
             return text
         has_our_schema = schema is not None and list(jsonc.load(text)) == [key, "$schema"]
         text = jsonc.delete(text, [key, "board"])
@@ -80,6 +88,8 @@ def json_server_step(path: Path, key: str, entry: dict[str, Any] | None, schema:
 
 
 def json_list_step(path: Path, what: str, keys: list[str], ours: list[str], beside: Sequence[str]) -> Step:
+    """The step that adds `ours` to a JSON list. Those `beside` them are removed only if the user has no others."""
+
     def install(text: str) -> str:
         for entry in (*beside, *ours):
             if entry not in jsonc.get(text, keys, list):
@@ -98,7 +108,39 @@ def json_list_step(path: Path, what: str, keys: list[str], ours: list[str], besi
     return Step(path, what, install, remove)
 
 
-def _calling(program: str, entry: dict[str, Any]) -> dict[str, Any]:
+def toml_server_step(path: Path, passed_variables: list[str]) -> Step:
+    entry = {**_SERVER_ENTRY, "env_vars": passed_variables}
+    return Step(
+        path, SERVER, lambda text: _with_toml_server(text, entry), lambda text: _without_toml_server(text, entry)
+    )
+
+
+def toml_setting_step(path: Path, what: str, name: str, value: str) -> Step:
+    """The step that adds a setting to the MCP server in a TOML file. If the user gave it another value, that stays."""
+    line = f"{tomlkit.dumps({name: value}).strip()}\n"
+
+    def install(text: str) -> str:
+        wanted = _load_toml(text)
+        server = wanted["mcp_servers"].get("board")
+        if not _is_our_server(server) or name in server:
+            return text
+        server[name] = value
+        new = re.sub(_TOML_SERVER_HEADER, lambda header: header[0] + line, text, count=1, flags=re.MULTILINE)
+        return new if _parses_to(new, wanted) else _edited_by_tomlkit(text, wanted, name)
+
+    def remove(text: str) -> str:
+        wanted = _load_toml(text)
+        server = wanted["mcp_servers"].get("board")
+        if not _is_our_server(server) or server.pop(name, None) != value:
+            return text
+        new = re.sub(f"({_TOML_SERVER_HEADER}){re.escape(line)}", r"\1", text, flags=re.MULTILINE)
+        return new if _parses_to(new, wanted) else _edited_by_tomlkit(text, wanted, name)
+
+    return Step(path, what, install, remove)
+
+
+def _with_program(program: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """The hook's entry with `program` in place of `board-hook` in its commands."""
     commands = {key: value for key, value in entry.items() if key.startswith("command")}
     return entry | {key: command.replace("board-hook", program) for key, command in commands.items()}
 
@@ -145,49 +187,55 @@ def _matches(matcher: Any, tool: str) -> bool:
         return False
 
 
-def is_our_server(entry: Any) -> bool:
+def _is_our_server(entry: Any) -> bool:
     return isinstance(entry, dict) and "mcp" in f"{entry.get('command')} {entry.get('args')}" and "board" in str(entry)
 
 
-def has_server(servers: dict[str, Any]) -> bool:
-    if "board" in servers and not is_our_server(servers["board"]):
+def _has_server(servers: dict[str, Any]) -> bool:
+    """Whether our server is among these. Raises `LeftAlone` if another has its name."""
+    if "board" in servers and not _is_our_server(servers["board"]):
         raise LeftAlone("it has another MCP server called board; rename that one")
     return "board" in servers
 
 
-def toml_server_step(path: Path, passed_variables: list[str]) -> Step:
-    entry = {**SERVER_ENTRY, "env_vars": passed_variables}
-    return Step(
-        path, SERVER, lambda text: _with_toml_server(text, entry), lambda text: _without_toml_server(text, entry)
-    )
+def _with_toml_server(text: str, entry: dict[str, Any]) -> str:
+    wanted = _load_toml(text)
+    if _has_server(wanted["mcp_servers"]):
+        return text
+    wanted["mcp_servers"]["board"] = entry
+    new = appended(text, _as_toml_table(entry))
+    if _parses_to(new, wanted):
+        return new
+    # The servers are an inline table, which no later table may add to.
+    document: Any = tomlkit.parse(text)
+    document["mcp_servers"]["board"] = tomlkit.inline_table()
+    document["mcp_servers"]["board"].update(entry)
+    new = tomlkit.dumps(document)
+    if _parses_to(new, wanted):
+        return new
+    raise LeftAlone('its layout leaves no safe place; add the server board, with command "board" and args ["mcp"]')
 
 
-def toml_setting_step(path: Path, what: str, name: str, value: str) -> Step:
-    """A setting of the server. One to which the user has given another value stays."""
-    line = f"{tomlkit.dumps({name: value}).strip()}\n"
-
-    def install(text: str) -> str:
-        wanted = _toml(text)
-        server = wanted["mcp_servers"].get("board")
-        if not is_our_server(server) or name in server:
-            return text
-        server[name] = value
-        new = re.sub(_HEADER, lambda header: header[0] + line, text, count=1, flags=re.MULTILINE)
-        return new if _means(new, wanted) else _edited_by_tomlkit(text, wanted, name)
-
-    def remove(text: str) -> str:
-        wanted = _toml(text)
-        server = wanted["mcp_servers"].get("board")
-        if not is_our_server(server) or server.pop(name, None) != value:
-            return text
-        new = re.sub(f"({_HEADER}){re.escape(line)}", r"\1", text, flags=re.MULTILINE)
-        return new if _means(new, wanted) else _edited_by_tomlkit(text, wanted, name)
-
-    return Step(path, what, install, remove)
+def _without_toml_server(text: str, entry: dict[str, Any]) -> str:
+    wanted = _load_toml(text)
+    if not _is_our_server(wanted["mcp_servers"].pop("board", None)):
+        return text
+    # As text first, because tomlkit takes the comments below a table away with it.
+    table = _as_toml_table(entry)
+    if table in text:
+        new = without(text, text.index(table), text.index(table) + len(table))
+        if _parses_to(new, wanted):
+            return new
+    document: Any = tomlkit.parse(text)
+    del document["mcp_servers"]["board"]
+    new = tomlkit.dumps(document)
+    if _parses_to(new, wanted) and new.count("#") == text.count("#"):
+        return new
+    raise LeftAlone("removing [mcp_servers.board] would lose a comment; delete that table yourself")
 
 
 def _edited_by_tomlkit(text: str, wanted: dict[str, Any], name: str) -> str:
-    """For a server that is an inline table, or that the user has rearranged."""
+    """The text with one setting of the server changed, where that is an inline table or the user has rearranged it."""
     document: Any = tomlkit.parse(text)
     server, wanted_server = document["mcp_servers"]["board"], wanted["mcp_servers"]["board"]
     if name in wanted_server:
@@ -195,12 +243,12 @@ def _edited_by_tomlkit(text: str, wanted: dict[str, Any], name: str) -> str:
     else:
         del server[name]
     new = tomlkit.dumps(document)
-    if not _means(new, wanted):
+    if not _parses_to(new, wanted):
         raise LeftAlone(f"its layout leaves no safe way to change {name} of the server board; do that yourself")
     return new
 
 
-def _toml(text: str) -> dict[str, Any]:
+def _load_toml(text: str) -> dict[str, Any]:
     try:
         settings = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -210,48 +258,12 @@ def _toml(text: str) -> dict[str, Any]:
     return settings
 
 
-def _means(text: str, settings: dict[str, Any]) -> bool:
+def _parses_to(text: str, settings: dict[str, Any]) -> bool:
     try:
-        return _toml(text) == settings
+        return _load_toml(text) == settings
     except LeftAlone:
         return False
 
 
-def _as_table(entry: dict[str, Any]) -> str:
+def _as_toml_table(entry: dict[str, Any]) -> str:
     return tomlkit.dumps({"mcp_servers": {"board": entry}}).strip()
-
-
-def _with_toml_server(text: str, entry: dict[str, Any]) -> str:
-    wanted = _toml(text)
-    if has_server(wanted["mcp_servers"]):
-        return text
-    wanted["mcp_servers"]["board"] = entry
-    new = appended(text, _as_table(entry))
-    if _means(new, wanted):
-        return new
-    # The servers are an inline table, which no later table may add to.
-    document: Any = tomlkit.parse(text)
-    document["mcp_servers"]["board"] = tomlkit.inline_table()
-    document["mcp_servers"]["board"].update(entry)
-    new = tomlkit.dumps(document)
-    if _means(new, wanted):
-        return new
-    raise LeftAlone('its layout leaves no safe place; add the server board, with command "board" and args ["mcp"]')
-
-
-def _without_toml_server(text: str, entry: dict[str, Any]) -> str:
-    wanted = _toml(text)
-    if not is_our_server(wanted["mcp_servers"].pop("board", None)):
-        return text
-    # As text first, because tomlkit takes the comments below a table away with it.
-    table = _as_table(entry)
-    if table in text:
-        new = without(text, text.index(table), text.index(table) + len(table))
-        if _means(new, wanted):
-            return new
-    document: Any = tomlkit.parse(text)
-    del document["mcp_servers"]["board"]
-    new = tomlkit.dumps(document)
-    if _means(new, wanted) and new.count("#") == text.count("#"):
-        return new
-    raise LeftAlone("removing [mcp_servers.board] would lose a comment; delete that table yourself")

@@ -81,6 +81,7 @@ def advice(root: Path) -> list[str]:
 
 
 def _manifests(root: Path) -> str:
+    """The text of the files in which a project names its tools."""
     return text_of(root / "package.json") + text_of(root / _PRE_COMMIT)
 
 
@@ -91,7 +92,7 @@ def _is_used(ignore_file: _IgnoreFile, root: Path) -> bool:
 
 
 def _pre_commit_runs_a_formatter(root: Path) -> bool:
-    """Or did at an earlier setup, whose `board:begin` block must still be removable."""
+    """Whether pre-commit runs a formatter, or did at an earlier setup, whose block must still be removable."""
     return re.search("prettier|mdformat|markdownlint|dprint|board:begin", text_of(root / _PRE_COMMIT)) is not None
 
 

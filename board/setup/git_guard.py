@@ -25,31 +25,10 @@ _SHELL = r"#!.*\b(sh|bash|dash|ksh|zsh)\b"
 _WHAT = "the pre-commit guard"
 
 
-def hook_path(root: Path) -> Path:
-    """Git names the folder, since `core.hooksPath` may move it."""
-    folder = Path(os.path.normpath(root / Git(str(root)).text("rev-parse", "--git-path", "hooks")))
-    # husky makes that folder anew at each `npm install`, and runs the scripts in the one above.
-    return (folder.parent if folder.parts[-2:] == (".husky", "_") else folder) / "pre-commit"
-
-
-def why_git_fails(root: Path) -> str | None:
-    """A container often has the checkout but no git, or one that does not trust the folder's owner."""
-    try:
-        hook_path(root)
-    except GitFailed as error:
-        return error.message
-    return None
-
-
-def is_in_use(root: Path) -> bool:
-    """Whether any part is there. A clone gets `.gitattributes`, but neither the hook nor the driver."""
-    has_driver = Git(str(root)).optional("config", "--local", "--get", _DRIVER_KEY) is not None
-    return has_driver or "merge=board" in text_of(root / ".gitattributes") or "board:begin" in text_of(hook_path(root))
-
-
 def apply(workspace: Workspace, remove: bool) -> list[Outcome]:
+    """Install or remove the pre-commit guard, the entries in `.gitattributes` and the merge driver."""
     attributes = _ATTRIBUTES.step(workspace.root / ".gitattributes", "the merge driver's files")
-    path = hook_path(workspace.root)
+    path = _hook_path(workspace.root)
     try:
         workspace.check_links(path.parent)
         hook = _remove_hook(workspace, path) if remove else _install_hook(workspace, path)
@@ -57,14 +36,15 @@ def apply(workspace: Workspace, remove: bool) -> list[Outcome]:
         hook = Outcome(workspace.shown(path), _WHAT, "skipped", str(error))
     except OSError as error:
         hook = Outcome(workspace.shown(path), _WHAT, "skipped", f"{error.strerror}; check that path")
-    return [hook, workspace.apply(attributes, remove), _driver(workspace, remove)]
+    return [hook, workspace.apply(attributes, remove), _set_driver(workspace, remove)]
 
 
 def advice(root: Path) -> list[str]:
+    """What is left for the user to do after `board setup git`."""
     said = ["Run `board setup git` in every other clone too: git does not copy hooks or the merge driver."]
     folder = Git(str(root)).optional("config", "--type=path", "--get", "core.hooksPath")
     if folder and not os.path.isabs(folder):
-        hook = os.path.relpath(hook_path(root), root)
+        hook = os.path.relpath(_hook_path(root), root)
         said.append(f"core.hooksPath is relative, so each worktree needs its own {hook}: commit it.")
     elif folder and Git(str(root)).optional("config", "--local", "--get", "core.hooksPath") is None:
         said.append(
@@ -74,8 +54,33 @@ def advice(root: Path) -> list[str]:
     return said
 
 
+def why_git_fails(root: Path) -> str | None:
+    """Git's error if it cannot work here, or else None.
+
+    A container often has the checkout but no git, or one that does not trust the folder's owner.
+    """
+    try:
+        _hook_path(root)
+    except GitFailed as error:
+        return error.message
+    return None
+
+
+def is_in_use(root: Path) -> bool:
+    """Whether any part of this setup is there. A clone gets `.gitattributes`, but neither the hook nor the driver."""
+    has_driver = Git(str(root)).optional("config", "--local", "--get", _DRIVER_KEY) is not None
+    return has_driver or "merge=board" in text_of(root / ".gitattributes") or "board:begin" in text_of(_hook_path(root))
+
+
+def _hook_path(root: Path) -> Path:
+    """The path of the pre-commit hook. Git names its folder, since `core.hooksPath` may move it."""
+    folder = Path(os.path.normpath(root / Git(str(root)).text("rev-parse", "--git-path", "hooks")))
+    # husky makes that folder anew at each `npm install`, and runs the scripts in the one above.
+    return (folder.parent if folder.parts[-2:] == (".husky", "_") else folder) / "pre-commit"
+
+
 def _install_hook(workspace: Workspace, path: Path) -> Outcome:
-    """A shell script gets the guard at its top. Any other hook is moved aside, and run after the guard."""
+    """Install the guard at the top of a shell script. Any other hook is moved aside, and run after the guard."""
     text, shown = text_of(path), workspace.shown(path)
     is_runnable = os.access(path, os.X_OK)
     is_shell_script = path.parent.name == ".husky" or (re.match(_SHELL, text) and is_runnable)
@@ -87,7 +92,7 @@ def _install_hook(workspace: Workspace, path: Path) -> Outcome:
             return Outcome(shown, _WHAT, "added")
         path.rename(path.with_name(_MOVED))
     is_chained = os.path.lexists(path.with_name(_MOVED))
-    outcome = workspace.apply(Step(path, _WHAT, lambda old: _guarded(old, is_chained), _GUARD.remove))
+    outcome = workspace.apply(Step(path, _WHAT, lambda old: _with_guard(old, is_chained), _GUARD.remove))
     if outcome.problem or os.access(path, os.X_OK):
         return outcome
     if not workspace.is_dry:
@@ -95,7 +100,7 @@ def _install_hook(workspace: Workspace, path: Path) -> Outcome:
     return outcome._replace(action="added")
 
 
-def _guarded(text: str, is_chained: bool) -> str:
+def _with_guard(text: str, is_chained: bool) -> str:
     if _GUARD.span(text):
         return _GUARD.install(text)
     if not text and is_chained:
@@ -120,7 +125,8 @@ def _remove_hook(workspace: Workspace, path: Path) -> Outcome:
     return outcome
 
 
-def _driver(workspace: Workspace, remove: bool) -> Outcome:
+def _set_driver(workspace: Workspace, remove: bool) -> Outcome:
+    """Put the merge driver into the clone's git config, or take it out."""
     git = Git(str(workspace.root))
     current = git.optional("config", "--local", "--get", _DRIVER_KEY)
     # The user may have put a path or a runner in front.

@@ -11,7 +11,6 @@ from typing import Any
 from board.hosts.host import Host
 from board.hosts.registry import all_hosts
 from board.setup import entries, jsonc
-from board.setup import entries as toml_entries
 from board.setup.steps import Block, LeftAlone, Step, Workspace, text_of
 from board.store.place import Place
 from board.store.templates import template
@@ -60,16 +59,16 @@ class _Plan:
         self.steps.append(entries.hooks_step(self._path(path), self._host, for_user))
 
     def own_json_file(self, path: str, content: dict[str, Any]) -> None:
-        self._own_file(path, json.dumps(content, indent=2) + "\n", sign="board-hook")
+        self._own_file(path, json.dumps(content, indent=2) + "\n", marker="board-hook")
 
     def own_script(self, path: str, template_name: str, values: Mapping[str, Any]) -> None:
         text = template(template_name)
         for name, value in values.items():
             text = text.replace("{{" + name + "}}", json.dumps(value))
-        self._own_file(path, text, sign=_WRITTEN_BY_US)
+        self._own_file(path, text, marker=_WRITTEN_BY_US)
 
     def own_text(self, path: str, text: str) -> None:
-        self._own_file(path, f"# {_WRITTEN_BY_US}, which replaces any change.\n{text}\n", sign=_WRITTEN_BY_US)
+        self._own_file(path, f"# {_WRITTEN_BY_US}, which replaces any change.\n{text}\n", marker=_WRITTEN_BY_US)
 
     def json_list_entries(self, path: str, keys: list[str], ours: list[str], beside: Sequence[str] = ()) -> None:
         self.steps.append(entries.json_list_step(self._path(path), self._purpose, keys, ours, beside))
@@ -80,10 +79,10 @@ class _Plan:
         self.steps.append(entries.json_server_step(self._path(path), key, entry, schema))
 
     def server_in_toml(self, path: str, passed_variables: list[str]) -> None:
-        self.steps.append(toml_entries.toml_server_step(self._path(path), passed_variables))
+        self.steps.append(entries.toml_server_step(self._path(path), passed_variables))
 
     def server_setting_in_toml(self, path: str, name: str, value: str) -> None:
-        self.steps.append(toml_entries.toml_setting_step(self._path(path), self._purpose, name, value))
+        self.steps.append(entries.toml_setting_step(self._path(path), self._purpose, name, value))
 
     def skill(self, folder: str) -> None:
         path = self._path(f"{folder}/skills/board/SKILL.md")
@@ -100,15 +99,18 @@ class _Plan:
 
         self.steps.append(Step(self._path(path), what, install, block.remove))
 
-    def _own_file(self, path: str, text: str, sign: str) -> None:
-        self.steps.append(_own_file_step(self._path(path), self._purpose, text, sign, noun="file"))
+    def _own_file(self, path: str, text: str, marker: str) -> None:
+        self.steps.append(_own_file_step(self._path(path), self._purpose, text, marker, noun="file"))
 
     def _path(self, path: str) -> Path:
         return Path(self._project.full_path(_as_moved(self._host, path)))
 
 
 def steps_for(project: ProjectFiles, host: Host, for_user: bool = False) -> list[Step]:
-    """In the order of installing. Those for what is allowed come last, and are called `entries.ALLOWED`."""
+    """All the steps for one host, in the order of installing.
+
+    Those for what is allowed come last, and are called `entries.ALLOWED`.
+    """
     needed, allowed = _Plan(project, host, entries.HOOKS), _Plan(project, host, entries.ALLOWED)
     if not for_user:
         host.install_hooks(needed, host.hooks_file, for_user)
@@ -119,16 +121,23 @@ def steps_for(project: ProjectFiles, host: Host, for_user: bool = False) -> list
     return needed.steps + allowed.steps
 
 
+def steps_for_subfolders(project: ProjectFiles, host: Host) -> list[Step]:
+    """The steps for hooks in the user's own settings, if the host does not find the project's from a subfolder."""
+    steps = [] if host.finds_hooks_from_subfolder else steps_for(project, host, for_user=True)
+    return [step for step in steps if step.what == entries.HOOKS]
+
+
 def instructions_step(path: Path) -> Step:
     return Block(template("AGENTS_BLOCK.md"), _MARKDOWN_COMMENT, gap="\n").step(path, "the instructions")
 
 
 def in_project(project: ProjectFiles) -> list[Host]:
-    return [host for host in all_hosts() if any(project.exists(sign) for sign in host.signs)]
+    """The hosts that have files in the project."""
+    return [host for host in all_hosts() if any(project.exists(path) for path in host.signs)]
 
 
 def in_use(project: ProjectFiles) -> list[Host]:
-    """Those that have files in the project or the home folder, or a program on the path."""
+    """The hosts that have files in the project or the home folder, or a program on the path."""
     found = in_project(project)
     return [
         host
@@ -138,6 +147,7 @@ def in_use(project: ProjectFiles) -> list[Host]:
 
 
 def installed(project: ProjectFiles) -> list[Host]:
+    """The hosts whose settings in the project have our hooks."""
     return [host for host in all_hosts() if "board-hook" in project.text_of(host.hooks_file)]
 
 
@@ -152,18 +162,15 @@ def has_user_hooks(project: ProjectFiles, host: Host) -> bool:
     return host.user_hooks_file is not None and "board-hook" in project.text_of(_as_moved(host, host.user_hooks_file))
 
 
-def steps_for_subfolders(project: ProjectFiles, host: Host) -> list[Step]:
-    """The hooks in the user's own settings, if the host does not find the project's from a subfolder."""
-    steps = [] if host.finds_hooks_from_subfolder else steps_for(project, host, for_user=True)
-    return [step for step in steps if step.what == entries.HOOKS]
-
-
 def home_workspace(is_dry: bool) -> Workspace:
     return Workspace(Path.home(), is_dry, shown_as="~/")
 
 
 def sandbox_advice(place: Place, hosts: list[Host]) -> list[str]:
-    """A sandbox lets a shell write only in its own worktree, and the board is in the main one."""
+    """For each host that has a sandbox, the setting that lets its shell write to the board.
+
+    A sandbox lets a shell write only in its own worktree, and the board is in the main one.
+    """
     folder = json.dumps(os.path.dirname(place.file), ensure_ascii=False)
     advice = []
     for host in hosts:
@@ -181,13 +188,13 @@ def _as_moved(host: Host, path: str) -> str:
     return path
 
 
-def _own_file_step(path: Path, what: str, wanted: str, sign: str, noun: str) -> Step:
-    """A file that is ours if it has the `sign`."""
+def _own_file_step(path: Path, what: str, wanted: str, marker: str, noun: str) -> Step:
+    """The step that writes a whole file. One that is there already is ours only if it has the `marker`."""
 
     def install(text: str) -> str:
-        if text and sign not in text:
+        if text and marker not in text:
             raise LeftAlone(f"it is another {noun} called board; rename that one")
         # A formatter may have wrapped or spaced it.
         return text if "".join(text.split()) == "".join(wanted.split()) else wanted
 
-    return Step(path, what, install, lambda text: "" if sign in text else text)
+    return Step(path, what, install, lambda text: "" if marker in text else text)

@@ -35,7 +35,7 @@ class _Container(NamedTuple):
     entries: list[_Entry]
 
     def find(self, key: str | int) -> _Entry | None:
-        """Of two members with one key the last counts, as in the hosts."""
+        """The entry with this key. Of two members with one key the last counts, as in the hosts."""
         for entry in reversed(self.entries):
             if entry.key == key:
                 return entry
@@ -84,27 +84,6 @@ def add(text: str, keys: Sequence[str], value: Any, key: str | None = None) -> s
     return _append(text, container, value, key=key)
 
 
-def _append(text: str, container: _Container, value: Any, *, key: str | None) -> str:
-    """Add a last entry, laid out like those that are there."""
-    label = "" if key is None else f"{json.dumps(key)}: "
-    is_on_one_line = "\n" not in text[container.start : container.close]
-    if container.entries and is_on_one_line:
-        return _inserted(text, container.entries[-1].end, f", {label}{json.dumps(value)}")
-
-    indent = _indent_of(text)
-    margin = _margin_at(text, container.start)
-    addition = f"\n{label}{json.dumps(value, indent=indent)}".replace("\n", f"\n{margin}{indent}")
-    # After any comment that follows the last entry, so that the comment stays with it.
-    offset = len(text[: container.close].rstrip())
-    if "\n" not in text[offset : container.close]:
-        # The closing bracket gets a line of its own.
-        addition += f"\n{margin}"
-    text = _inserted(text, offset, addition)
-    if container.entries:
-        text = _inserted(text, container.entries[-1].end, ",")
-    return text
-
-
 def delete(text: str, keys: Keys) -> str:
     """Remove the entry, and the lists and objects that this empties. A file with nothing left becomes empty."""
     *parent_keys, key = keys
@@ -130,6 +109,27 @@ def delete(text: str, keys: Keys) -> str:
     return ""
 
 
+def _append(text: str, container: _Container, value: Any, *, key: str | None) -> str:
+    """Add a last entry, laid out like those that are there."""
+    label = "" if key is None else f"{json.dumps(key)}: "
+    is_on_one_line = "\n" not in text[container.start : container.close]
+    if container.entries and is_on_one_line:
+        return _inserted(text, container.entries[-1].end, f", {label}{json.dumps(value)}")
+
+    indent = _indent_of(text)
+    margin = _margin_at(text, container.start)
+    addition = f"\n{label}{json.dumps(value, indent=indent)}".replace("\n", f"\n{margin}{indent}")
+    # After any comment that follows the last entry, so that the comment stays with it.
+    offset = len(text[: container.close].rstrip())
+    if "\n" not in text[offset : container.close]:
+        # The closing bracket gets a line of its own.
+        addition += f"\n{margin}"
+    text = _inserted(text, offset, addition)
+    if container.entries:
+        text = _inserted(text, container.entries[-1].end, ",")
+    return text
+
+
 def _without_entry(text: str, container: _Container, entry: _Entry) -> str:
     """Cut out the entry, the space before it and one comma."""
     cuts = [(_start_of_cut(text, entry), entry.end)]
@@ -145,7 +145,10 @@ def _without_entry(text: str, container: _Container, entry: _Entry) -> str:
 
 
 def _start_of_cut(text: str, entry: _Entry) -> int:
-    """The space before an entry goes with it, unless what follows would then end up in a `//` comment."""
+    """Where the cut that removes an entry starts.
+
+    The space before the entry goes with it, unless what follows would then end up in a `//` comment.
+    """
     before = text[: entry.start].rstrip()
     last_line = before.rpartition("\n")[2]
     follows_comment = any(match[0].startswith("//") for match in _STRING_OR_COMMENT.finditer(last_line))
@@ -162,7 +165,7 @@ def _comments_in(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """Comments become spaces, so that offsets and line numbers hold."""
+    """The text with spaces in place of its comments, so that offsets and line numbers hold."""
 
     def blanked(match: re.Match[str]) -> str:
         return match["string"] or re.sub(r"[^\n]", " ", match[0])
@@ -211,7 +214,7 @@ def _margin_at(text: str, offset: int) -> str:
 
 
 def _nested(keys: Sequence[str], value: Any) -> Any:
-    """`["a", "b"]` and 1 give `{"a": {"b": 1}}`."""
+    """The value inside an object for each key: `["a", "b"]` and 1 give `{"a": {"b": 1}}`."""
     for key in reversed(keys):
         value = {key: value}
     return value

@@ -55,6 +55,8 @@ class SetupOptions(NamedTuple):
 
 
 class SetupReport(NamedTuple):
+    """What one run did or would do, and what is left for the user."""
+
     targets: list[str]
     outcomes: list[Outcome]
     to_do: list[str]
@@ -80,13 +82,14 @@ class SetupReport(NamedTuple):
 
 
 def set_up(context: Context, named: Sequence[str], options: SetupOptions) -> SetupReport:
+    """Install or remove the `named` targets, in the project or in the user's own settings, as the options say."""
     is_dry, allow = options.dry_run, not options.no_allow
     if options.for_user and options.no_user:
         raise InvalidInput("bad-usage", "Give --user or --no-user, not both.")
     if options.for_user and options.remove:
-        return remove_for_user(context.place, named, is_dry)
+        return _remove_for_user(context.place, named, is_dry)
     if options.for_user:
-        return install_for_user(context.place, named, is_dry, allow)
+        return _install_for_user(context.place, named, is_dry, allow)
     if options.remove:
         return remove(context, named, is_dry)
     return install(context, named, is_dry, allow, user_hooks=not options.no_user)
@@ -97,7 +100,7 @@ def install(
 ) -> SetupReport:
     """Set up the project. With `user_hooks`, hosts that need it for subfolders get the hooks in the home folder too."""
     place, project = context.place, ProjectFiles(context.place)
-    targets = _checked(place, named) or [host.name for host in in_use(project)]
+    targets = _checked_targets(place, named) or [host.name for host in in_use(project)]
     hosts, workspace = _hosts_among(targets), Workspace(project.root, is_dry)
 
     is_new = not context.store.exists()
@@ -108,7 +111,7 @@ def install(
     outcomes = [Outcome(workspace.shown(Path(place.board)), "the board", "added" if is_new else "unchanged")]
 
     steps = _steps(project, hosts) if targets else [instructions_step(project.root / "AGENTS.md")]
-    outcomes += _installed(workspace, [*steps, *formatters.steps(project.root)], allow)
+    outcomes += _install_steps(workspace, [*steps, *formatters.steps(project.root)], allow)
     if GIT in targets:
         outcomes += git_guard.apply(workspace, remove=False)
 
@@ -117,7 +120,7 @@ def install(
         if not is_dry:
             note_user_hooks(place, is_declined=not user_hooks)
         steps = [step for host in needy for step in steps_for_subfolders(project, host)]
-        at_home = _installed(home_workspace(is_dry), steps, allow) if user_hooks else []
+        at_home = _install_steps(home_workspace(is_dry), steps, allow) if user_hooks else []
         outcomes += at_home
         if any(outcome.action == "added" for outcome in at_home):
             notes.append(_WHY_USER_HOOKS)
@@ -129,11 +132,11 @@ def install(
 
 
 def remove(context: Context, named: Sequence[str], is_dry: bool) -> SetupReport:
-    """Without names, all of it. The board stays, and so do files that a remaining host reads."""
+    """Remove the setup of these targets, or of all. The board stays, and so do files that a remaining host reads."""
     place, project = context.place, ProjectFiles(context.place)
     git_fault = git_guard.why_git_fails(project.root) if place.git_dir else None
     has_git = place.git_dir and not git_fault
-    targets = _checked(place, named) or ([*NAMES, GIT] if has_git else [*NAMES])
+    targets = _checked_targets(place, named) or ([*NAMES, GIT] if has_git else [*NAMES])
     staying = [host for host in installed(project) if host.name not in targets]
     needed = {(step.path.resolve(), step.what) for step in _steps(project, staying)}
     steps = [step for step in _steps(project, _hosts_among(targets)) if (step.path.resolve(), step.what) not in needed]
@@ -142,7 +145,7 @@ def remove(context: Context, named: Sequence[str], is_dry: bool) -> SetupReport:
         steps += formatters.steps(project.root)
 
     workspace = Workspace(project.root, is_dry)
-    outcomes = _removed(workspace, steps)
+    outcomes = _remove_steps(workspace, steps)
     if GIT in targets:
         outcomes += git_guard.apply(workspace, remove=True)
     to_do = [f"The git guard was not looked for. {git_fault}"] if git_fault and not named else []
@@ -150,22 +153,6 @@ def remove(context: Context, named: Sequence[str], is_dry: bool) -> SetupReport:
     if names := [host.name for host in _hosts_among(targets) if has_user_hooks(project, host)]:
         notes.append(f"{_USER_HOOKS_STAY} To take them out: board setup {' '.join(names)} --user --remove")
     return SetupReport(targets, outcomes, to_do, is_dry, notes=notes)
-
-
-def install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bool = True) -> SetupReport:
-    """Hooks in the user's own settings. They act in every project that has a board, and make none."""
-    project = ProjectFiles(place)
-    targets = _checked_for_user(place, named) or [host.name for host in in_use(project)]
-    hosts = _hosts_among(targets)
-    outcomes = _installed(home_workspace(is_dry), _steps(project, hosts, for_user=True), allow)
-    to_do = _before_first_session(targets)
-    return SetupReport(targets, outcomes, to_do, is_dry, _allowed(hosts, allow))
-
-
-def remove_for_user(place: Place, named: Sequence[str], is_dry: bool) -> SetupReport:
-    targets = _checked_for_user(place, named) or [*NAMES]
-    steps = _steps(ProjectFiles(place), _hosts_among(targets), for_user=True)
-    return SetupReport(targets, _removed(home_workspace(is_dry), steps), to_do=[], is_dry=is_dry)
 
 
 def missing_programs() -> list[str]:
@@ -176,8 +163,34 @@ def has_mcp() -> bool:
     return find_spec("mcp") is not None
 
 
-def _checked(place: Place, named: Sequence[str]) -> list[str]:
-    """Each once, under its own name."""
+def one_for_each(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The outcomes without repeats: for each file and purpose the first that is news, and each file's problem once."""
+    found: dict[tuple[str, str], Outcome] = {}
+    for outcome in outcomes:
+        key = (outcome.path, outcome.problem or outcome.what)
+        if key not in found or found[key].action == "unchanged":
+            found[key] = outcome
+    return list(found.values())
+
+
+def _install_for_user(place: Place, named: Sequence[str], is_dry: bool, allow: bool = True) -> SetupReport:
+    """Install hooks in the user's own settings. They act in every project that has a board, and make none."""
+    project = ProjectFiles(place)
+    targets = _checked_targets_for_user(place, named) or [host.name for host in in_use(project)]
+    hosts = _hosts_among(targets)
+    outcomes = _install_steps(home_workspace(is_dry), _steps(project, hosts, for_user=True), allow)
+    to_do = _before_first_session(targets)
+    return SetupReport(targets, outcomes, to_do, is_dry, _allowed(hosts, allow))
+
+
+def _remove_for_user(place: Place, named: Sequence[str], is_dry: bool) -> SetupReport:
+    targets = _checked_targets_for_user(place, named) or [*NAMES]
+    steps = _steps(ProjectFiles(place), _hosts_among(targets), for_user=True)
+    return SetupReport(targets, _remove_steps(home_workspace(is_dry), steps), to_do=[], is_dry=is_dry)
+
+
+def _checked_targets(place: Place, named: Sequence[str]) -> list[str]:
+    """The targets that these words name, each once and under its own name. Raises for an unknown one."""
     own_names = {word: host.name for host in all_hosts() for word in host.also_called}
     targets = list(dict.fromkeys(own_names.get(name.lower(), name.lower()) for name in named))
     known = [*NAMES, GIT]
@@ -190,41 +203,31 @@ def _checked(place: Place, named: Sequence[str]) -> list[str]:
     return targets
 
 
+def _checked_targets_for_user(place: Place, named: Sequence[str]) -> list[str]:
+    if GIT in map(str.lower, named):
+        raise InvalidInput("bad-usage", "The git guard belongs to one clone. Run `board setup git` without --user.")
+    return _checked_targets(place, named)
+
+
 def _hosts_among(targets: Sequence[str]) -> list[Host]:
     by_name = {host.name: host for host in all_hosts()}
     return [by_name[target] for target in targets if target != GIT]
 
 
-def _checked_for_user(place: Place, named: Sequence[str]) -> list[str]:
-    if GIT in map(str.lower, named):
-        raise InvalidInput("bad-usage", "The git guard belongs to one clone. Run `board setup git` without --user.")
-    return _checked(place, named)
-
-
 def _steps(project: ProjectFiles, hosts: Iterable[Host], for_user: bool = False) -> list[Step]:
-    """Two hosts may have the same step. The second then finds nothing to do."""
+    """The steps of all these hosts. Two may have the same step, and the second then finds nothing to do."""
     return [step for host in hosts for step in steps_for(project, host, for_user)]
 
 
-def _installed(workspace: Workspace, steps: Sequence[Step], allow: bool) -> list[Outcome]:
-    """Without `allow`, what an earlier run allowed is taken back."""
+def _install_steps(workspace: Workspace, steps: Sequence[Step], allow: bool) -> list[Outcome]:
+    """Apply the steps. Without `allow`, what an earlier run allowed is taken back."""
     return one_for_each([workspace.apply(step, remove=step.what == ALLOWED and not allow) for step in steps])
 
 
-def _removed(workspace: Workspace, steps: Sequence[Step]) -> list[Outcome]:
+def _remove_steps(workspace: Workspace, steps: Sequence[Step]) -> list[Outcome]:
     # What is allowed goes first, since it may stand inside the server's entry.
     in_order = sorted(steps, key=lambda step: step.what != ALLOWED)
     return one_for_each([workspace.apply(step, remove=True) for step in in_order])
-
-
-def one_for_each(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """For each file and purpose the first outcome that is news, and each file's problem once."""
-    found: dict[tuple[str, str], Outcome] = {}
-    for outcome in outcomes:
-        key = (outcome.path, outcome.problem or outcome.what)
-        if key not in found or found[key].action == "unchanged":
-            found[key] = outcome
-    return list(found.values())
 
 
 def _allowed(hosts: Sequence[Host], allow: bool) -> list[str]:

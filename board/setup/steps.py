@@ -13,11 +13,14 @@ from board.store.links import may_follow
 
 
 class LeftAlone(Exception):
-    """Why a file cannot be edited safely, and what to do about it."""
+    """A file cannot be edited safely. The message says why, and what to do about it."""
 
 
 class Step(NamedTuple):
-    """`install` and `remove` map a file's text to its new text. A missing file is empty, and an emptied one goes."""
+    """One edit of one file, and its undoing.
+
+    `install` and `remove` map the file's text to its new text. A missing file is empty, and an emptied one goes.
+    """
 
     path: Path
     what: str
@@ -26,7 +29,7 @@ class Step(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`action` is `added`, `removed`, `unchanged` or `skipped`; only the last has a `problem`."""
+    """What a step did. `action` is `added`, `removed`, `unchanged` or `skipped`; only the last has a `problem`."""
 
     path: str
     what: str
@@ -35,7 +38,7 @@ class Outcome(NamedTuple):
 
 
 class Workspace:
-    """The files as they will be. Unless it is a dry run, each edit is saved at once."""
+    """Applies steps to the files under a folder. Each edit is saved at once, or in a dry run kept in memory."""
 
     def __init__(self, root: Path, is_dry: bool, shown_as: str = "") -> None:
         self.root = root
@@ -47,7 +50,10 @@ class Workspace:
         return self._shown_as + path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
     def check_links(self, path: Path) -> None:
-        """The links in the user's own settings are theirs, even if they keep those in git."""
+        """Raise `LeftAlone` if a link that came with the repository leads out of it.
+
+        The links in the user's own settings are theirs, even if they keep those in git.
+        """
         if not self._shown_as and not may_follow(str(path), to_untracked_file=True):
             raise LeftAlone("a link that came with the repository leads out of it; delete that link")
 
@@ -55,8 +61,8 @@ class Workspace:
         try:
             self.check_links(step.path)
             real = Path(os.path.realpath(step.path))
-            old = self._edited[real] if real in self._edited else _read(real)
-            new = _edited(old, step.remove if remove else step.install)
+            old = self._edited[real] if real in self._edited else _bytes_of(real)
+            new = _with_edit(old, step.remove if remove else step.install)
             if new != old and not self.is_dry:
                 self._save(step.path, real, new)
         except (LeftAlone, NotText) as error:
@@ -80,35 +86,6 @@ class Workspace:
                 if not folder.is_relative_to(self.root) or folder == self.root or ".git" in folder.parts:
                     break
                 folder.rmdir()
-
-
-def text_of(path: Path) -> str:
-    """For a look only: what cannot be read is empty."""
-    if not may_follow(str(path), to_untracked_file=True):
-        return ""
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return ""
-
-
-def _read(path: Path) -> bytes:
-    return path.read_bytes() if path.exists() else b""
-
-
-def _edited(data: bytes, edit: Callable[[str], str]) -> bytes:
-    """The edit sees no BOM, and `\\n` for line ends, unless the file mixes them. Both are put back."""
-    text, newline = decode(data), newline_of(data)
-    as_saved = data.decode("utf-8-sig")
-    if text.replace("\n", newline) != as_saved:
-        text, newline = as_saved, "\n"
-    new = edit(text)
-    if new == text:
-        return data
-    if not new:
-        return b""
-    bom = BOM if data.startswith(BOM) else b""
-    return bom + new.replace("\n", newline).encode()
 
 
 class Block:
@@ -148,7 +125,10 @@ class Block:
 
 
 def appended(text: str, lines: str) -> str:
-    """After a blank line. A text without a final newline stays without one, so that `without` can restore it."""
+    """The text with these lines added after a blank line.
+
+    A text without a final newline stays without one, so that `without` can restore it.
+    """
     if not text:
         return f"{lines}\n"
     return f"{text}\n{lines}\n" if text.endswith("\n") else f"{text}\n\n{lines}"
@@ -162,3 +142,35 @@ def without(text: str, start: int, end: int) -> str:
     after = after.removeprefix("\r").removeprefix("\n")
     is_blank_line_spare = before.endswith("\n\n") and (not after or after.startswith("\n"))
     return (before.removesuffix("\n") if is_blank_line_spare else before) + after
+
+
+def text_of(path: Path) -> str:
+    """A file's text, to look at and not to edit: what cannot be read is empty."""
+    if not may_follow(str(path), to_untracked_file=True):
+        return ""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
+
+
+def _bytes_of(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def _with_edit(data: bytes, edit: Callable[[str], str]) -> bytes:
+    """A file's bytes after an edit of its text.
+
+    The edit sees no BOM, and `\\n` for line ends, unless the file mixes them. Both are put back.
+    """
+    text, newline = decode(data), newline_of(data)
+    as_saved = data.decode("utf-8-sig")
+    if text.replace("\n", newline) != as_saved:
+        text, newline = as_saved, "\n"
+    new = edit(text)
+    if new == text:
+        return data
+    if not new:
+        return b""
+    bom = BOM if data.startswith(BOM) else b""
+    return bom + new.replace("\n", newline).encode()

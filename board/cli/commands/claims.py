@@ -1,4 +1,4 @@
-"""The commands for claims."""
+"""The commands for claims: `claim`, `release`, `check` and `heartbeat`."""
 
 import time
 from typing import Annotated

@@ -31,9 +31,8 @@ from board.errors import InvalidInput
 from board.store.templates import template
 from board.wording import alternatives
 
-_FORMS = {"request": "REQUEST_FORM.md", "result": "INTEGRATION-RESPONSE.md"}
-
-_LISTED = 20
+_SEND_FORMS = {"request": "REQUEST_FORM.md", "result": "INTEGRATION-RESPONSE.md"}
+_DEAD_LETTERS_LISTED = 20
 
 
 def send(
@@ -68,7 +67,7 @@ def send(
     """
     with opened(board_path, name, as_json) as (board, output):
         if form_template:
-            blank = template(_FORMS.get(intent, _FORMS["request"])).rstrip()
+            blank = template(_SEND_FORMS.get(intent, _SEND_FORMS["request"])).rstrip()
             output.show(lambda: {"form": blank}, lambda: blank)
             return
         if more_ids and not based_on:
@@ -146,7 +145,7 @@ def dead_letters(everything: All = False, name: As = None, board_path: BoardPath
     """
     with opened(board_path, name, as_json) as (board, output):
         letters = board.dead_letters()
-        shown = letters if everything else letters[-_LISTED:]
+        shown = letters if everything else letters[-_DEAD_LETTERS_LISTED:]
         lines = [
             gist(
                 f"{letter.time.astimezone():%m-%d %H:%M} {letter.sender} {letter.type or 'untyped'}: {letter.reason}",

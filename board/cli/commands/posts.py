@@ -70,7 +70,7 @@ def post(
     """
     with opened(board_path, name, as_json, is_live=wait) as (board, output):
         check_one_stdin(kind, text, body_file, payload)
-        given = _kind_and_text(kind, text, body_file)
+        given = _post_kind_and_text(kind, text, body_file)
         if wait:
             # Checked now, so that nothing is posted if the wait cannot follow.
             read_duration(timeout)
@@ -103,16 +103,6 @@ def post(
 
         output.notify(f"{receipt(unwrap(posted))}; waiting until it is closed.")
         board.wait(posted.id, timeout=timeout, show=show)
-
-
-def _kind_and_text(first: str | None, second: str | None, body_file: str | None) -> Marked:
-    """A lone argument is the text, unless it is a kind or the text comes from a file."""
-    if first is not None and (second is not None or body_file is not None or first.lower() in KINDS):
-        return Marked(first, text_from(second, body_file))
-    if first and (meant := misspelt_kind(first)):
-        advice = f"Did you mean {meant}? To post that one word: board post status {quoted(first)}"
-        raise InvalidInput("unknown-kind", f'"{first}" is not a kind, and there is no text. {advice}')
-    return read_typed_marker(text_from(first, body_file))
 
 
 def reply(
@@ -183,6 +173,29 @@ def retract(
         output.show_post(board.retract(post_id, text_from(why, None)))
 
 
+def inbox(
+    peek: Annotated[bool, typer.Option("--peek", help="Mark nothing as read.")] = False,
+    limit: Limit = None,
+    everything: All = False,
+    name: As = None,
+    board_path: BoardPath = None,
+    as_json: Json = False,
+) -> None:
+    """Show the questions that you owe, then what is new for you. What is shown counts as read.
+
+    \b
+    Example:
+      board inbox --as 'API Dev'
+    """
+    with opened(board_path, name, as_json) as (board, output):
+        whole = bool(everything or limit)
+
+        def show(page: Page) -> None:
+            output.deliver(page.to_json, lambda: inbox_text(unwrap(page), board.agent or "", whole))
+
+        board.inbox(peek=peek, limit=0 if everything else limit, show=show)
+
+
 def read(
     post_id: Annotated[str | None, typer.Argument(metavar="ID", help="Show this post's thread, uncut.")] = None,
     grep: Annotated[Several, typer.Option(metavar="WORDS", help="Only posts with all these words.")] = None,
@@ -223,42 +236,8 @@ def read(
             in_force=in_force,
             archived=archived,
             limit=0 if everything else limit,
-            show=lambda page: _show(output, page, width, reader),
+            show=lambda page: _show_read_page(output, page, width, reader),
         )
-
-
-def _show(output: Output, page: Page, width: int | None, reader: str | None) -> None:
-    more = "add --limit N or --all"
-    if output.is_terminal and page.posts:
-        from board.views.terminal import print_page
-
-        print_page(unwrap(page), width, more, reader)
-    else:
-        if_empty = "" if output.has_warned(UnreadHeaders) else "No posts."
-        output.deliver(page.to_json, lambda: page_text(unwrap(page), width, more, reader) or if_empty)
-
-
-def inbox(
-    peek: Annotated[bool, typer.Option("--peek", help="Mark nothing as read.")] = False,
-    limit: Limit = None,
-    everything: All = False,
-    name: As = None,
-    board_path: BoardPath = None,
-    as_json: Json = False,
-) -> None:
-    """Show the questions that you owe, then what is new for you. What is shown counts as read.
-
-    \b
-    Example:
-      board inbox --as 'API Dev'
-    """
-    with opened(board_path, name, as_json) as (board, output):
-        whole = bool(everything or limit)
-
-        def show(page: Page) -> None:
-            output.deliver(page.to_json, lambda: inbox_text(unwrap(page), board.agent or "", whole))
-
-        board.inbox(peek=peek, limit=0 if everything else limit, show=show)
 
 
 def wait(
@@ -280,3 +259,27 @@ def wait(
             output.deliver(page.to_json, lambda: inbox_text(unwrap(page), board.agent or "", whole=bool(post_id)))
 
         board.wait(post_id, timeout=timeout, show=show)
+
+
+def _post_kind_and_text(first: str | None, second: str | None, body_file: str | None) -> Marked:
+    """The kind and the text that the arguments of `post` give.
+
+    A lone argument is the text, unless it is a kind or the text comes from a file.
+    """
+    if first is not None and (second is not None or body_file is not None or first.lower() in KINDS):
+        return Marked(first, text_from(second, body_file))
+    if first and (meant := misspelt_kind(first)):
+        advice = f"Did you mean {meant}? To post that one word: board post status {quoted(first)}"
+        raise InvalidInput("unknown-kind", f'"{first}" is not a kind, and there is no text. {advice}')
+    return read_typed_marker(text_from(first, body_file))
+
+
+def _show_read_page(output: Output, page: Page, width: int | None, reader: str | None) -> None:
+    more = "add --limit N or --all"
+    if output.is_terminal and page.posts:
+        from board.views.terminal import print_page
+
+        print_page(unwrap(page), width, more, reader)
+    else:
+        if_empty = "" if output.has_warned(UnreadHeaders) else "No posts."
+        output.deliver(page.to_json, lambda: page_text(unwrap(page), width, more, reader) or if_empty)

@@ -51,31 +51,10 @@ def setup(
     """
     with opened(board_path, name, as_json) as (board, output):
         report = board.setup(hosts or (), run.SetupOptions(dry_run, remove, for_user, no_user, no_allow))
-        output.show(report.to_json, lambda: _report_text(report))
+        output.show(report.to_json, lambda: _setup_text(report))
         if board_path and not remove:
             output.notify("The hooks do not see --board. Set BOARD_FILE where your agents start.")
         return 0 if report.is_complete else 1
-
-
-def _report_text(report: run.SetupReport) -> str:
-    changed = [outcome for outcome in report.outcomes if outcome.action != "unchanged"]
-    lines = list(dict.fromkeys(_line(outcome, report.is_dry) for outcome in changed)) or ["Nothing to change."]
-    for note in report.notes:
-        lines += ["", note]
-    if report.allowed:
-        asking = alternatives(OPTIONS_THAT_ASK)
-        lines += ["", f"Allowed with no prompt: {', '.join(report.allowed)}."]
-        lines.append(f"Other commands are not, nor are these with {asking}. To allow nothing, add --no-allow.")
-    if report.to_do:
-        lines += ["", "Still to do:", *(f"- {step}" for step in report.to_do)]
-    return printable("\n".join(lines))
-
-
-def _line(outcome: Outcome, is_dry: bool) -> str:
-    if outcome.problem:
-        return f"{outcome.path}: left alone: {outcome.problem}, then run this again"
-    verb = {"added": "would add", "removed": "would remove"}[outcome.action] if is_dry else outcome.action
-    return f"{outcome.path}: {verb} {outcome.what}"
 
 
 def doctor(name: As = None, board_path: BoardPath = None, as_json: Json = False) -> int:
@@ -89,18 +68,9 @@ def doctor(name: As = None, board_path: BoardPath = None, as_json: Json = False)
     checks = Board(board_path, _front_end=FrontEnd(on_fault=lambda _: None)).doctor()
     is_healthy = all(check.state != FAULT for check in checks)
     Output(as_json).show(
-        lambda: {"ok": is_healthy, "checks": [check._asdict() for check in checks]}, lambda: _checks_text(checks)
+        lambda: {"ok": is_healthy, "checks": [check._asdict() for check in checks]}, lambda: _doctor_text(checks)
     )
     return 0 if is_healthy else 1
-
-
-def _checks_text(checks: Sequence[Check]) -> str:
-    lines = []
-    for check in checks:
-        lines.append(f"{check.state:<6}{check.name}: {check.message}")
-        if check.fix:
-            lines.append(f"      fix: {check.fix}")
-    return printable("\n".join(lines))
 
 
 def mcp(name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
@@ -117,3 +87,33 @@ def mcp(name: As = None, board_path: BoardPath = None, as_json: Json = False) ->
             raise
         raise InvalidInput("no-mcp", f"The MCP server needs its extra: {run.INSTALL_MCP}") from None
     serve(board_path, name)
+
+
+def _setup_text(report: run.SetupReport) -> str:
+    changed = [outcome for outcome in report.outcomes if outcome.action != "unchanged"]
+    lines = list(dict.fromkeys(_setup_line(outcome, report.is_dry) for outcome in changed)) or ["Nothing to change."]
+    for note in report.notes:
+        lines += ["", note]
+    if report.allowed:
+        asking = alternatives(OPTIONS_THAT_ASK)
+        lines += ["", f"Allowed with no prompt: {', '.join(report.allowed)}."]
+        lines.append(f"Other commands are not, nor are these with {asking}. To allow nothing, add --no-allow.")
+    if report.to_do:
+        lines += ["", "Still to do:", *(f"- {step}" for step in report.to_do)]
+    return printable("\n".join(lines))
+
+
+def _setup_line(outcome: Outcome, is_dry: bool) -> str:
+    if outcome.problem:
+        return f"{outcome.path}: left alone: {outcome.problem}, then run this again"
+    verb = {"added": "would add", "removed": "would remove"}[outcome.action] if is_dry else outcome.action
+    return f"{outcome.path}: {verb} {outcome.what}"
+
+
+def _doctor_text(checks: Sequence[Check]) -> str:
+    lines = []
+    for check in checks:
+        lines.append(f"{check.state:<6}{check.name}: {check.message}")
+        if check.fix:
+            lines.append(f"      fix: {check.fix}")
+    return printable("\n".join(lines))

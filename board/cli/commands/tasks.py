@@ -1,4 +1,4 @@
-"""The commands for tasks."""
+"""The subcommands of `board task`, and `board takeover`."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -53,11 +53,11 @@ def add(
         if plan is None:
             body = text_from(text, body_file)
             added = board.tasks.add(body, after=after or (), paths=path or (), to=to or (), priority=priority)
-            _show(output, added, lambda task: f"Added {task_line(task)}")
+            _show_task(output, added, lambda task: f"Added {task_line(task)}")
         elif text or after or path or to or priority or body_file:
             raise InvalidInput("bad-usage", "--plan goes alone. Write the rest on its lines: board task add --help")
         else:
-            _show_all(output, board.tasks.add_plan(read_text(plan, _MAX_PLAN_BYTES)), whole=False)
+            _show_tasks(output, board.tasks.add_plan(read_text(plan, _MAX_PLAN_BYTES)), whole=False)
 
 
 @task.command("next")
@@ -70,17 +70,19 @@ def next_(
 ) -> None:
     """Take your unfinished task, or else the best ready one, with its files. Exits 3 if there is none."""
     with opened(board_path, name, as_json, is_live=wait) as (board, output):
-        _show(output, board.tasks.next(wait=wait, timeout=timeout), taken_text)
+        _show_task(output, board.tasks.next(wait=wait, timeout=timeout), taken_text)
 
 
 @task.command()
 def take(task_id: Id, name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
     """Take this task, even if it has failed. Exits 3 if it is taken, not ready or for another."""
     with opened(board_path, name, as_json) as (board, output):
-        _show(output, board.tasks.take(task_id), taken_text)
+        _show_task(output, board.tasks.take(task_id), taken_text)
 
 
-def _ending(verb: str, summary: str) -> None:
+def _add_ending_command(verb: str, summary: str) -> None:
+    """Register `board task VERB` for one of the ways to end a task, which all take the same arguments."""
+
     def command(
         task_id: Id,
         text: Text = None,
@@ -91,33 +93,22 @@ def _ending(verb: str, summary: str) -> None:
     ) -> None:
         with opened(board_path, name, as_json) as (board, output):
             ended = getattr(board.tasks, verb)(task_id, text_from(text, body_file))
-            _show(output, ended, lambda task: ended_text(task, board.agent))
+            _show_task(output, ended, lambda task: ended_text(task, board.agent))
 
     task.command(verb, help=summary)(command)
 
 
-_ending("done", "Finish it, free its files, and record the branch and commit.")
-_ending("fail", "Say why it failed. Its author is told, and what follows it keeps waiting.")
-_ending("drop", "Give it back, with a word for whoever takes it next.")
-_ending("cancel", "Withdraw it.")
+_add_ending_command("done", "Finish it, free its files, and record the branch and commit.")
+_add_ending_command("fail", "Say why it failed. Its author is told, and what follows it keeps waiting.")
+_add_ending_command("drop", "Give it back, with a word for whoever takes it next.")
+_add_ending_command("cancel", "Withdraw it.")
 
 
 @task.command("list")
 def list_(everything: All = False, name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
     """Show a line for each task, with why it waits."""
     with opened(board_path, name, as_json) as (board, output):
-        _show_all(output, board.tasks.list(), everything)
-
-
-def _show(output: Output, found: records.Task, text: Callable[[Task], str]) -> None:
-    output.show(lambda: {"task": found.to_json()}, lambda: text(records.unwrap(found)))
-
-
-def _show_all(output: Output, tasks: list[records.Task], whole: bool) -> None:
-    output.show(
-        lambda: {"tasks": [each.to_json() for each in tasks]},
-        lambda: list_text([records.unwrap(each) for each in tasks], whole),
-    )
+        _show_tasks(output, board.tasks.list(), everything)
 
 
 def takeover(
@@ -136,3 +127,14 @@ def takeover(
     with opened(board_path, name, as_json) as (board, output):
         found = board.takeover(other, force=force)
         output.show(found.to_json, lambda: takeover_text(unwrap(found), board.agent))
+
+
+def _show_task(output: Output, found: records.Task, text: Callable[[Task], str]) -> None:
+    output.show(lambda: {"task": found.to_json()}, lambda: text(unwrap(found)))
+
+
+def _show_tasks(output: Output, tasks: list[records.Task], whole: bool) -> None:
+    output.show(
+        lambda: {"tasks": [each.to_json() for each in tasks]},
+        lambda: list_text([unwrap(each) for each in tasks], whole),
+    )

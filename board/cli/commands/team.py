@@ -13,8 +13,8 @@ from board.views.briefing import briefing_text
 from board.views.status import SHORT_LIMIT, status_text
 
 # How many open posts of each group one screen loads.
-_ONCE_LIMIT = 10
-_EXEC_HELP = "Run this shell command whenever something new needs you, with the event as JSON on standard input."
+_WATCH_ONCE_LIMIT = 10
+_WATCH_EXEC_HELP = "Run this shell command whenever something new needs you, with the event as JSON on standard input."
 
 
 def join(
@@ -76,7 +76,7 @@ def status(everything: All = False, name: As = None, board_path: BoardPath = Non
 
 def watch(
     once: Annotated[bool, typer.Option("--once", help="Print one screen and exit, as in a pipe.")] = False,
-    command: Annotated[str | None, typer.Option("--exec", metavar="CMD", help=_EXEC_HELP)] = None,
+    command: Annotated[str | None, typer.Option("--exec", metavar="CMD", help=_WATCH_EXEC_HELP)] = None,
     name: As = None,
     board_path: BoardPath = None,
     as_json: Json = False,
@@ -95,7 +95,7 @@ def watch(
 
     if command is not None and (once or as_json or not command.strip()):
         raise InvalidInput("bad-usage", "--exec takes a command and keeps running, so leave out --once and --json.")
-    if not (once or as_json) and _has_terminal():
+    if not (once or as_json) and _has_terminal_for_watch():
         from board.views.live.app import run
 
         raise typer.Exit(run(board_path, name, command))
@@ -104,18 +104,8 @@ def watch(
             run_without_terminal(board, command, output.notify)
         return
     with opened(board_path, name, as_json) as (board, output):
-        seen = board.glance(limit=None if as_json else _ONCE_LIMIT)
+        seen = board.glance(limit=None if as_json else _WATCH_ONCE_LIMIT)
         output.show(seen.to_json, lambda: still_screen(screen_of(seen)))
-
-
-def _has_terminal() -> bool:
-    """Textual reads standard input, and draws on standard error."""
-    from rich.console import Console
-
-    return (
-        all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
-        and not Console().is_dumb_terminal
-    )
 
 
 def report(
@@ -152,3 +142,13 @@ def report(
             return
         path = board.save_report(found, page, destination)
         output.show(lambda: {"path": path}, lambda: f"Wrote {shown_path(path)}")
+
+
+def _has_terminal_for_watch() -> bool:
+    """Whether the live screen can run. Textual reads standard input, and draws on standard error."""
+    from rich.console import Console
+
+    return (
+        all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+        and not Console().is_dumb_terminal
+    )

@@ -11,7 +11,7 @@ from board.records import unwrap
 from board.views.upkeep import report_text
 from board.wording import listed
 
-_HEADER_HELP = "What a header looks like, with the groups author, time, date, to, subject, number or text."
+_ADOPT_HEADER_HELP = "What a header looks like, with the groups author, time, date, to, subject, number or text."
 
 
 def init(
@@ -45,6 +45,29 @@ def init(
             reach = "It is left as it is." if was_there else "Its file had gone, and is back."
         done = f"{'Made' if is_new else 'There is already a board at'} {shown_path(board.path)}"
         output.show(lambda: {"path": str(board.path), "created": is_new}, lambda: f"{done}\n{reach}")
+
+
+def adopt(
+    source: Annotated[str, typer.Argument(metavar="FILE", help="A board that was kept by hand.")],
+    is_dry: Annotated[bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")] = False,
+    header: Annotated[str | None, typer.Option(metavar="REGEX", help=_ADOPT_HEADER_HELP)] = None,
+    name: As = None,
+    board_path: BoardPath = None,
+    as_json: Json = False,
+) -> None:
+    """Add the posts of a hand-kept file as history, which reaches no inbox and opens nothing. None is added twice.
+
+    \b
+    Example:
+      board adopt AGENT_CHAT.md --dry-run
+      board adopt LOG.md --header '^(?P<author>\\w+) wrote on (?P<time>.+):$'
+    """
+    from board.views.upkeep import adoption_text
+
+    with opened(board_path, name, as_json) as (board, output):
+        adoption = board.adopt(source, header=header, dry_run=is_dry)
+        archive = shown_path(adoption.archive) if adoption.archive else None
+        output.show(adoption.to_json, lambda: adoption_text(adoption, is_dry, archive))
 
 
 def lint(
@@ -97,6 +120,23 @@ def archive(
         output.show(lambda: {"path": str(path)}, lambda: f"Archived to {shown_path(path)}")
 
 
+def redact(
+    post_id: Id,
+    why: Annotated[str, typer.Option("-m", "--message", metavar="WHY", help="The reason, without the secret.")],
+    name: As = None,
+    board_path: BoardPath = None,
+    as_json: Json = False,
+) -> None:
+    """Remove a post's text from everything under .agent/, and leave a tombstone. Git history is not cleaned.
+
+    \b
+    Example:
+      board redact k3f9 -m 'an API key' --as Manager
+    """
+    with opened(board_path, name, as_json) as (board, output):
+        output.show_post(board.redact(post_id, why))
+
+
 def sync(
     sources: Annotated[
         list[str] | None, typer.Option("--from", metavar="BRANCHES", help="Gather from these, as 'origin/claude/*'.")
@@ -140,43 +180,3 @@ def merge(
     with opened(board_path, name, as_json) as (board, output):
         board.merge(ancestor, ours, theirs)
         output.show(lambda: {"path": ours}, lambda: "")
-
-
-def redact(
-    post_id: Id,
-    why: Annotated[str, typer.Option("-m", "--message", metavar="WHY", help="The reason, without the secret.")],
-    name: As = None,
-    board_path: BoardPath = None,
-    as_json: Json = False,
-) -> None:
-    """Remove a post's text from everything under .agent/, and leave a tombstone. Git history is not cleaned.
-
-    \b
-    Example:
-      board redact k3f9 -m 'an API key' --as Manager
-    """
-    with opened(board_path, name, as_json) as (board, output):
-        output.show_post(board.redact(post_id, why))
-
-
-def adopt(
-    source: Annotated[str, typer.Argument(metavar="FILE", help="A board that was kept by hand.")],
-    is_dry: Annotated[bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")] = False,
-    header: Annotated[str | None, typer.Option(metavar="REGEX", help=_HEADER_HELP)] = None,
-    name: As = None,
-    board_path: BoardPath = None,
-    as_json: Json = False,
-) -> None:
-    """Add the posts of a hand-kept file as history, which reaches no inbox and opens nothing. None is added twice.
-
-    \b
-    Example:
-      board adopt AGENT_CHAT.md --dry-run
-      board adopt LOG.md --header '^(?P<author>\\w+) wrote on (?P<time>.+):$'
-    """
-    from board.views.upkeep import adoption_text
-
-    with opened(board_path, name, as_json) as (board, output):
-        adoption = board.adopt(source, header=header, dry_run=is_dry)
-        archive = shown_path(adoption.archive) if adoption.archive else None
-        output.show(adoption.to_json, lambda: adoption_text(adoption, is_dry, archive))
