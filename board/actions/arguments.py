@@ -21,9 +21,9 @@ Names = str | Iterable[str]
 PathName = str | os.PathLike[str]
 Paths = PathName | Iterable[PathName]
 
-MAX_PATHS = 1000
+_MAX_PATHS = 1000
 # Of all the paths together, with their braces spelled out.
-MAX_PATTERNS = 8000
+_MAX_PATTERNS = 8000
 _MAX_KEY = 200
 
 
@@ -45,7 +45,7 @@ def lifetime(ttl: Duration | None) -> float | None:
 
 
 def recipients(names: Sequence[str]) -> tuple[str, ...]:
-    """Those who are named one by one. `all_field` has the rest."""
+    """The addressees who are named one by one. A word such as `all` is left to `all_field`."""
     unique = addressees(check_name(name) for name in _split(names) if not means_everyone(name))
     if len(unique) > MAX_ADDRESSEES:
         raise InvalidInput("too-large", f"A post names at most {MAX_ADDRESSEES} agents. To reach everyone: --to all")
@@ -58,7 +58,7 @@ def all_field(names: Sequence[str]) -> dict[str, str]:
 
 
 def _split(names: Sequence[str]) -> list[str]:
-    """No name holds a comma, so `Ada,Dee` is two."""
+    """Split at commas, and strip any `@`. No name holds a comma, so `Ada,Dee` is two."""
     lists = [[name for name in given.split(",") if name.strip(" ")] or [given] for given in names]
     return [name.strip(" ").removeprefix("@") for each in lists for name in each]
 
@@ -88,6 +88,7 @@ def without_secrets(draft: Post, are_allowed: bool) -> Post:
 
 
 def key_field(key: str | None) -> dict[str, str]:
+    """The field that holds the hash of a `--key`, by which a repeated command finds its earlier post."""
     if key is None:
         return {}
     if not (0 < len(key) <= _MAX_KEY and key.isprintable()):
@@ -98,11 +99,11 @@ def key_field(key: str | None) -> dict[str, str]:
 def claimable(place: Place, paths: Paths, resources: Names = ()) -> list[str]:
     """Each path, glob, range or resource once, in the one spelling in which it is stored."""
     given = [*several(paths), *(RESOURCE + check_label("resource", name) for name in several(resources))]
-    if len(given) > MAX_PATHS:
-        raise InvalidInput("too-large", f"Name at most {MAX_PATHS} paths. Use their folder, or a glob.")
+    if len(given) > _MAX_PATHS:
+        raise InvalidInput("too-large", f"Name at most {_MAX_PATHS} paths. Use their folder, or a glob.")
     stored = list(dict.fromkeys(_stored_spelling(place, path) for path in given))
-    if sum(len(globs.alternatives(path) or ()) for path in stored) > MAX_PATTERNS:
-        raise InvalidInput("too-large", f"These braces spell more than {MAX_PATTERNS} patterns. Use * instead.")
+    if sum(len(globs.alternatives(path) or ()) for path in stored) > _MAX_PATTERNS:
+        raise InvalidInput("too-large", f"These braces spell more than {_MAX_PATTERNS} patterns. Use * instead.")
     return stored
 
 

@@ -26,7 +26,10 @@ _PATHS_IN_RENEWAL = 5
 
 @contextmanager
 def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) -> Iterator[None]:
-    """With `nudge`, the command ends by saying that new posts wait. Trouble with the upkeep never fails it."""
+    """Check the caller in before a command, and renew their leases after it. Trouble with that never fails it.
+
+    With `nudge`, the command ends by saying that new posts wait.
+    """
     if context.caller.is_name_taken:
         raise naming.name_taken(context.me, next(iter(context.caller.session_names), None))
     if fetch and context.syncer:
@@ -50,7 +53,7 @@ def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) 
 
 
 def heartbeat(context: Context) -> None:
-    """The command that does nothing but the upkeep."""
+    """The command that only checks in and renews leases."""
     context.require_name()
     # The read fails if there is no board to be alive on.
     with around_command(context), context.store.read():
@@ -58,16 +61,21 @@ def heartbeat(context: Context) -> None:
 
 
 def keep_alive(context: Context) -> None:
-    """The upkeep for a caller who stays a while, and must not wait on the network."""
+    """Check in and renew leases without waiting on the network, for a caller who stays a while."""
     if context.syncer:
         context.syncer.fetch_in_background()
-    # A hook has seen to typed text already, and a waiter does so only once the editor has finished.
+    # A hook has added headers to typed text already, and a waiter does so only once the editor has finished.
     if _check_in(context, adds_headers=False):
-        tend_claims(context)
+        _tend_claims(context)
     warn_of_unconfirmed(context, once=True)
 
 
-def tend_claims(context: Context) -> None:
+def renewal_times(context: Context, view: View) -> list[float]:
+    """When each of the caller's leases is half over."""
+    return [end - lease / 2 for _, end, lease in _leases(context, view)]
+
+
+def _tend_claims(context: Context) -> None:
     """Renew the caller's leases if one is under half, and give up what lost to another claim in a merge."""
 
     def decide(tx: Transaction) -> None:
@@ -89,7 +97,7 @@ def tend_claims(context: Context) -> None:
 
 @retried
 def _check_in(context: Context, adds_headers: bool = True) -> bool:
-    """Note that the caller is alive, and tell them their news. Returns whether `tend_claims` has work."""
+    """Note that the caller is alive, and tell them their news. Returns whether `_tend_claims` has work."""
     caller, worktree = context.caller, context.place.worktree
     with context.store.update() as view:
         if caller.session and context.me not in caller.session_names:
@@ -116,12 +124,13 @@ def _check_out(context: Context, claims_need_tending: bool, nudge: bool) -> None
         # With a remote, the command itself may have brought news, such as who took an unconfirmed lease.
         if claims_need_tending or context.syncer:
             _check_in(context)
-            tend_claims(context)
+            _tend_claims(context)
         if nudge:
             _nudge(context)
 
 
 def _nudge(context: Context) -> None:
+    """Tell the caller of ready tasks and unread posts."""
     with context.store.read() as view:
         mailbox = mailbox_of(context, view)
         count = mailbox.count(up_to=_COUNTED_UP_TO)
@@ -133,11 +142,6 @@ def _nudge(context: Context) -> None:
         posts = f"{count}+ new posts" if count == _COUNTED_UP_TO else counted(count, "new post")
         about = ", only of who has left" if are_farewells else ""
         context.notify(f"{posts} for you{about}: board inbox{as_option(context.me)}")
-
-
-def renewal_times(context: Context, view: View) -> list[float]:
-    """When each of the caller's leases is half over."""
-    return [end - lease / 2 for _, end, lease in _leases(context, view)]
 
 
 def _leases(context: Context, view: View) -> list[tuple[str, float, float]]:
@@ -152,7 +156,7 @@ def _is_renewal_due(context: Context, view: View) -> bool:
 
 
 def _renew(context: Context, tx: Transaction) -> None:
-    """All of the caller's leases."""
+    """Post one renewal for all of the caller's live leases."""
     lengths = {post_id: lease for post_id, _, lease in _leases(context, tx)}
     claims = tx.state.claims_of(context.me)
     fields = {}
@@ -166,6 +170,7 @@ def _renew(context: Context, tx: Transaction) -> None:
 
 
 def _lost_in_merge(context: Context, view: View) -> list[Overlap]:
+    """Where the caller's sealed claims overlap others that came first."""
     if not any(claim.sealed for claim in view.state.claims_of(context.me)):
         return []
     _, overlaps = in_force(view.state.claims.values(), context.now(), context.place.folds_case)
@@ -173,7 +178,7 @@ def _lost_in_merge(context: Context, view: View) -> list[Overlap]:
 
 
 def _news_of_claims(context: Context, view: View, lost: Sequence[Overlap]) -> Iterator[tuple[str, str]]:
-    """What the caller should hear once, each after a key that says what it is about."""
+    """Notices of the caller's lapsed, taken and lost claims. Each comes after a key, so that it is told once."""
     for claim in view.state.claims_of(context.me):
         if not claim.is_live(context.now()):
             again = f"Before you edit more, run: board claim {path_arguments(claim.paths)}{as_option(context.me)}"
@@ -188,6 +193,7 @@ def _news_of_claims(context: Context, view: View, lost: Sequence[Overlap]) -> It
 
 
 def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
+    """Notices of edited posts, lost tasks and lapsed questions, each after its key."""
     if edited := view.copies.edited_ids():
         yield f"edited {edited[-1]}", f"Posts were edited in the file ({listed(edited)}). Run: board lint --fix"
     now = context.now()

@@ -30,7 +30,7 @@ _MINUTE = 60
 
 
 class Caution(str):
-    """A notice that says that a command may not have done what its caller meant. JSON has these as `warnings`."""
+    """A notice that a command may not have done what its caller meant. JSON has these as `warnings`."""
 
 
 class Context:
@@ -136,7 +136,10 @@ class Context:
         return next(mine, None)
 
     def _fields_for_people(self, draft: Post) -> dict[str, str]:
-        """What is open follows from the file alone, so a post says what the settings say of its names."""
+        """The fields that mark a post as by a person, for one, or only theirs to close.
+
+        What is open follows from the file alone, so a post must record what the settings say of its names.
+        """
         humans, fields = self.settings.humans, {}
         if humans and is_person(draft.author, humans):
             fields[BY_PERSON] = ""
@@ -162,7 +165,7 @@ class Context:
 
 
 def persons_name(name: str, caller: Caller) -> Refused:
-    """The refusal for an agent that would act under this name."""
+    """The refusal for an agent that would act under a person's name."""
     own = next((each for each in caller.session_names if name_key(each) != name_key(name)), None)
     agent = f"You are {own}." if own else "Use a name of your own."
     person = "A person signs in a terminal of their own, outside any agent, or types in the board's file."

@@ -33,8 +33,9 @@ class Caller(NamedTuple):
     is_cut_off: bool = False
     # For a person, the other names under which people read the board.
     also_read_as: tuple[str, ...] = ()
-    # Whether the caller is known to be an agent. If so, `name` is never a person's: one that it gave is here instead.
+    # Whether the caller is known to be an agent. If so, `name` is never a person's.
     is_agent: bool = False
+    # The person's name that an agent gave, and may not use.
     refused_name: str | None = None
 
     def is_named(self, name: str) -> bool:
@@ -44,7 +45,10 @@ class Caller(NamedTuple):
         return self.is_named(holder) or _is_among(holder, self.other_names)
 
     def owns_hold_of(self, holder: str) -> bool:
-        """A hook cannot tell which of a session's names is editing, so a hold belongs to all of them."""
+        """Whether this holder's automatic holds are the caller's own.
+
+        A hook cannot tell which of a session's names is editing, so a hold belongs to all of them.
+        """
         return self.is_named(holder) or _is_among(holder, self.session_names) or self.is_subagent_of(holder)
 
     def is_subagent_of(self, name: str) -> bool:
@@ -81,7 +85,7 @@ def gather_clues(name: str | None, session: str | None, is_server: bool) -> Clue
 
 @retried
 def who_is_calling(store: Store, clues: Clues) -> Caller:
-    """Looked up for each command, since a session's names may change."""
+    """Work out the caller from the clues. It is done for each command, since a session's names may change."""
     caller = Caller(clues.given_name or clues.inherited_name)
     if clues.session_ids:
         with store.sidecar.read() as records:
@@ -105,7 +109,7 @@ def _sessions_from_environment() -> list[str]:
 
 
 def hosts_from_environment() -> list[Host]:
-    """Those in whose shell this process runs."""
+    """The hosts in whose shell this process runs."""
     return [
         host
         for host in all_hosts()
@@ -119,8 +123,9 @@ def _is_in_agents_shell() -> bool:
 
 
 def _in_session(records: Records, session: Session, clues: Clues, now: float) -> Caller:
-    """Whoever gives a name is that one agent. Whoever gives none speaks for the session, with all of its names.
+    """The caller of a command that runs in this session.
 
+    Whoever gives a name is that one agent. Whoever gives none speaks for the session, with all of its names.
     The name that is inherited from the environment counts as given, unless the whole session began with it.
     """
     given, inherited = clues.given_name, clues.inherited_name
@@ -155,19 +160,19 @@ def identify_session(records: Records, session_id: str) -> Caller:
 
 
 def as_agent(caller: Caller, humans: Sequence[str]) -> Caller:
-    """A caller who is known to be an agent. Under a person's name it has none, and so can only look."""
+    """Mark the caller as an agent. One that gave a person's name is left without a name, and so can only look."""
     if caller.name and passes_for_person(caller.name, humans):
         return caller._replace(name=None, is_agent=True, refused_name=caller.name, is_name_taken=False)
     return caller._replace(is_agent=True)
 
 
 def under_session_name(caller: Caller) -> Caller:
-    """An agent whose given name was refused, under that of its session."""
+    """The caller under its session's name, for an agent whose given name was refused."""
     return caller._replace(name=caller.session_names[0], refused_name=None)
 
 
 def _among_people(caller: Caller, humans: Sequence[str]) -> Caller:
-    """`human` and the `humans` are one reader, so what is for any of them is for each."""
+    """Give a person the other people's names too: `human` and the `humans` are one reader."""
     if not humans or not is_person(caller.name or "", humans):
         return caller
     return caller._replace(also_read_as=tuple(name for name in (HUMAN, *humans) if not caller.is_named(name)))
@@ -187,7 +192,7 @@ def renamed(records: Records, caller: Caller) -> Caller:
 
 
 def with_whole_family(records: Records, caller: Caller) -> Caller:
-    """For git, which cannot tell which of a session's agents is committing."""
+    """The caller as owner of all that its session, parent and subagents hold. Git cannot tell which one commits."""
     names = [*caller.session_names, *caller.parent_names]
     for subagent in records.sessions.subagents_of(caller.session or ""):
         names += subagent.names
@@ -199,9 +204,9 @@ def _innermost(records: Records, session_ids: Sequence[str]) -> Session:
     given = [records.sessions.get(session_id) for session_id in session_ids]
     newest = max((session for session in given if session.host), key=lambda session: session.began, default=given[0])
     # A server keeps the id that it was started with, even after `/clear`.
-    passed = {newest.id}
-    while newest.successor and newest.successor not in passed:
-        passed.add(newest.successor)
+    visited = {newest.id}
+    while newest.successor and newest.successor not in visited:
+        visited.add(newest.successor)
         newest = records.sessions.get(newest.successor)
     return newest
 

@@ -1,4 +1,4 @@
-"""Waiting for the board to change, as a waiter whom others can see, and who waits for whom."""
+"""Polling the board, blocking until it changes, and working out who waits for whom."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,31 +21,18 @@ from board.store.store import Store, View
 from board.store.write import repair_if_needed
 
 T = TypeVar("T")
-_LOOK_EVERY = 0.05
-_BEAT_EVERY = 0.4
-# A board that is missing or unreadable may come back, however long that takes.
-_OUTLASTED = ("no-board", "unreadable", "interrupted")
-_check_cancelled: ContextVar[Callable[[], None]] = ContextVar("check_cancelled", default=lambda: None)
-
-# An editor that saves in steps leaves the file missing or cut short for up to this many seconds.
-_SETTLES_AFTER = 1.0
 
 # Stands for the post of a waiter who is in `task next --wait`.
 FOR_A_TASK = "a task"
 
+_LOOK_EVERY = 0.05
+_BEAT_EVERY = 0.4
+# An editor that saves in steps leaves the file missing or cut short for up to this many seconds.
+_SETTLES_AFTER = 1.0
+# The errors that do not end a wait: a board that is missing or unreadable may come back, however long that takes.
+_OUTLASTED = ("no-board", "unreadable", "interrupted")
 
-@contextmanager
-def cancellable(check: Callable[[], None]) -> Iterator[None]:
-    """For a front end whose caller can go away without a signal. Whatever `check` raises ends a wait."""
-    token = _check_cancelled.set(check)
-    try:
-        yield
-    finally:
-        _check_cancelled.reset(token)
-
-
-def stop_if_cancelled() -> None:
-    _check_cancelled.get()()
+_check_cancelled: ContextVar[Callable[[], None]] = ContextVar("check_cancelled", default=lambda: None)
 
 
 def block_until(
@@ -72,10 +59,18 @@ def block_until(
             _leave_queue(context, waiter)
 
 
-@retried
-def _leave_queue(context: Context, waiter: Waiter) -> None:
-    with context.store.sidecar.update(create=False) as records:
-        records.leases.remove_waiter(waiter)
+@contextmanager
+def cancellable(check: Callable[[], None]) -> Iterator[None]:
+    """Let whatever `check` raises end a wait. For a front end whose caller can go away without a signal."""
+    token = _check_cancelled.set(check)
+    try:
+        yield
+    finally:
+        _check_cancelled.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    _check_cancelled.get()()
 
 
 def _keep_trying(context: Context, waiter: Waiter, attempt: Callable[[Waiter], T | None], seconds: float) -> T | None:
@@ -103,6 +98,7 @@ def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
 
 
 def _beat(context: Context, waiter: Waiter, may_repair: bool) -> None:
+    """Keep the waiter's place and leases alive, and repair the board if that is allowed and needed."""
     with context.store.sidecar.update() as records:
         records.leases.keep_waiter(waiter)
     check_in.keep_alive(context)
@@ -111,8 +107,16 @@ def _beat(context: Context, waiter: Waiter, may_repair: bool) -> None:
             repair_if_needed(context.store)
 
 
+@retried
+def _leave_queue(context: Context, waiter: Waiter) -> None:
+    with context.store.sidecar.update(create=False) as records:
+        records.leases.remove_waiter(waiter)
+
+
 class Tick(NamedTuple):
-    # Whether the board is another than at the last tick. True of the first.
+    """What one poll of the board's file has found."""
+
+    # Whether the file has changed since the last tick. True of the first.
     has_changed: bool
     # Whether it has stayed the same for long enough that a fault in it is no editor's half-done save.
     is_settled: bool
@@ -123,7 +127,7 @@ class Tick(NamedTuple):
 
 
 def ticks(store: Store, *, every: float, beat_every: float, timeout: float = float("inf")) -> Iterator[Tick]:
-    """One at once, then one after each pause, and the last when time is up. All in seconds."""
+    """Poll the board: one tick at once, one after each pause, and the last when time is up. All in seconds."""
     changed_at = beaten_at = time.monotonic()
     deadline = changed_at + timeout
     last_version: str | None = "none yet"
@@ -159,7 +163,7 @@ def is_being_typed(store: Store, tick: Tick) -> bool:
 
 
 def _version(store: Store) -> str | None:
-    """Whoever reads the board after this tick will hear why it cannot be read."""
+    """The board's version, or None if it cannot be read. Whoever reads the board after this tick will hear why."""
     try:
         return store.version()
     except Unavailable:
@@ -181,7 +185,7 @@ def waiting_for_a_task(name: str, plan: Plan) -> Wait | None:
 
 
 def _blocked_commands(context: Context, view: View) -> list[Wait]:
-    """Those in `wait --for`, and those in the queue for a claim or for a task."""
+    """The waits of running commands: `wait --for`, and those in the queue for a claim or for a task."""
     blocked = view.leases.waiters()
     if not blocked:
         return []

@@ -25,8 +25,16 @@ if TYPE_CHECKING:
 _DESCRIBED_CLAIMS = 3
 
 
+class Held(Refused):
+    """The refusal for paths of which others hold some."""
+
+    def __init__(self, claims: Sequence[Claim], now: float, wanted: Sequence[str], name: str | None) -> None:
+        super().__init__("held", refusal(claims, now, wanted, name))
+        self.claims = claims
+
+
 def check(context: Context, given: Paths, resources: Names, staged: bool) -> list[Claim]:
-    """What would make a claim of these paths fail, apart from the queue."""
+    """The claims and holds that would make a claim of these paths fail. The queue is not looked at."""
     paths = claimable(context.place, given, resources)
     if not paths and not staged:
         raise InvalidInput("bad-usage", "Name what to check: board check src/cart.py, or --staged")
@@ -37,22 +45,6 @@ def check(context: Context, given: Paths, resources: Names, staged: bool) -> lis
         needed, _ = not_lent(context, view, paths)
         held = obstacles(context, view, needed)
     return held + _in_way_of_commit(context) if staged else held
-
-
-def _in_way_of_commit(context: Context) -> list[Claim]:
-    announce_commit(context.store)
-    worktree = worktree_at(context.place.worktree, context.place.cwd)
-    with context.store.sidecar.read() as records:
-        family = with_whole_family(records, context.caller)
-    return obstacles_to_commit(Context(context.store, family), worktree, sorted(worktree.staged()), is_staged=True)
-
-
-class Held(Refused):
-    """Others hold some of the paths."""
-
-    def __init__(self, claims: Sequence[Claim], now: float, wanted: Sequence[str], name: str | None) -> None:
-        super().__init__("held", refusal(claims, now, wanted, name))
-        self.claims = claims
 
 
 def obstacles(context: Context, view: View, paths: Sequence[str]) -> list[Claim]:
@@ -66,8 +58,16 @@ def obstacles(context: Context, view: View, paths: Sequence[str]) -> list[Claim]
     return colliding(theirs, paths, context.place.folds_case)
 
 
+def _in_way_of_commit(context: Context) -> list[Claim]:
+    announce_commit(context.store)
+    worktree = worktree_at(context.place.worktree, context.place.cwd)
+    with context.store.sidecar.read() as records:
+        family = with_whole_family(records, context.caller)
+    return obstacles_to_commit(Context(context.store, family), worktree, sorted(worktree.staged()), is_staged=True)
+
+
 def obstacles_to_commit(context: Context, worktree: Worktree, files: Sequence[str], is_staged: bool) -> list[Claim]:
-    """In a file of which the caller holds some lines, only the changed lines count."""
+    """Others' claims and holds on the files to commit. Where the caller holds some lines, only changed lines count."""
 
     def in_the_way(paths: Sequence[str]) -> list[Claim]:
         with context.store.read() as view:
@@ -92,7 +92,7 @@ def not_lent(context: Context, view: View, paths: Sequence[str]) -> tuple[list[s
 
 
 def refusal(claims: Sequence[Claim], now: float, wanted: Sequence[str], name: str | None = None) -> str:
-    """Who holds what, why and until when, and the three ways forward."""
+    """The text of a refusal: who holds what, why and until when, and the three ways forward."""
     sentences = [f"{describe(claim, now)}." for claim in claims[:_DESCRIBED_CLAIMS]]
     if len(claims) > _DESCRIBED_CLAIMS:
         sentences.append(f"{len(claims) - _DESCRIBED_CLAIMS} more claims collide.")
@@ -110,6 +110,7 @@ def describe(claim: Claim, now: float) -> str:
 
 
 def tell_holders(view: View, wanting: str, claims: Sequence[Claim]) -> None:
+    """Leave each holder a notice that another agent wants their paths."""
     for claim in claims:
         path = claim.paths[0]
         release = f"board release {path_arguments([path])}{as_option(claim.holder)}"

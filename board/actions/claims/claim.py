@@ -1,4 +1,4 @@
-"""`board claim`."""
+"""`board claim`: reserving paths, queueing for them, or taking them over."""
 
 import os
 import re
@@ -25,7 +25,8 @@ from board.store.transaction import Transaction
 from board.wording import as_option, listed, path_arguments
 
 # The refusals that waiting can get past.
-_PASSING = ("held", "queued")
+_WORTH_WAITING = ("held", "queued")
+# Words that are given as a path by someone who wants to see the claims.
 _MEANT_AS_COMMAND = ("list", "ls", "show", "status")
 _SHORTEST_ID = 4
 
@@ -42,7 +43,7 @@ def claim(
     wait: Duration | None = None,
     key: str | None = None,
 ) -> Post:
-    """All of the paths or none. `take` is the reason for taking them over, and `wait` how long to queue for them."""
+    """Claim all of the paths or none. `take` is the reason for taking them over, and `wait` how long to queue."""
     paths = claimable(context.place, given, resources)
     if not paths:
         raise InvalidInput("bad-usage", "Name what to claim: board claim src/cart.py, or --resource gpu")
@@ -72,7 +73,7 @@ def claim(
     try:
         posted = request.attempt()
     except Refused as refusal:
-        if wait is None or refusal.code not in _PASSING:
+        if wait is None or refusal.code not in _WORTH_WAITING:
             raise
         posted = request.queue(wait, refusal)
 
@@ -86,7 +87,7 @@ def claim(
 
 
 def claim_free_paths(context: Context, tx: Transaction, paths: Sequence[str], *, why: str, takes: bool = False) -> Post:
-    """As part of a write that has made sure that it may have them. With `takes`, their holder loses them."""
+    """Append a claim within a write that has checked that it may have the paths. With `takes`, a holder loses them."""
     request = _Request(context, paths, body=why, ttl=None, fields={}, takes=takes, force=takes)
     return request.append_claim(tx, is_rate_limited=False)
 
@@ -106,13 +107,13 @@ def _no_such_file(context: Context, absent: Sequence[str]) -> str:
 
 
 def _could_be_id(word: str) -> bool:
-    """A short word of letters, such as `data`, starts some id by chance on a long board."""
+    """Whether a word looks like a post's id. A short one of letters, such as `data`, may start one by chance."""
     is_like_an_id = re.fullmatch(ID, word) or (len(word) >= _SHORTEST_ID and word.isalnum() and not word.isalpha())
     return bool(is_like_an_id) and word.isascii()
 
 
 def _refuse_ids(context: Context, words: Sequence[str]) -> None:
-    """In other tools, one claims a task by its id."""
+    """Refuse a word that is a post's id and no file. In other tools, one claims a task by its id."""
     for word in words:
         if os.path.lexists(os.path.join(context.place.cwd, word)):
             continue
@@ -176,7 +177,7 @@ class _Request:
                     self._check_free(view)
                 return self.attempt()
             except Refused as refusal:
-                if refusal.code not in _PASSING:
+                if refusal.code not in _WORTH_WAITING:
                     raise
                 last_refusal = refusal
                 return None
@@ -198,7 +199,7 @@ class _Request:
         return posted
 
     def append_claim(self, tx: Transaction, is_rate_limited: bool = True) -> Post:
-        """Raises `Refused` if the paths cannot be had."""
+        """Append the claim's post. Raises `Refused` if the paths cannot be had."""
         context, now = self._context, self._context.now()
         taken = []
         if self._takes:
@@ -240,7 +241,7 @@ class _Request:
             raise Refused("queued", f"{first}. Join it: {join}")
 
     def _queued_ahead(self, view: View) -> list[Waiter]:
-        """Those who came first for these paths. One who waits for the caller's own claim cannot go first."""
+        """The waiters who came first for these paths. One who waits for the caller's own claim cannot go first."""
         context, fold_case = self._context, self._context.place.folds_case
         rivals = [
             waiter
@@ -254,6 +255,7 @@ class _Request:
         return [waiter for waiter in rivals if not colliding(mine, waiter.paths, fold_case)]
 
     def _to_take(self, view: View) -> list[Claim]:
+        """The claims and holds that `--take` displaces. Refuses an active holder's, unless it is forced."""
         context, now = self._context, self._context.now()
         held = obstacles(context, view, self._paths)
         for claim in held:
@@ -266,7 +268,7 @@ class _Request:
         return live + automatic_holds
 
     def _others_among(self, claims: Iterable[Claim]) -> list[Claim]:
-        """Those that are not the caller's, cut down to where they collide with the paths."""
+        """The claims that are not the caller's, cut down to where they collide with the paths."""
         theirs = (claim for claim in claims if not self._context.caller.owns_claim_of(claim.holder))
         return colliding(theirs, self._paths, self._context.place.folds_case)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from board.actions.claims.check import refusal, tell_holders
 from board.actions.claims.uncommitted import Traces, note_work
-from board.actions.claims.unconfirmed import check_edits
+from board.actions.claims.unconfirmed import check_confirmed
 from board.actions.context import Context
 from board.document.names import name_key
 from board.document.text import gist
@@ -27,6 +27,14 @@ _CACHE_SECONDS = 600.0
 _SPECIAL_IN_CLAIMS = r"[*?{]|:(?=[\d-]+$)"
 
 
+class Verdict:
+    """Why the edits are refused, if they are, and what the agent should know if they are not."""
+
+    def __init__(self, refusal: str | None = None, warnings: Sequence[str] = ()) -> None:
+        self.refusal = refusal
+        self.warnings = warnings
+
+
 def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> Verdict:
     """Allow all of the edits or none, and hold their files. With `warn_later`, warnings are left as notices."""
     paths = {edit: context.place.inside(edit.path) for edit in edits}
@@ -37,10 +45,10 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
         claims, live_holds = context.claims(view), view.leases.holds(context.now())
         files = [FileToEdit(context, edit, path, claims, live_holds) for edit, path in paths.items() if path]
         if blocked := [file for file in files if file.obstacles]:
-            return Verdict(refuse(context, view, blocked))
+            return Verdict(refuse_edits(context, view, blocked))
         confirmed_until = float("inf")
         if context.settings.remote and any(file.my_claims for file in files):
-            confirmed_until, unconfirmed = check_edits(context, view, [file.my_claims for file in files])
+            confirmed_until, unconfirmed = check_confirmed(context, view, [file.my_claims for file in files])
             if unconfirmed:
                 return Verdict(unconfirmed)
         traces = _note_first_edits(context, view, files)
@@ -62,10 +70,60 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
     return Verdict()
 
 
+class FileToEdit:
+    """A file to be edited, at `path` from the root of its worktree, and who has it."""
+
+    def __init__(self, context: Context, edit: Edit, path: str, claims: list[Claim], live_holds: list[Hold]) -> None:
+        place, caller = context.place, context.caller
+        self.edit = edit
+        self.path = path
+        self.worktree = _folder_above(edit.path, levels=len(path.split("/")))
+        self.my_claims: list[Claim] = []
+        self.their_claims: list[Claim] = []
+        for claim in claims:
+            reaching = [claimed for claimed in claim.paths if _reaches(place, claimed, path)]
+            # A subagent may edit what its parent has claimed, but gets a hold, which keeps its siblings out.
+            if reaching and not caller.is_subagent_of(claim.holder):
+                whose = self.my_claims if caller.owns_claim_of(claim.holder) else self.their_claims
+                whose.append(claim._replace(paths=reaching))
+        self.their_holds = [
+            hold for hold in live_holds if is_same_path(place, hold.path, path) and not caller.owns_hold_of(hold.holder)
+        ]
+
+    @property
+    def obstacles(self) -> list[Claim]:
+        claims = self.their_claims
+        if self.my_claims and not self.edit.is_whole:
+            # Agents who each hold lines of a file are trusted to stay within them.
+            claims = [claim for claim in claims if not _only_ranges([claim])]
+        return claims + [hold.as_claim() for hold in self.their_holds if hold.worktree == self.worktree]
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether the caller's claims cover the edit, so that it needs no hold."""
+        return bool(self.my_claims) and not (self.edit.is_whole and _only_ranges(self.my_claims))
+
+
+def refuse_edits(context: Context, view: View, blocked: list[FileToEdit]) -> str:
+    """Tell the holders, drop the caller's holds on the blocked files, and return the text of the refusal."""
+    in_the_way = [claim for file in blocked for claim in file.obstacles]
+    tell_holders(view, context.me, in_the_way)
+    for file in blocked:
+        # A claim that was handwritten or synced can arrive on top of a hold. The claim wins.
+        view.leases.drop_hold(context.me, file.path)
+    wanted = list(dict.fromkeys(file.path for file in blocked))
+    text = refusal([_with_reason_in_quotes(claim) for claim in in_the_way], context.now(), wanted)
+    if not _only_ranges(in_the_way):
+        return text
+    if blocked[0].my_claims:
+        return f"You hold only some lines of {blocked[0].path}: edit those, and do not rewrite the whole file. {text}"
+    return f"{text} | or claim other lines: board claim {quoted(blocked[0].path)}:FIRST-LAST"
+
+
 def is_board(place: Place, real_path: str) -> bool:
     """Whether this is the board's file. The copy in a linked worktree counts too: nobody would read it."""
     usual = DEFAULT_BOARD.replace(os.sep, "/")
-    return is_same(place, real_path, place.file) or is_same(place, place.inside(real_path) or "", usual)
+    return is_same_path(place, real_path, place.file) or is_same_path(place, place.inside(real_path) or "", usual)
 
 
 def why_board_is_not_edited(context: Context) -> str:
@@ -75,8 +133,13 @@ def why_board_is_not_edited(context: Context) -> str:
     return f"A direct edit of the board {harm}. Post with: {command} | {other}"
 
 
+def is_same_path(place: Place, first: str, second: str) -> bool:
+    """Whether two paths are equal, ignoring case where the file system does."""
+    return first.casefold() == second.casefold() if place.folds_case else first == second
+
+
 def _note_first_edits(context: Context, view: View, files: Sequence[FileToEdit]) -> list[Traces]:
-    """Returns what others may have left in the files."""
+    """Note the caller as the files' last editor. Returns what others may have left in those that are new to it."""
     if context.place.git_dir is None:
         return []
     traces = []
@@ -89,6 +152,7 @@ def _note_first_edits(context: Context, view: View, files: Sequence[FileToEdit])
 
 
 def _hold(context: Context, view: View, file: FileToEdit, confirmed_until: float) -> None:
+    """Give the caller an automatic hold on the file, unless it has claimed it, and cache the verdict."""
     now, seconds = context.now(), context.settings.hold
     if file.is_claimed:
         # A hold is on all of the file, and would keep out those who claim other lines of it.
@@ -110,7 +174,7 @@ def _hold(context: Context, view: View, file: FileToEdit, confirmed_until: float
 
 
 def _take_over_from_parent(context: Context, view: View, file: FileToEdit) -> None:
-    """While the subagent is in the file, its parent is kept out like anyone else."""
+    """Drop the parent's hold and cached verdicts. While its subagent is in the file, it is kept out like anyone."""
     view.leases.drop_hold(context.caller.parent_names[0], file.path)
     if parent := view.sessions.get(context.caller.session).parent:
         view.hook_cache.forget(parent)
@@ -119,52 +183,6 @@ def _take_over_from_parent(context: Context, view: View, file: FileToEdit) -> No
 def _merge_warning(hold: Hold) -> str:
     where = f"{gist(hold.path, 200)} in another worktree ({gist(hold.worktree, 200)})"
     return f"{hold.holder} is also editing {where}, so expect a merge."
-
-
-class Verdict:
-    """Why the edits are refused, if they are, and what the agent should know if they are not."""
-
-    def __init__(self, refusal: str | None = None, warnings: Sequence[str] = ()) -> None:
-        self.refusal = refusal
-        self.warnings = warnings
-
-
-class FileToEdit:
-    """A file to be edited, at `path` from the root of its worktree, and who has it."""
-
-    def __init__(self, context: Context, edit: Edit, path: str, claims: list[Claim], live_holds: list[Hold]) -> None:
-        place, caller = context.place, context.caller
-        self.edit = edit
-        self.path = path
-        self.worktree = _folder_above(edit.path, levels=len(path.split("/")))
-        self.my_claims: list[Claim] = []
-        self.their_claims: list[Claim] = []
-        for claim in claims:
-            reaching = [claimed for claimed in claim.paths if _reaches(place, claimed, path)]
-            # A subagent may edit what its parent has claimed, but gets a hold, which keeps its siblings out.
-            if reaching and not caller.is_subagent_of(claim.holder):
-                whose = self.my_claims if caller.owns_claim_of(claim.holder) else self.their_claims
-                whose.append(claim._replace(paths=reaching))
-        self.their_holds = [
-            hold for hold in live_holds if is_same(place, hold.path, path) and not caller.owns_hold_of(hold.holder)
-        ]
-
-    @property
-    def obstacles(self) -> list[Claim]:
-        claims = self.their_claims
-        if self.my_claims and not self.edit.is_whole:
-            # Agents who each hold lines of a file are trusted to stay within them.
-            claims = [claim for claim in claims if not _only_ranges([claim])]
-        return claims + [hold.as_claim() for hold in self.their_holds if hold.worktree == self.worktree]
-
-    @property
-    def is_claimed(self) -> bool:
-        """Whether the caller's claims cover the edit, so that it needs no hold."""
-        return bool(self.my_claims) and not (self.edit.is_whole and _only_ranges(self.my_claims))
-
-
-def is_same(place: Place, first: str, second: str) -> bool:
-    return first.casefold() == second.casefold() if place.folds_case else first == second
 
 
 def _folder_above(path: str, levels: int) -> str:
@@ -177,7 +195,7 @@ def _reaches(place: Place, claimed: str, path: str) -> bool:
     """Whether a claimed path covers any of a file, whose own name may look like a glob, a range or a resource."""
     without_range, _ = split_range(claimed)
     as_folder = without_range.rstrip("/") + "/"
-    if not claimed.startswith(RESOURCE) and is_same(place, as_folder, f"{path}/"[: len(as_folder)]):
+    if not claimed.startswith(RESOURCE) and is_same_path(place, as_folder, f"{path}/"[: len(as_folder)]):
         return True
     # A file may really be called `a*.py`, and its star must not act as a wildcard. So it becomes a NUL, a character
     # that only the claim's own wildcards can match. The `./` keeps a file called `resource:x` a file.
@@ -189,23 +207,8 @@ def _only_ranges(claims: Sequence[Claim]) -> bool:
     return all(split_range(path)[1] for claim in claims for path in claim.paths)
 
 
-def refuse(context: Context, view: View, blocked: list[FileToEdit]) -> str:
-    in_the_way = [claim for file in blocked for claim in file.obstacles]
-    tell_holders(view, context.me, in_the_way)
-    for file in blocked:
-        # A claim that was handwritten or synced can arrive on top of a hold. The claim wins.
-        view.leases.drop_hold(context.me, file.path)
-    wanted = list(dict.fromkeys(file.path for file in blocked))
-    text = refusal([_with_reason_in_quotes(claim) for claim in in_the_way], context.now(), wanted)
-    if not _only_ranges(in_the_way):
-        return text
-    if blocked[0].my_claims:
-        return f"You hold only some lines of {blocked[0].path}: edit those, and do not rewrite the whole file. {text}"
-    return f"{text} | or claim other lines: board claim {quoted(blocked[0].path)}:FIRST-LAST"
-
-
 def _with_reason_in_quotes(claim: Claim) -> Claim:
-    """The reason of a posted claim is another agent's text, and the model should see that."""
+    """The claim with its reason in quotes, so that the model sees that it is another agent's text."""
     if not claim.id or not claim.reason:
         return claim
     return claim._replace(reason='"' + claim.reason.replace('"', "'") + '"')

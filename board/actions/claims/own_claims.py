@@ -1,4 +1,4 @@
-"""The caller's own claims: finding them, passing them on, and keeping them under a new name."""
+"""The caller's own claims and tasks: finding them, passing them on, and keeping them under a new name."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +17,7 @@ from board.wording import quoted
 
 
 def paths_of(claims: Iterable[Claim]) -> tuple[str, ...]:
-    """Each once."""
+    """The paths of these claims, each once."""
     return tuple(dict.fromkeys(path for claim in claims for path in claim.paths))
 
 
@@ -42,7 +42,7 @@ def gather_under_my_name(context: Context, tx: Transaction, paths: Sequence[str]
 
 
 def append_taking(context: Context, tx: Transaction, item: Item, fields: dict[str, str]) -> None:
-    """It names the taking that it replaces, without which it would lose to that one."""
+    """Append the post that leases a task. It names the taking that it replaces, or it would lose to that one."""
     work = tx.state.takings.of(item.id)
     if work.taking and not work.is_given_up:
         fields = fields | {"of": work.taking}
@@ -65,6 +65,7 @@ def to_release(context: Context, view: View, paths: Sequence[str], held_automati
 def _named_by(
     context: Context, view: View, mine: list[Claim], paths: Sequence[str], held_automatically: Sequence[str]
 ) -> list[Claim]:
+    """The caller's claims cut down to what `paths` name, or all of them. Refuses a path that is not held."""
     if not paths:
         return mine
     fold_case, claimed = context.place.folds_case, paths_of(mine)

@@ -41,18 +41,8 @@ def release(context: Context, given: Paths, *, resources: Names, to: str | None,
     return posted
 
 
-def _drop_holds(context: Context, tx: Transaction, paths: list[str]) -> list[str]:
-    """The caller's automatic holds within these paths, or all of them. Returns their files."""
-    held = [hold.path for hold in tx.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
-    if paths:
-        held = covered(held, paths, context.place.folds_case)
-    for path in held:
-        tx.leases.drop_hold(context.me, path)
-    return held
-
-
 def free(context: Context, claim: Claim) -> None:
-    """The caller takes the claim and releases it in one write, so its holder is told if it comes back."""
+    """End the claim of an agent that is not active. It is taken and released in one write, so its holder is told."""
 
     def decide(tx: Transaction) -> None:
         if is_active(context, tx, claim.holder) and not context.caller.is_named(claim.holder):
@@ -68,3 +58,13 @@ def free(context: Context, claim: Claim) -> None:
         context.append(tx, "release", paths=taken.paths, re=taken.id)
 
     context.write(decide, exclusive=True)
+
+
+def _drop_holds(context: Context, tx: Transaction, paths: list[str]) -> list[str]:
+    """Drop the caller's automatic holds within these paths, or all of them. Returns their files."""
+    held = [hold.path for hold in tx.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
+    if paths:
+        held = covered(held, paths, context.place.folds_case)
+    for path in held:
+        tx.leases.drop_hold(context.me, path)
+    return held

@@ -28,35 +28,33 @@ _MOST_WARNINGS = 4
 
 
 def is_own(context: Context, name: str) -> bool:
+    """Whether this name's claims or holds are the caller's own."""
     return context.caller.owns_claim_of(name) or context.caller.owns_hold_of(name)
 
 
 def note_work(context: Context, records: Records, top: str, files: Iterable[str]) -> None:
+    """Note the caller as the last editor of these files, in the worktree at `top`."""
     if context.place.git_dir:
         records.leases.note_edits(_edits(top, files, context.me, time.time()), time.time())
 
 
 @retried
 def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
-    """For paths that the caller has just given up."""
+    """Warn of uncommitted changes in paths that the caller has just given up, and note whose work they are."""
     files = changes_within(context.place, context.place.worktree, paths)
     top = context.place.worktree
     if files:
         with context.store.sidecar.update() as records:
             # A file that has not changed since another agent left it is still that agent's work.
             left = {each.path: each.time for each in records.leases.last_edits() if each.worktree == top}
-            note_work(
-                context,
-                records,
-                top,
-                [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))],
-            )
+            mine = [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))]
+            note_work(context, records, top, mine)
         context.warn(f"Still uncommitted: {gist(listed(files, 8), 400)}.")
 
 
 @retried
 def warn_of_traces(context: Context, traces: Traces | None) -> None:
-    """What is said at a claim is not said again at the first edit."""
+    """Warn of what others have left in the paths, and note that, so that the first edit does not repeat it."""
     for warning in traces.warnings() if traces else ():
         context.warn(warning)
         with context.store.sidecar.update() as records:
@@ -98,7 +96,7 @@ class Traces:
             there = [edit for edit in self._edits if edit.worktree == top]
             for worktree, paths in worktrees_for(top, {edit.path for edit in there}):
                 changed = worktree.uncommitted(worktree.pathspecs(paths))
-                for edit in still_uncommitted(worktree, [edit for edit in there if edit.path in changed]):
+                for edit in _still_uncommitted(worktree, [edit for edit in there if edit.path in changed]):
                     found.setdefault((edit.name, top), set()).add(edit.path)
         for name, top, claimed in self._claims:
             files = changes_within(place, top, claimed)
@@ -124,35 +122,8 @@ class Traces:
                     yield gist(f"{whose} has commits to {_named(files)} that this checkout lacks.", 500)
 
 
-def still_uncommitted(worktree: Worktree, of_changed_files: Sequence[LastEdit]) -> list[LastEdit]:
-    """If a file has been committed since, what is changed in it now is somebody else's doing."""
-    committed = set()
-    for head in {edit.head for edit in of_changed_files} - {"", commit_in(worktree.repository)}:
-        paths = [edit.path for edit in of_changed_files if edit.head == head]
-        committed |= {(head, path) for path in worktree.differing(head, "HEAD", pathspecs=worktree.pathspecs(paths))}
-    return [edit for edit in of_changed_files if (edit.head, edit.path) not in committed]
-
-
-def _edits(top: str, files: Iterable[str], name: str, now: float) -> Iterator[LastEdit]:
-    heads: dict[str, str] = {}
-    branch = branch_in(top)
-    for path in files:
-        repository = repository_around(os.path.dirname(os.path.join(top, path))) or top
-        if repository not in heads:
-            heads[repository] = commit_in(repository)
-        yield LastEdit(path, top, name, branch, heads[repository], now)
-
-
-def _changed_since(file: str, since: float) -> bool:
-    return not os.path.exists(file) or os.path.getmtime(file) > since
-
-
-def _named(files: Collection[str]) -> str:
-    return listed(sorted(files), 3)
-
-
 def held_by_others(context: Context, view: View, top: str) -> list[Claim]:
-    """All claims, and the automatic holds in the worktree at `top`."""
+    """Others' claims, and their automatic holds in the worktree at `top`."""
     claims = [claim for claim in context.claims(view) if not is_own(context, claim.holder)]
     live = [hold for hold in view.leases.holds(context.now()) if hold.worktree == top]
     return claims + [hold.as_claim() for hold in live if not is_own(context, hold.holder)]
@@ -177,9 +148,36 @@ def authors_here(context: Context, worktree: Worktree, top: str, changed: Collec
         here = {name_key(agent.name) for agent in agents(context, view) if agent.activity != GONE}
         last = {edit.path: edit for edit in view.leases.last_edits() if edit.worktree == top}
         left = [last[path] for path in changed if path in last and path not in mine]
-        theirs = [edit for edit in left if name_key(edit.name) in here and not is_own(context, edit.name)]
-        holders, released = holders_here(context, view, top, changed), theirs
-    return {edit.path: edit.name for edit in still_uncommitted(worktree, released)} | holders
+        released = [edit for edit in left if name_key(edit.name) in here and not is_own(context, edit.name)]
+        holders = holders_here(context, view, top, changed)
+    return {edit.path: edit.name for edit in _still_uncommitted(worktree, released)} | holders
+
+
+def _still_uncommitted(worktree: Worktree, of_changed_files: Sequence[LastEdit]) -> list[LastEdit]:
+    """The edits whose files have had no commit since. After one, a change in the file is somebody else's doing."""
+    committed = set()
+    for head in {edit.head for edit in of_changed_files} - {"", commit_in(worktree.repository)}:
+        paths = [edit.path for edit in of_changed_files if edit.head == head]
+        committed |= {(head, path) for path in worktree.differing(head, "HEAD", pathspecs=worktree.pathspecs(paths))}
+    return [edit for edit in of_changed_files if (edit.head, edit.path) not in committed]
+
+
+def _edits(top: str, files: Iterable[str], name: str, now: float) -> Iterator[LastEdit]:
+    heads: dict[str, str] = {}
+    branch = branch_in(top)
+    for path in files:
+        repository = repository_around(os.path.dirname(os.path.join(top, path))) or top
+        if repository not in heads:
+            heads[repository] = commit_in(repository)
+        yield LastEdit(path, top, name, branch, heads[repository], now)
+
+
+def _changed_since(file: str, since: float) -> bool:
+    return not os.path.exists(file) or os.path.getmtime(file) > since
+
+
+def _named(files: Collection[str]) -> str:
+    return listed(sorted(files), 3)
 
 
 def _holders(context: Context, claims: list[Claim], files: Collection[str]) -> dict[str, str]:

@@ -28,8 +28,13 @@ def warn_of_unconfirmed(context: Context, *, once: bool = False) -> None:
             context.notify(_warning(context, claims))
 
 
-def check_edits(context: Context, view: View, claims_by_file: Sequence[Sequence[Claim]]) -> tuple[float, str | None]:
-    """For the caller's claims on each file: until when the answer holds, and why the edits are refused, if so."""
+def check_confirmed(
+    context: Context, view: View, claims_by_file: Sequence[Sequence[Claim]]
+) -> tuple[float, str | None]:
+    """Check that the remote still confirms the caller's claims on each file.
+
+    Returns until when the answer holds, and why the edits are refused, if they are.
+    """
     now, ends = context.now(), _confirmed_ends(context, view)
     run_out = {claim_id for claim_id, end in ends.items() if end <= now}
     # One confirmed claim on a file is enough.
@@ -46,7 +51,7 @@ def _warning(context: Context, claims: Sequence[Claim]) -> str:
 
 
 def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
-    """By id, when those of the caller's live claims end on the remote that last longer here."""
+    """By id, when the caller's live claims end on the remote. Only those that last longer here are listed."""
     now, owns = context.now(), context.caller.owns_claim_of
     mine = [claim for claim in view.state.claims.values() if claim.is_live(now) and owns(claim.holder)]
     unsent = set(view.exchanges.unsent()) if mine else set()
@@ -63,7 +68,7 @@ def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
 
 
 def _as_the_remote_has_them(view: View, claims: Collection[Claim], unsent: Collection[str]) -> dict[str, Claim]:
-    """By id, those that were sent, with only the renewals that were."""
+    """By id, the claims that were sent, extended by only the renewals that were sent."""
     posts = view.posts.with_ids([claim.id for claim in claims if claim.id not in unsent])
     first_ends = {post.id: post.expires for post in posts}
     sent = {claim.id: claim._replace(expires=first_ends[claim.id]) for claim in claims if claim.id in first_ends}

@@ -38,7 +38,7 @@ def checkout_fields(folder: str) -> dict[str, str]:
 
 
 def shown_worktree(place: Place, top: str) -> str:
-    """From the main worktree, which is `.`."""
+    """A worktree's path from the main worktree, which is `.`."""
     try:
         return os.path.relpath(top, place.root).replace(os.sep, "/")
     except ValueError:

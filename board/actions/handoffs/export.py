@@ -16,7 +16,7 @@ from board.store.templates import template
 
 
 def export(context: Context, post_id: str, folder: str) -> list[str]:
-    """One file for each addressee. Returns their paths."""
+    """Write a request as one file for each addressee. Returns their paths."""
     with context.store.read() as view:
         post = view.posts.find(post_id)
         request, needs = post, view.posts.with_ids(post.listed("needs"))
@@ -37,11 +37,12 @@ def export(context: Context, post_id: str, folder: str) -> list[str]:
 
 
 def slug(name: str) -> str:
-    """A name as part of a file's."""
+    """An agent's name in a form that can be part of a file's name."""
     return re.sub(r"\W+", "-", name_key(name)).strip("-") or "agent"
 
 
 def _feedback(request: Post, needs: list[Post], name: str) -> bytes:
+    """The text of the file that hands a request to one addressee."""
     import mdformat
     from jinja2 import Environment, StrictUndefined
 
@@ -65,13 +66,13 @@ def _feedback(request: Post, needs: list[Post], name: str) -> bytes:
 
 
 def _fenced(text: str, language: str) -> str:
-    """In a fence, mdformat leaves commands, globs and list numbers exactly as they were sent."""
+    """The text in a code fence, where mdformat leaves commands, globs and list numbers exactly as they were sent."""
     fence = "`" * max(3, longest_run(text) + 1)
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
 def _save(folder: str, name: str, data: bytes, mode: int | None) -> str:
-    """An earlier file for the same agent is kept as `-v1`, `-v2` and so on."""
+    """Write an agent's file, and return its path. An earlier one is kept as `-v1`, `-v2` and so on."""
     stem = os.path.join(folder, f"FEEDBACK-{slug(name)}")
     path = f"{stem}.md"
     if os.path.islink(path) or (os.path.exists(path) and files.read(path) != data):

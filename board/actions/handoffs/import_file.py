@@ -33,7 +33,7 @@ _KIND_BY_WORD = {"response": "result", "question": "question", "status": "status
 def import_file(
     context: Context, source: str, *, author: str | None, request_id: str | None, verdict: str | None
 ) -> Post:
-    """The post is in the name of the file's writer, and records who brought it."""
+    """Post a file's text. The post is in the name of the file's writer, and records who brought it."""
     file = _File(source, check_body(_read(context, source)))
     signed = author or file.signature
 
@@ -73,7 +73,7 @@ def import_file(
 
 
 class _File:
-    """What a file says of itself."""
+    """A file to import, with the kind and the writer that its name and text give."""
 
     def __init__(self, source: str, text: str) -> None:
         self.name = re.split(r"[/\\:]", source)[-1]
@@ -137,7 +137,7 @@ def _from_git(context: Context, source: str) -> bytes:
 
 
 def _named_request(context: Context, view: View, file: _File, request_id: str | None) -> Post | None:
-    """The one from `--re`, or else the one that the file names."""
+    """The request that `--re` names, or else the one that the file names."""
     if file.kind == "status":
         return None
     if not request_id:
@@ -159,7 +159,7 @@ def _as_the_board_spells_it(view: View, signed: str) -> str:
 
 
 def _likely_writer(context: Context, view: View, file: _File, request: Post | None) -> str:
-    """An unsigned file is from the only agent who was asked, or else the caller's own."""
+    """Who wrote a file that names no writer: the only agent who was asked, or else the caller."""
     if request:
         asked = list(request.item.to if request.item else request.to)
     elif file.kind == "status":

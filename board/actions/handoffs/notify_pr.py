@@ -11,7 +11,7 @@ _SECONDS = 20
 
 
 def notify_pr(context: Context, post: Post, number: int) -> bool:
-    """Whether the comment was left."""
+    """Leave a pointer to the post on a pull request. Returns whether the comment was left."""
     problem = _comment(context.place.worktree, int(number), _pointer(post))
     if problem:
         context.notify(f"{post.id} is posted, but pull request {number} got no comment. gh: {problem}")
@@ -26,7 +26,7 @@ def _pointer(post: Post) -> str:
 
 
 def _comment(folder: str, number: int, text: str) -> str | None:
-    """Returns what went wrong, if anything did."""
+    """Run `gh pr comment`. Returns what went wrong, if anything did."""
     import subprocess
 
     try:

@@ -69,6 +69,15 @@ def send(context: Context, message: Message) -> Post:
     return posted
 
 
+def list_dead_letters(context: Context) -> list[DeadLetter]:
+    """The rejected messages, oldest first. The board's are checked again, since schemas may have come or gone."""
+    if context.store.exists():
+        with context.store.update() as view:
+            check_arrivals(context.store, view)
+    with context.store.sidecar.read() as records:
+        return records.inbox.dead_letters()
+
+
 def request_for(view: View, post_id: str | None, *names: str) -> Post:
     """The request that an agent of these names responds to. The id may also be that of a handoff that passed it on."""
     if post_id is None:
@@ -164,9 +173,38 @@ def _read_form(context: Context, message: Message) -> tuple[str, dict[str, str],
         return message.text, {}, []
 
     if message.intent == "result" or message.form is None:
-        text, verdict = read_response(message.text, message.form, message.verdict)
+        text, verdict = _read_response(message.text, message.form, message.verdict)
         return text, {"verdict": verdict}, []
-    return read_request(context, message.text, message.form)
+    return _read_request(context, message.text, message.form)
+
+
+def _read_response(text: str, form: str | None, verdict: str | None) -> tuple[str, str]:
+    """The whole text of a result, and its verdict. One that is given goes before the form's."""
+    if form is None:
+        return text, read_verdict(verdict or "")
+    form = _checked_form(form)
+    said = read_verdict(verdict) if verdict is not None else verdict_of(forms.Form(form))
+    forms.check_filled_in(form)
+    return f"{text}\n\n{form}", said
+
+
+def _read_request(context: Context, text: str, form: str) -> tuple[str, dict[str, str], list[str]]:
+    """The whole text of a request, its fields, and the words that may name its dependencies."""
+    form = _checked_form(form)
+    parts = forms.read_request(form)
+    fields = {"form": ""}
+    if due := read_due(parts["timeline"], context.store.time()):
+        fields["due"] = due.isoformat()
+    else:
+        context.notify("The timeline gives no time that can be read, so this request will never show as overdue.")
+    needs = [] if forms.says_none(parts["dependencies"]) else forms.named_ids(parts["dependencies"])
+    # The first line is what lists show of a post, so it is the summary and not a heading.
+    headline = text.strip() or gist(parts["summary"], 120)
+    return f"{headline}\n\n{form}", fields, needs
+
+
+def _checked_form(form: str) -> str:
+    return check_body(form.removeprefix("\ufeff"))
 
 
 def _target(context: Context, view: View, message: Message) -> Post | None:
@@ -191,7 +229,7 @@ def _target(context: Context, view: View, message: Message) -> Post | None:
 
 
 def _responding_name(context: Context, intent: str, target: Post | None) -> str | None:
-    """The file knows only names, so a request to a former one is closed under that."""
+    """The caller's name to which the request was sent, if the message closes it. The file knows only names."""
     if target and target.people and context.is_person:
         return None
     if target and target.item and intent in kind_named(target.kind).closed_by:
@@ -200,14 +238,14 @@ def _responding_name(context: Context, intent: str, target: Post | None) -> str 
 
 
 def _usual_addressees(context: Context, intent: str, target: Post | None) -> tuple[str, ...]:
-    """A response or a retry goes back to the author of its target. Any other request is for anyone."""
+    """Whom a message goes to without `--to`: the target's author for a response or a retry, and otherwise anyone."""
     if target is None or (intent == "request" and target.kind != "error"):
         return ()
     return back_to_author(target, context.me)
 
 
 def _ids_among(view: View, words: list[str]) -> list[str]:
-    """Words may only happen to look like ids. If none is one, the first is returned, to be reported as unknown."""
+    """The words that are ids or look like them. If none is, the first is returned, to be reported as unknown."""
     ids = [
         word for word in words if view.posts.is_start_of_id(word) or (len(word) == _ID_LENGTH and not word.isalpha())
     ]
@@ -221,41 +259,3 @@ def _links(context: Context, view: View, **prefixes_by_field: list[str]) -> dict
         for field, prefixes in prefixes_by_field.items()
         if prefixes
     }
-
-
-def read_response(text: str, form: str | None, verdict: str | None) -> tuple[str, str]:
-    """The whole text of a result, and its verdict. One that is given goes before the form's."""
-    if form is None:
-        return text, read_verdict(verdict or "")
-    form = _checked(form)
-    said = read_verdict(verdict) if verdict is not None else verdict_of(forms.Form(form))
-    forms.check_filled_in(form)
-    return f"{text}\n\n{form}", said
-
-
-def read_request(context: Context, text: str, form: str) -> tuple[str, dict[str, str], list[str]]:
-    """The whole text of a request, its fields, and the words that may name its dependencies."""
-    form = _checked(form)
-    parts = forms.read_request(form)
-    fields = {"form": ""}
-    if due := read_due(parts["timeline"], context.store.time()):
-        fields["due"] = due.isoformat()
-    else:
-        context.notify("The timeline gives no time that can be read, so this request will never show as overdue.")
-    needs = [] if forms.says_none(parts["dependencies"]) else forms.named_ids(parts["dependencies"])
-    # The first line is what lists show of a post, so it is the summary and not a heading.
-    headline = text.strip() or gist(parts["summary"], 120)
-    return f"{headline}\n\n{form}", fields, needs
-
-
-def _checked(form: str) -> str:
-    return check_body(form.removeprefix("\ufeff"))
-
-
-def list_dead_letters(context: Context) -> list[DeadLetter]:
-    """Oldest first. The board's messages are checked again first, since schemas may have come or gone."""
-    if context.store.exists():
-        with context.store.update() as view:
-            check_arrivals(context.store, view)
-    with context.store.sidecar.read() as records:
-        return records.inbox.dead_letters()

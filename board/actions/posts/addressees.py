@@ -27,19 +27,19 @@ def back_to_author(target: Post, me: str) -> tuple[str, ...]:
 
 
 def trace_field(target: Post | None) -> dict[str, str]:
-    """A reply to a typed message belongs to the same run."""
+    """The field that keeps a reply to a typed message in the same run."""
     return {"trace": target.trace} if target and target.trace else {}
 
 
-def names_anyone(post: Post) -> bool:
-    """Whether it may be meant for someone in particular: by name, by topic, as a response, or as one of all."""
+def _names_anyone(post: Post) -> bool:
+    """Whether a post may be meant for someone in particular: by name, by topic, as a response, or as one of all."""
     return bool(post.to or post.re or post.is_to_all or "topic" in post.fields or "@" in post.body)
 
 
 @retried
 def warn_about(context: Context, posted: Post) -> None:
     """Say so if those whom a post is for will not see it soon, or if it closed a circle of waiting."""
-    if not names_anyone(posted):
+    if not _names_anyone(posted):
         return
     with context.store.read() as view:
         warnings = [*_out_of_reach(context, view, posted), *_deadlock(context, view, posted)]
@@ -97,7 +97,7 @@ def _about_agent(context: Context, view: View, agent: Agent) -> Iterator[str]:
 
 
 def _about_stranger(context: Context, view: View, name: str, known: list[str]) -> Iterator[str]:
-    """A session that has never posted is on no list."""
+    """The warning for a name that is not among the agents. It may still be that of a session that never posted."""
     its_sessions = view.sessions.with_name(name)
     if not its_sessions:
         hint = suggestion(name, [*known, HUMAN])

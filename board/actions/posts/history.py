@@ -20,7 +20,7 @@ _CORRECTION = r" · re `.*\n(?:Decision:|↩)"
 
 
 def all_generations(context: Context, is_worth_parsing: TextTest | None = None) -> list[Post]:
-    """Each post once, where it first stood, with its standing in the newest generation."""
+    """The posts of the board and its archives: each once, where it first stood, with its latest outcome."""
     paths = archives.archive_paths(context.place)
     if paths and not context.store.has_board():
         last = Replay(archives.read_archive(paths.pop()))
@@ -33,7 +33,7 @@ def all_generations(context: Context, is_worth_parsing: TextTest | None = None) 
         return is_worth_parsing is None or is_worth_parsing(text) or re.search(_CORRECTION, text) is not None
 
     older = [post for _, archive in archives.read_some(paths, is_needed) for post in _finished(archive)]
-    # Whatever an older generation keeps to itself is over, and a later one may have corrected it.
+    # A post that was not carried is no longer open, and a later generation may have corrected it.
     over = State()
     for post in (*older, *newest):
         over.corrections.note(post)
@@ -43,15 +43,9 @@ def all_generations(context: Context, is_worth_parsing: TextTest | None = None) 
 
 
 def newest_archives_first(context: Context, is_worth_parsing: TextTest) -> Iterator[tuple[str, list[Post]]]:
-    """The path and posts of each, parsed only when its turn comes."""
+    """The path and posts of each archive, parsed only when its turn comes."""
     for path, archive in archives.read_some(reversed(archives.archive_paths(context.place)), is_worth_parsing):
         yield path, _finished(archive)
-
-
-def _finished(archive: Document) -> list[Post]:
-    # What was still open was carried into the next generation, so whatever an older one keeps to itself is over.
-    nothing_open = State()
-    return [with_outcome(post, nothing_open) for post in Replay(archive).posts]
 
 
 def thread_in(posts: Sequence[Post], prefix: str) -> list[Post]:
@@ -60,15 +54,6 @@ def thread_in(posts: Sequence[Post], prefix: str) -> list[Post]:
     named = only_match(prefix, [post for post in posts if post.id.startswith(start)])
     parents = {post.id: post.re for post in posts}
     return next(thread for thread in threads(posts, parents) if any(post is named for post in thread))
-
-
-def find_archived(context: Context, prefix: str) -> list[Post]:
-    """The post with this id in any archive, and then those there that name it."""
-    start = clean_id(prefix)
-    archived = {post.id: post for post in archives.containing(context.place, start)}
-    found = only_match(prefix, [post for post in archived.values() if post.id.startswith(start)])
-    retracted = {post.re for post in archived.values() if post.kind == "retraction"}
-    return [found, *(post for post in archived.values() if post.re == found.id and post.id not in retracted)]
 
 
 def find_anywhere(context: Context, view: View, prefix: str) -> Post:
@@ -81,6 +66,15 @@ def find_anywhere(context: Context, view: View, prefix: str) -> Post:
 
 
 def archived_thread(context: Context, prefix: str) -> list[Post]:
-    """The post, and then those that name it."""
+    """The post with this id in any archive, and then those there that name it."""
+    start = clean_id(prefix)
+    archived = {post.id: post for post in archives.containing(context.place, start)}
+    found = only_match(prefix, [post for post in archived.values() if post.id.startswith(start)])
+    retracted = {post.re for post in archived.values() if post.kind == "retraction"}
+    return [found, *(post for post in archived.values() if post.re == found.id and post.id not in retracted)]
 
-    return find_archived(context, prefix)
+
+def _finished(archive: Document) -> list[Post]:
+    # What was still open was carried into the next generation, so nothing in an archive counts as open.
+    nothing_open = State()
+    return [with_outcome(post, nothing_open) for post in Replay(archive).posts]

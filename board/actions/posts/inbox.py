@@ -21,7 +21,7 @@ from board.wording import as_option
 
 DEFAULT_POSTS = 10
 # A default page fits in this many characters, given that a longer body is cut to `SHOWN_BODY`.
-BUDGET = 3400
+_BUDGET = 3400
 # About what a post's head takes, and the lines that say how to respond to a request.
 _HEAD_CHARACTERS = 90
 _RESPONSE_CHARACTERS = 160
@@ -34,7 +34,7 @@ def inbox(context: Context, limit: int | None, show: Show | None, peek: bool) ->
     with around_command(context, nudge=False):
         size = page_size(limit, DEFAULT_POSTS)
         context.require_name()
-        budget = BUDGET if limit is None else None
+        budget = _BUDGET if limit is None else None
         with context.store.update() as view:
             page = inbox_page(context, view, size=size, budget=budget)
         if show:
@@ -44,8 +44,18 @@ def inbox(context: Context, limit: int | None, show: Show | None, peek: bool) ->
         return page
 
 
+def wait(context: Context, post_id: str | None, timeout: Duration, show: Show | None) -> Page:
+    """Block until the post is closed, or without one until the inbox has something new."""
+    context.require_name()
+    page = _until_closed(context, post_id, timeout) if post_id else _until_news(context, timeout)
+    if show:
+        show(page)
+    mark_shown(context, page.posts, is_only_printed=True)
+    return page
+
+
 def inbox_page(
-    context: Context, view: View, *, size: int | None = DEFAULT_POSTS, budget: int | None = BUDGET, remind: bool = True
+    context: Context, view: View, *, size: int | None = DEFAULT_POSTS, budget: int | None = _BUDGET, remind: bool = True
 ) -> Page:
     """At most `size` posts and `budget` characters. With `remind`, owed questions come again after they were shown."""
     mailbox, owed = mailbox_of(context, view), owed_ids(context, view)
@@ -77,7 +87,7 @@ def deliverable(context: Context, view: View, posts: Sequence[Post]) -> list[Pos
 
 
 def _choose(mailbox: Mailbox, newly_owed: list[str], reminders: list[str], size: int | None) -> list[str]:
-    """What is owed, then what names the caller, then the rest. A backlog of broadcasts must not bury the others."""
+    """The ids for one page: what is owed, what names the caller, then broadcasts, which must not bury the others."""
     enough = None if size is None else size + len(newly_owed)
     unread = dict.fromkeys([*mailbox.unread_by_name(enough), *mailbox.unread(enough)])
     for post_id in newly_owed:
@@ -91,7 +101,7 @@ def _choose(mailbox: Mailbox, newly_owed: list[str], reminders: list[str], size:
 
 
 def _within(budget: int, posts: list[Post], reminders: Container[str]) -> list[Post]:
-    """As many as fit, and at least one. The room goes to one new post, one reminder, and then new posts first."""
+    """As many posts as fit, and at least one. The room goes to one new post, one reminder, and then new posts first."""
     old = [post for post in posts if post.id in reminders]
     new = [post for post in posts if post.id not in reminders]
     kept: set[str] = set()
@@ -109,16 +119,6 @@ def _characters_to_show(post: Post) -> int:
     names = sum(len(name) for name in (post.author, *post.to[:5], *post.paths[:5]))
     response = _RESPONSE_CHARACTERS if post.kind == "request" else 0
     return _HEAD_CHARACTERS + names + len(text) + indents + response
-
-
-def wait(context: Context, post_id: str | None, timeout: Duration, show: Show | None) -> Page:
-    """Until the post is closed, or without one until the inbox has something new."""
-    context.require_name()
-    page = _until_closed(context, post_id, timeout) if post_id else _until_news(context, timeout)
-    if show:
-        show(page)
-    mark_shown(context, page.posts, is_only_printed=True)
-    return page
 
 
 def _until_news(context: Context, timeout: Duration) -> Page:

@@ -14,7 +14,6 @@ from board.store.store import View
 
 # A script that waits in a loop while its session is idle must not fill the sidecar.
 _MOST_PRINTED = 200
-
 # Of one session's news, so many of the latest are looked at for what is pressing.
 _LOOKED_AT = 500
 
@@ -29,13 +28,13 @@ def mailbox_of(context: Context, view: View) -> Mailbox:
 
 
 def owed_ids(context: Context, view: View) -> list[str]:
-    """Of the open questions and requests that name the caller."""
+    """The ids of the open questions and requests that name the caller."""
     items = view.state.open_items(context.now())
     return [item.id for item in items if item.kind in ASKING and context.caller.addressed_as(item.to)]
 
 
 def under_present_name(context: Context, post: Post) -> Post:
-    """What is open for a former name of the caller's is the caller's to deal with, and is shown so."""
+    """The post, shown as open for the caller's present name if it is open for a former one."""
     caller = context.caller
     former = caller.addressed_as(post.item.to) if post.item else None
     if post.item is None or former is None or caller.is_named(former):
@@ -46,7 +45,10 @@ def under_present_name(context: Context, post: Post) -> Post:
 
 @retried
 def mark_shown(context: Context, posts: Sequence[Post], *, is_only_printed: bool = False) -> None:
-    """What `is_only_printed` may have gone to a log, so a session's hooks still see to it that the model gets it."""
+    """Mark the posts as read by the caller.
+
+    What `is_only_printed` may have gone to a log, so a session's hooks still see to it that the model gets it.
+    """
     caller, ids = context.caller, [post.id for post in posts]
     others = [post.id for post in posts if not caller.addressed_as([post.author])]
     if not posts:
@@ -73,7 +75,7 @@ def shown_to(context: Context, post_id: str) -> list[str]:
 
 
 def news_ids(context: Context, view: View) -> list[str]:
-    """What names the agent, and what was broadcast since its session began. Older broadcasts stay in its inbox."""
+    """A session's news: what names the agent, and what was broadcast since it began. The inbox has older broadcasts."""
     mailbox, session = mailbox_of(context, view), view.sessions.get(context.caller.session)
     recent = set(view.copies.ids_since(session.news_since))
     only_printed = [post_id for post_id in session.printed if view.posts.get(post_id)]
@@ -92,7 +94,7 @@ def pressing_ids(context: Context, view: View) -> list[str]:
 
 
 def _is_pressing(context: Context, view: View, post: Post) -> bool:
-    """It is addressed to the agent, responds to a post of the agent's, or is a person's word to all."""
+    """Whether the post is addressed to the agent, responds to a post of the agent's, or is a person's word to all."""
     caller = context.caller
     addresses = audience(post, (), view.state.members)
     if post.retracted_by:

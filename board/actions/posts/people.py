@@ -1,4 +1,4 @@
-"""What only a person may close or change. An agent's attempt on their decision becomes a question for them."""
+"""What is for people, and only theirs to close or change. An agent's attempt on their decision becomes a question."""
 
 import json
 from contextlib import suppress
@@ -18,7 +18,7 @@ from board.wording import as_option
 
 
 class Reader(NamedTuple):
-    """`human` and the names in the setting `humans` are one reader."""
+    """Whom a view of the board is for. `human` and the names in the setting `humans` are one reader."""
 
     name: str
     humans: list[str]
@@ -40,20 +40,21 @@ def is_for_people(item: Item, humans: list[str]) -> bool:
 
 
 def is_kept_for_people(context: Context, post: Post) -> bool:
-    """Whether it is a question or request for a person, and the caller is neither one nor among its addressees."""
+    """Whether the post is a question or request for a person, and the caller is neither one nor an addressee."""
     to = post.item.to if post.item else post.to
     is_persons = bool(post.people) or is_persons_to_close(post.kind, to, post.body, context.settings.humans)
     return is_persons and not context.is_person and not context.caller.addressed_as(to)
 
 
 def kept_for_people(context: Context, post: Post) -> Refused:
+    """The refusal for an agent that would close a post that is for a person."""
     comment = f"To comment: board reply {post.id} TEXT{as_option(context.me)}"
     only = f"{post.id} is for a person, and only they or its asker can close it."
     return Refused("not-yours", f"{only} {how_a_person_signs(context)} | {comment}")
 
 
 def how_a_person_signs(context: Context) -> str:
-    """For a caller who was taken for an agent."""
+    """Advice on how to post as a person, for a caller who was taken for an agent."""
     if context.caller.is_agent:
         return "A person answers with --as human in a terminal of their own, or types in the board's file."
     named = json.dumps([*context.settings.humans, context.me], ensure_ascii=False)
@@ -73,9 +74,9 @@ def persons_decision(context: Context, view: View, target: Post) -> Post | None:
     """The decision of a person's that is in force, and is the target or has replaced it. None if the caller is one."""
     if target.kind != "decision" or context.is_person:
         return None
-    passed = {target.id}
-    while target.superseded_by and target.superseded_by not in passed:
-        passed.add(target.superseded_by)
+    visited = {target.id}
+    while target.superseded_by and target.superseded_by not in visited:
+        visited.add(target.superseded_by)
         target = view.posts.get(target.superseded_by) or target
     has_lapsed = target.expires is not None and target.expires <= context.now()
     is_persons = target.is_by_person or is_person(target.author, context.settings.humans)
@@ -100,11 +101,12 @@ def propose(context: Context, tx: Transaction, decision: Post, *, instead: str =
 
 
 def asked_instead(question: Post) -> str:
+    """The warning that a person's decision stays, and that they have been asked."""
     return f"{question.re} is a person's decision, and stays in force. They have been asked, in {question.id}."
 
 
 def require_own_name(context: Context, post_id: str, *, instead: str = "", why: str = "") -> None:
-    """Refuse an agent that signs as a person. If it is after their decision, they are asked under its own name."""
+    """Refuse an agent that uses a person's name. If it would change their decision, ask them under its own name."""
     caller = context.caller
     if caller.refused_name and caller.session_names:
         own = Context(context.store, identity.under_session_name(caller), context.syncer)

@@ -1,4 +1,4 @@
-"""`board post`."""
+"""`board post`: adding a status, question, decision or other plain post."""
 
 from contextlib import nullcontext
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""`board read`."""
+"""`board read`: one thread, or the posts that pass some filters."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -42,6 +42,10 @@ class Query(NamedTuple):
     limit: int | None = None
 
 
+class UnreadHeaders(Caution):
+    """A notice that explains why posts are missing."""
+
+
 def read(context: Context, query: Query, show: Callable[[Page], None] | None) -> Page:
     """The latest posts that match, oldest first. Those of a thread count as read once `show` returns."""
     size = page_size(query.limit, DEFAULT_POSTS)
@@ -65,6 +69,15 @@ def read(context: Context, query: Query, show: Callable[[Page], None] | None) ->
         with suppress(Unavailable):
             mark_shown(context, page.posts)
     return page
+
+
+def unread_headers(context: Context, view: View) -> UnreadHeaders | None:
+    if not view.snapshot.unread_headers:
+        return None
+    path = context.place.shown(context.place.board)
+    found = f"{path} has {counted(view.snapshot.unread_headers, 'header')}"
+    command = f"board adopt {path_arguments([path])}"
+    return UnreadHeaders(f"{found} in a form that board does not read. To add those posts as history: {command}")
 
 
 def _tell_of_unread_headers(context: Context) -> None:
@@ -138,12 +151,12 @@ def _filters(context: Context, query: Query) -> list[_Filter]:
 
 
 def _addressees_of(post: Post) -> tuple[str, ...]:
-    """Those whom it names, and those to whom a handoff has passed it."""
+    """Those whom the post names, and those to whom a handoff has passed it."""
     return post.to + post.item.to if post.item and post.kind in OPENING else post.to
 
 
 def _current_ids(context: Context, view: View, query: Query) -> set[str]:
-    """Nothing is both open and a decision, so the two options add up."""
+    """The ids of what is open or in force, as the query asks. Nothing is both, so the two options add up."""
     ids: set[str] = set()
     if query.only_open:
         ids.update(item.id for item in view.state.open_items(context.now(), with_tasks=True))
@@ -160,12 +173,12 @@ def _between_commas(values: Sequence[str]) -> list[str]:
 
 
 def _name_keys(names: Sequence[str]) -> set[str]:
-    """Each also counts whole, since a handwritten name may hold a comma."""
+    """The keys of the names, both split at commas and whole, since a handwritten name may hold a comma."""
     return {name_key(name.removeprefix("@")) for name in (*names, *_between_commas(names)) if name}
 
 
 def _check_kinds(kinds: Sequence[str], posts: list[Post]) -> None:
-    """A board from a later release may have kinds that this one does not know."""
+    """Refuse an unknown kind, unless a post has it: a board from a later release may have new kinds."""
     for kind in kinds:
         if kind not in KINDS and not any(post.kind == kind for post in posts):
             hint = suggestion(kind, list(KINDS)) or f" The kinds are {', '.join(KINDS)}."
@@ -173,7 +186,7 @@ def _check_kinds(kinds: Sequence[str], posts: list[Post]) -> None:
 
 
 def _in_run(context: Context, posts: list[Post], query: Query) -> list[Post]:
-    """The id of any message in a run names that run."""
+    """The posts of the run that `query.trace` names, if it is given. The id of any message in a run names that run."""
     if query.trace is None:
         return posts
     start = clean_id(query.trace)
@@ -193,20 +206,8 @@ def _cut(posts: list[Post], size: int | None, keep_first: bool) -> list[Post]:
 
 
 def _checked(context: Context, post: Post) -> Post:
+    """The post as it is shown, marked and warned of if its payload fails its schema."""
     fault = fault_in(context.store, post) if post.payload_text else None
     if fault:
         context.notify(f"Do not rely on {post.id}. {fault}.")
     return under_present_name(context, post._replace(invalid=fault))
-
-
-class UnreadHeaders(Caution):
-    """A notice that explains why posts are missing."""
-
-
-def unread_headers(context: Context, view: View) -> UnreadHeaders | None:
-    if not view.snapshot.unread_headers:
-        return None
-    path = context.place.shown(context.place.board)
-    found = f"{path} has {counted(view.snapshot.unread_headers, 'header')}"
-    command = f"board adopt {path_arguments([path])}"
-    return UnreadHeaders(f"{found} in a form that board does not read. To add those posts as history: {command}")

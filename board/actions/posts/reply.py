@@ -30,7 +30,7 @@ from board.wording import as_option, path_arguments
 # A shorter word, such as `ack`, starts some id by chance on a long board.
 _SHORTEST_ID = 4
 
-# What has taken effect beyond words, and what undoes it instead.
+# The kinds that cannot be retracted, since they did more than say something, and the command that undoes each.
 _UNDONE_BY = {
     "claim": "board release {paths}",
     "renewal": "board release {paths}",
@@ -47,7 +47,7 @@ _UNDONE_BY = {
 
 
 def reply(context: Context, post_id: str, text: str, to: Sequence[str], key: str | None) -> Post:
-    """An answer, if the post is a question that the caller may answer. Otherwise a note."""
+    """Post an answer, if the target is a question that the caller may answer, and otherwise a note."""
     me, names, fields = context.me, recipients(to), all_field(to) | key_field(key)
     # Checked before the write too, so that a bad text is refused whatever the id.
     required_body("note", text)
@@ -147,7 +147,7 @@ def _names_an_opening_post(view: View, start: str) -> bool:
 
 
 def _earlier_closing(view: View, target: Post, text: str) -> Post | None:
-    """None if the post is open. Raises if it cannot be closed."""
+    """The post that has closed the target, or None if it is open. Raises if it cannot be closed."""
     if target.kind not in OPENING:
         other = "board release" if target.kind == "claim" else f"board reply {target.id} TEXT"
         raise InvalidInput("not-open", f"{target.id} is a {target.kind}, which is not resolved. Use: {other}")
@@ -208,7 +208,7 @@ def _check_retractable(context: Context, target: Post) -> None:
 
 
 def _concerned(context: Context, view: View, target: Post) -> tuple[str, ...]:
-    """Those who took a matter for closed because of the target."""
+    """Whom to tell of a retraction: those who took a matter for closed because of the target."""
     earlier = view.posts.get(target.re) if target.re else None
     if earlier is None or earlier.kind not in OPENING or target.kind == "note":
         return ()
@@ -218,6 +218,7 @@ def _concerned(context: Context, view: View, target: Post) -> tuple[str, ...]:
 
 @retried
 def _consequence(context: Context, retraction: Post) -> str | None:
+    """A notice of what the retraction has reopened or put back in force, if anything."""
     with context.store.read() as view:
         target = view.posts.get(retraction.re or "")
         earlier = view.posts.get(target.re) if target and target.re else None

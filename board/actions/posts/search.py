@@ -22,7 +22,7 @@ _SIGNS_OF_A_PATH = frozenset("./\\")
 
 
 class Search:
-    """A post matches if it has all the words of `grep`, and touches one of the `paths`."""
+    """A search for the posts that have all the words of `grep`, and concern one of the `paths`."""
 
     def __init__(self, context: Context, grep: str | None, paths: Sequence[str]) -> None:
         self._context = context
@@ -43,7 +43,7 @@ class Search:
         return posts
 
     def latest(self, found: list[Post], size: int | None) -> list[Post]:
-        """The last `size` of them, or fewer rather than an answer without its question."""
+        """The last `size` of the posts found, or fewer rather than an answer without its question."""
         if size is None or len(found) <= size:
             return found
         if not self._words:
@@ -58,7 +58,7 @@ class Search:
         return ([post for post in found if post.id in kept] or found)[-size:]
 
     def tell_of_archives(self, passes: Callable[[Post], bool], on_board: Iterable[Post]) -> None:
-        """Parses only archives that could match, newest first, and stops at the first that does."""
+        """Tell the caller if an archive has a match. Parses only those that could, newest first, until one does."""
         if not self._words and not self._paths:
             return
         context = self._context
@@ -73,7 +73,7 @@ class Search:
             context.notify(f"The archives were not searched: {error}")
 
     def _with_words(self, posts: list[Post]) -> list[Post]:
-        """A question and its answers are one text, so they match together or not at all."""
+        """The posts that have all the words. A question and its answers are one text, and match together."""
         # By identity, since handwritten posts of two generations can share an id.
         matched: set[int] = set()
         for exchange in _exchanges(posts):
@@ -83,7 +83,7 @@ class Search:
         return [post for post in posts if id(post) in matched]
 
     def _touching_paths(self, posts: list[Post]) -> list[Post]:
-        words_by_post = [words_of(f"{post.body}\n{post.payload_text or ''}") for post in posts]
+        words_by_post = [_words_of(f"{post.body}\n{post.payload_text or ''}") for post in posts]
         naming = self._naming_a_path(set().union(*words_by_post))
         overlapping = self._overlapping({path for post in posts for path in post.paths})
         return [
@@ -96,7 +96,7 @@ class Search:
         """Those of the words that name one of the paths, a folder above it or a file within it."""
         place = self._context.place
         roots = [f"{root}/" for root in (place.worktree, place.root)]
-        paths = {word: path for word in words if (path := path_in(word, roots, known=self._paths))}
+        paths = {word: path for word in words if (path := _path_in(word, roots, known=self._paths))}
         overlapping = self._overlapping(set(paths.values()))
         return {word for word, path in paths.items() if path in overlapping}
 
@@ -105,7 +105,7 @@ class Search:
         return {path for path in paths if index.overlaps_any(path)}
 
     def _could_match(self, archive: str) -> bool:
-        """Judged by the file's text alone. True of every archive that has a match, and of a few others."""
+        """Whether an archive is worth parsing, by its text alone. True of all that have a match, and a few others."""
         if self._words:
             folded = _folded(archive)
             # The file escapes some signs, but never a letter or a digit.
@@ -115,7 +115,7 @@ class Search:
             return True
         # The paths of a claim stand in backticks.
         spans = {span for line in archive.split("\n") if "`" in line for _, _, span in code_spans(line) if span}
-        return bool(self._overlapping(spans) or self._naming_a_path(words_of(archive)))
+        return bool(self._overlapping(spans) or self._naming_a_path(_words_of(archive)))
 
 
 def _exchanges(posts: Sequence[Post]) -> list[list[Post]]:
@@ -141,15 +141,15 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def words_of(text: str) -> set[str]:
-    """What stands in backticks counts as one word too, since a path may have spaces."""
+def _words_of(text: str) -> set[str]:
+    """The words of a text. What stands in backticks counts as one word too, since a path may have spaces."""
     words = set(re.split(_BETWEEN_WORDS, text))
     if "`" in text:
         words.update(span for line in text.split("\n") for _, _, span in code_spans(line))
     return words
 
 
-def path_in(word: str, roots: Iterable[str], known: Container[str]) -> str | None:
+def _path_in(word: str, roots: Iterable[str], known: Container[str]) -> str | None:
     """The path that a word names, less any of the `roots`.
 
     A word with no dot or slash, such as `tests`, is prose unless it is one of the `known` paths.

@@ -1,4 +1,4 @@
-"""A shell's command line as the programs that it runs and the files that it redirects to, read with tree-sitter."""
+"""Reading a shell's command line with tree-sitter: the programs that it runs, their options, and its redirects."""
 
 from __future__ import annotations
 
@@ -24,12 +24,12 @@ _OWN_PROCESS = ("subshell", "pipeline", "command_substitution", "process_substit
 _REPLACING, _APPENDING = (">", ">|", "&>"), (">>", "&>>")
 _RUNNERS = ("sudo", "env", "command", "builtin", "exec", "time", "nohup", "nice")
 _SHELLS = ("sh", "bash", "zsh", "dash")
-# After one of these the files may be the agent's own.
+# After one of these `board` commands, the files may be the agent's own.
 _GETTING_FILES = ("claim", "task", "takeover", "wait", "check")
 
 
 class Command(NamedTuple):
-    """`folder` is None after a `cd` that could not be followed."""
+    """One program that a line runs. `folder` is None after a `cd` that could not be followed."""
 
     program: str
     arguments: Sequence[Word]
@@ -44,7 +44,7 @@ class Command(NamedTuple):
 
 
 def commands_in(line: str, folder: str) -> list[Command]:
-    """In order, and none if the line does not parse. A redirect comes as the `tee` that would do the same."""
+    """A line's commands in order, or none if it does not parse. A redirect comes as the `tee` that does the same."""
     reader = _Reader(folder)
     reader.read(line, depth=0)
     return reader.commands
@@ -59,6 +59,8 @@ def _parser() -> Parser:
 
 
 class _Reader:
+    """Walks a line's syntax tree, collecting its commands and following its changes of folder."""
+
     def __init__(self, folder: str) -> None:
         self.commands: list[Command] = []
         self._folder: str | None = folder
@@ -124,7 +126,7 @@ class _Reader:
                 return
 
     def _words(self, node: Node) -> list[Word]:
-        """Several, if it is a glob."""
+        """What a node expands to: one word, or several if it is a glob."""
         texts, patterns = [], []
         for part in node.children if node.type in ("concatenation", "command_name") else [node]:
             text = _literal(part)
@@ -142,6 +144,7 @@ class _Reader:
 
 
 def _literal(node: Node) -> str | None:
+    """A node's text without its quoting. None if only the running shell knows it."""
     text = _text(node)
     if node.type in ("word", "number"):
         return re.sub(r"\\(.)", r"\1", text)
@@ -157,7 +160,7 @@ def _text(node: Node) -> str:
 
 
 class Options:
-    """`valued` names the options that take a value, as in `"-e --file"`."""
+    """A command's arguments as options and operands. `valued` names those that take a value, as in `"-e --file"`."""
 
     def __init__(self, arguments: Sequence[Word], valued: str = "") -> None:
         self._given: dict[str, Word] = {}

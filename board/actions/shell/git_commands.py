@@ -25,7 +25,11 @@ _VALUED = {
 
 
 class GitImpact(NamedTuple):
-    """`narrower` does the same to the files that are named after it. `staged` are committed as the index has them."""
+    """The changed `files` that a git command would discard, hide or commit.
+
+    `narrower` is a command that does the same to only the files named after it. `staged` are committed as the index has
+    them.
+    """
 
     effect: str
     files: set[str]
@@ -36,7 +40,7 @@ class GitImpact(NamedTuple):
 
 
 def git_command(command: Command) -> Command | None:
-    """With git's own command as the program, and the folder in which that runs."""
+    """`git reset …` as the command `reset …`, in the folder in which it runs. None if it is not git, or unclear."""
     if command.program != "git":
         return None
     words = list(command.arguments)
@@ -49,7 +53,7 @@ def git_command(command: Command) -> Command | None:
 
 
 class GitImpacts:
-    """Follows one line, in which an `add` decides what a later `commit` takes."""
+    """Works out the impact of each git command of one line, in which an `add` decides what a later `commit` takes."""
 
     def __init__(self) -> None:
         self._added: set[str] = set()

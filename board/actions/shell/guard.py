@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Sequence
 
 from board.actions.claims.check import obstacles_to_commit
-from board.actions.claims.guard import FileToEdit, is_board, is_same, refuse, why_board_is_not_edited
+from board.actions.claims.guard import FileToEdit, is_board, is_same_path, refuse_edits, why_board_is_not_edited
 from board.actions.claims.uncommitted import authors_here, held_by_others, holders_here
 from board.actions.claims.worktrees import files_within, worktree_at
 from board.actions.context import Context
@@ -24,17 +24,17 @@ from board.store.store import View
 from board.wording import listed, quoted
 
 _MOST_NAMED = 8
-
-# Each is looked at twice for every command.
-MOST_WATCHED = 1000
+# Each watched file is looked at twice for every command.
+_MOST_WATCHED = 1000
 # How long a new file in a claimed folder, or an agent who has come, can go unnoticed.
 _CACHE_SECONDS = 60.0
 
 
 def why_refused(context: Context, line: str, folder: str) -> str | None:
+    """Why the agent may not run this command line. None if it may."""
     impacts = GitImpacts()
     for command in commands_in(line, os.path.realpath(folder)):
-        refusal = None if command.follows_claim else _of_others_work(context, command, impacts, folder)
+        refusal = None if command.follows_claim else _why_harmful(context, command, impacts, folder)
         if refusal:
             return refusal
         if _writes_board(context, command):
@@ -42,14 +42,14 @@ def why_refused(context: Context, line: str, folder: str) -> str | None:
     return None
 
 
-def _of_others_work(context: Context, command: Command, impacts: GitImpacts, folder: str) -> str | None:
+def _why_harmful(context: Context, command: Command, impacts: GitImpacts, folder: str) -> str | None:
     git = git_command(command)
     if git is None:
-        return _of_writes(context, edits_by(command))
+        return _why_writes_refused(context, edits_by(command))
     if git.program in ("rm", "mv"):
         is_harmless = Options(git.arguments).has("--cached", "-n", "--dry-run")
-        return None if is_harmless else _of_writes(context, edits_by(git))
-    return _of_git(context, git, impacts, folder)
+        return None if is_harmless else _why_writes_refused(context, edits_by(git))
+    return _why_git_refused(context, git, impacts, folder)
 
 
 def _writes_board(context: Context, command: Command) -> bool:
@@ -58,14 +58,14 @@ def _writes_board(context: Context, command: Command) -> bool:
     if command.program == "rm":
         # A board that goes with its folder comes back, and that may be a cleanup of something else.
         named = [os.path.realpath(path) for path in map(command.path_of, command.arguments) if path]
-        return any(is_same(place, path, place.file) for path in named)
+        return any(is_same_path(place, path, place.file) for path in named)
     if command.program in ("mv", "cp"):
         # A worktree's copy of a tracked board may be moved or copied with its folder.
-        return any(is_same(place, path, place.file) for path in paths)
+        return any(is_same_path(place, path, place.file) for path in paths)
     return any(is_board(place, os.path.realpath(path)) for path in paths)
 
 
-def _of_writes(context: Context, edits: list[Edit]) -> str | None:
+def _why_writes_refused(context: Context, edits: list[Edit]) -> str | None:
     paths = {edit: path for edit in edits if (path := context.place.inside(edit.path))}
     if not paths:
         return None
@@ -82,7 +82,7 @@ def _of_writes(context: Context, edits: list[Edit]) -> str | None:
         return None
     shown = blocked[:_MOST_NAMED]
     with context.store.update() as view:
-        whose = refuse(context, view, shown)
+        whose = refuse_edits(context, view, shown)
     return f"It would change {gist(listed([file.path for file in blocked]), 300)}; run it without that. {whose}"
 
 
@@ -90,7 +90,7 @@ def _is_held_by_name(file: FileToEdit) -> bool:
     return any(file.path in claim.paths for claim in file.obstacles)
 
 
-def _of_git(context: Context, command: Command, impacts: GitImpacts, shell_folder: str) -> str | None:
+def _why_git_refused(context: Context, command: Command, impacts: GitImpacts, shell_folder: str) -> str | None:
     folder = os.path.realpath(command.folder or "")
     top, root, git_dir = find_roots(folder)
     if git_dir is None or root != context.place.root or not os.path.isdir(folder):
@@ -112,13 +112,13 @@ def _of_git(context: Context, command: Command, impacts: GitImpacts, shell_folde
     named = {context.place.inside(path) or "": path for path in impact.named}
     with context.store.read() as view:
         held = holders_here(context, view, top, named)
-    return _of_writes(context, [Edit(named[path], is_whole=True) for path in held])
+    return _why_writes_refused(context, [Edit(named[path], is_whole=True) for path in held])
 
 
 def _without_own_lines(
     context: Context, authors: dict[str, str], impact: GitImpact, top: str, folder: str
 ) -> dict[str, str]:
-    """In a file that several hold by lines, a change within the caller's own is the caller's."""
+    """The `authors` less the files that several hold by lines, and whose changes lie within the caller's own."""
     with context.store.read() as view:
         mine = [each for each in context.claims(view) if context.caller.owns_claim_of(each.holder)]
     claimed = [path for claim in mine for path in claim.paths]
@@ -151,13 +151,16 @@ def _as_arguments(paths: Collection[str], top: str, folder: str) -> str:
 
 
 def watch_held_files(context: Context, actor: str) -> None:
-    """For a command that goes ahead. The hook may do the same again by itself, while others hold the same."""
+    """Note the files that others hold before a command runs, so that a change to them is noticed.
+
+    The verdict is cached, so the hook can do this by itself for as long as others hold the same.
+    """
     top, now = context.place.worktree, context.now()
     with context.store.read() as view:
         held, claim_ids = _held_paths_and_claims(context, view)
     wide = [path for path in held if is_glob(path) or os.path.isdir(os.path.join(top, path))]
     files = [*(path for path in held if path not in wide), *files_within(context.place, wide)]
-    watched = [os.path.join(top, *path.split("/")) for path in files[:MOST_WATCHED]]
+    watched = [os.path.join(top, *path.split("/")) for path in files[:_MOST_WATCHED]]
     with context.store.update() as view:
         view.hook_cache.begin_command(actor, watched)
         version = view.last_seen.version()
@@ -180,7 +183,7 @@ def _held_paths_and_claims(context: Context, view: View) -> tuple[list[str], lis
 
 
 def tell_of_changes(context: Context, files: Sequence[str], since: float) -> None:
-    """Leaves a notice for the caller, and one for each holder."""
+    """Leave notices, for the caller and each holder, of held files that changed while the caller's command ran."""
     paths = {path: file for file in files if (path := context.place.inside(file))}
     with context.store.update() as view:
         changed: dict[str, list[str]] = {}
@@ -198,7 +201,10 @@ def tell_of_changes(context: Context, files: Sequence[str], since: float) -> Non
 
 
 def _sessions_of(view: View, name: str) -> list[str]:
-    """Its subagents may edit what it holds, and some hosts report a subagent's steps as its parent's."""
+    """The sessions whose edits may be this agent's: its own, its subagents' and its parent's.
+
+    Its subagents may edit what it holds, and some hosts report a subagent's steps as its parent's.
+    """
     own = view.sessions.with_name(name)
     subagents = [each for session in own for each in view.sessions.subagents_of(session.id)]
     return [*(session.id for session in (*own, *subagents)), *(session.parent for session in own if session.parent)]

@@ -46,7 +46,7 @@ def _sed(command: Command) -> list[Edit]:
 
 
 def _perl(command: Command) -> list[Edit]:
-    """Only `perl -i -e SCRIPT FILE`, which is used as `sed -i` is."""
+    """The edits of `perl -i -e SCRIPT FILE`, which is used as `sed -i` is. No other use of perl is read."""
     arguments = [re.sub(r"^(-[0-9alnpw]*i).+", r"\1", word) if word else word for word in command.arguments]
     options = Options(arguments, valued="-e -E -I -M -m")
     if not (options.has("-i") and options.has("-e", "-E")):
@@ -90,7 +90,7 @@ def _paths(command: Command, options: Options) -> list[str]:
 
 
 def _located(path: str) -> str:
-    """A link is removed or replaced itself, and not what it points to."""
+    """The path with only its folder resolved, since a link is removed or replaced itself, and not its target."""
     folder, name = os.path.split(path)
     return os.path.join(os.path.realpath(folder), name)
 

@@ -40,7 +40,7 @@ def add(context: Context, new: NewTask) -> Task:
 
 
 def add_plan(context: Context, text: str) -> list[Task]:
-    """All of its tasks, or none. Those that are ticked off already are left out."""
+    """Add all of a plan's tasks, or none. Those that are ticked off already are left out."""
     context.require_name()
     planned = read_plan(text.removeprefix("\ufeff"), exists=lambda path: _is_in_project(context, path))
     drafts = []
@@ -64,6 +64,7 @@ def add_plan(context: Context, text: str) -> list[Task]:
 
 
 def _written(context: Context, append: Callable[[Transaction], list[Post]]) -> list[Task]:
+    """Write the posts that `append` adds, warn of addressees who are away, and return the posts as tasks."""
     posts = context.write(append, create=True)
     for post in {post.to: post for post in posts}.values():
         warn_about(context, post)
@@ -78,6 +79,7 @@ def _is_in_project(context: Context, path: str) -> bool:
 
 @contextmanager
 def _naming_line(planned: Planned) -> Iterator[None]:
+    """Put the plan's line number into any `InvalidInput`."""
     try:
         yield
     except InvalidInput as error:
@@ -106,7 +108,7 @@ def _append(context: Context, tx: Transaction, draft: NewTask, earlier: Sequence
 
 
 def _dependency(context: Context, view: View, prefix: str) -> str:
-    """Its whole id. It must be something that can still succeed, or has."""
+    """The whole id of a post that a task is to follow. It must be something that can still succeed, or has."""
     try:
         post = view.posts.find(prefix)
         is_in_vain = post.id in view.state.takings.unmet

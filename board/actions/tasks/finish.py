@@ -66,7 +66,7 @@ def drop(context: Context, prefix: str, text: str) -> Task:
 
 
 def cancel(context: Context, prefix: str, text: str) -> Task:
-    """Anyone may. Whoever is working on it is told, and loses its files."""
+    """Withdraw a task, which anyone may do. Whoever is working on it is told, and loses its files."""
     body = optional_body("retraction", text)
 
     def withdraw(tx: Transaction, task: Post, item: Item) -> None:
@@ -83,7 +83,10 @@ def cancel(context: Context, prefix: str, text: str) -> Task:
 
 
 def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Transaction, Post, Item], None]) -> Task:
-    """A command that is repeated after it took effect changes nothing, and succeeds."""
+    """End a task by `act`, free its files, and work out what became ready.
+
+    A command that is repeated after it took effect changes nothing, and succeeds.
+    """
     context.require_name()
     given_up: list[str] = []
 
@@ -104,7 +107,7 @@ def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Tran
             _free_files(context, tx, post.item)
         now_ready = [each for each in _ready_ids(context, tx) if each not in was_ready and each != post.id]
         if was_mine:
-            # The result says what to do next, so no notice need.
+            # The result says what to do next, so no notice has to.
             mark_offered(context, tx)
         items = tx.state.items
         return task_now(context, tx, post.id)._replace(
@@ -126,7 +129,7 @@ def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Tran
 
 
 def _check_may_end(context: Context, view: View, item: Item) -> None:
-    """Its owner may, and so may anyone who could have taken it."""
+    """Refuse a caller who neither owns the task nor could have taken it."""
     work, caller = view.state.takings.of(item.id), context.caller
     if work.owner and not work.is_given_up:
         if caller.addressed_as([work.owner]):
@@ -142,12 +145,12 @@ def _check_may_end(context: Context, view: View, item: Item) -> None:
 
 
 def _owning_name(context: Context, view: View, item: Item) -> str | None:
-    """The file knows only names, so a task that was taken under a former one ends under that."""
+    """The name under which the caller took the task. It may be a former one, and the file knows only names."""
     return context.caller.addressed_as([view.state.takings.of(item.id).owner])
 
 
 def _free_files(context: Context, tx: Transaction, item: Item) -> None:
-    """Those that another task of the caller's names stay claimed."""
+    """Release the task's paths, except those that another task of the caller's names."""
     others = my_tasks(context, tx)
     still_needed = {path for other in others for path in other.paths}
     _release(context, tx, [path for path in item.paths if path not in still_needed])
@@ -164,7 +167,7 @@ def _release(context: Context, tx: Transaction, paths: list[str]) -> None:
 
 
 def _ready_ids(context: Context, view: View) -> dict[str, None]:
-    """For anyone, so the caller's own claims count too."""
+    """The ids of the tasks that are ready for anyone, so the caller's own claims count as obstacles too."""
     plan = plan_for(Context(context.store), view)
     return dict.fromkeys(item.id for item in plan.ready(plan.items))
 

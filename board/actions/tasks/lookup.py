@@ -1,4 +1,4 @@
-"""`board task list`, and finding one task."""
+"""`board task list`, and finding one task and its background."""
 
 from board.actions.context import Context
 from board.actions.posts.history import archived_thread
@@ -34,7 +34,7 @@ def task_now(context: Context, view: View, task_id: str) -> Task:
 
 
 def background_of(context: Context, view: View, task: Task) -> list[Post]:
-    """What closed each of its dependencies, and then what others have said of it."""
+    """The posts to read before starting a task: what closed each dependency, then what others have said of it."""
     closers = (_closer_of(context, view, need) for need in task.after[-_MOST_BACKGROUND:])
     responses = [post for post in view.posts.thread(view.posts.find(task.id)) if post.re]
     said = [post for post in responses if post.kind != "taking"]
@@ -43,7 +43,7 @@ def background_of(context: Context, view: View, task: Task) -> list[Post]:
 
 
 def _last_words(context: Context, view: View, takings: list[Post], said: list[Post]) -> list[Post]:
-    """Of one who had the task and went without a word about it: where it worked, and what it last posted."""
+    """The taking and last posts of an earlier owner who went without a word about the task."""
     earlier = [taking for taking in takings if not context.caller.addressed_as([taking.author])]
     if not earlier or any(post.kind in ("drop", "failure") and post.depth > earlier[-1].depth for post in said):
         return []

@@ -17,7 +17,10 @@ _WITH_OUTCOME = ("result", "resolution", "retraction", "failure", "error")
 
 
 def plan_for(context: Context, view: View) -> Plan:
-    """A task's files are not free if another has claimed them, is editing them here, or queues for them."""
+    """The plan as the caller sees it.
+
+    Files are not free if another claims them, edits them here, or queues for them.
+    """
     caller, now = context.caller, context.now()
     claims = [claim for claim in context.claims(view) if not caller.owns_claim_of(claim.holder)]
     for hold in view.leases.holds(now):
@@ -30,7 +33,7 @@ def plan_for(context: Context, view: View) -> Plan:
 
 
 def my_tasks(context: Context, view: View, *, lapsed_too: bool = False) -> list[Item]:
-    """Under any of the caller's names, oldest first."""
+    """The tasks that the caller has taken under any of their names, oldest first."""
     names = (context.me, *context.caller.former_names)
     owned = {task_id: work for name in names for task_id, work in view.state.takings.owned_by(name).items()}
     ids = {task_id for task_id, work in owned.items() if lapsed_too or work.is_live(context.now())}
@@ -57,7 +60,7 @@ def offered_ids(context: Context, view: View) -> list[str]:
 
 
 def mark_offered(context: Context, view: View) -> None:
-    """All that is ready counts as told, or a large plan would arrive in pieces."""
+    """Note that the caller has been told of all ready tasks. Of all, or a large plan would arrive in pieces."""
     if ready := _ready_for_caller(context, view):
         still_open = {each for each in view.sessions.agent(context.me).offered if each.split()[0] in view.state.items}
         offered = still_open | {occasion_of(view, item.id) for item in ready}
@@ -65,7 +68,7 @@ def mark_offered(context: Context, view: View) -> None:
 
 
 def occasion_of(view: View, post_id: str) -> str:
-    """What a post is told once under. A task that has been taken and has come back is news again.
+    """The key under which a post is told only once. It changes when the post is news again.
 
     So is a handwritten post to which its author has added.
     """
@@ -75,7 +78,10 @@ def occasion_of(view: View, post_id: str) -> str:
 
 
 def _ready_for_caller(context: Context, view: View) -> list[Item]:
-    """Nothing for one who is busy with a task. A lead knows its own plan, unless it has asked for work."""
+    """The ready tasks that are worth offering to the caller.
+
+    There are none for one who is busy with a task. A lead knows its own plan, unless it has asked for work.
+    """
     caller = context.caller
     if not view.state.has_work or caller.parent_names or my_tasks(context, view):
         return []

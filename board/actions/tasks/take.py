@@ -27,7 +27,7 @@ _REASONS_SHOWN = 4
 
 
 def next_task(context: Context, wait: Duration | None) -> Task:
-    """The caller's unfinished task, or else the best ready one. `wait` is how long to block for one."""
+    """Take the best ready task, or return the caller's unfinished one. `wait` is how long to block for one."""
     context.require_name()
     seconds = None if wait is None else read_duration(wait)
     adopt_name(context)
@@ -45,7 +45,7 @@ def next_task(context: Context, wait: Duration | None) -> Task:
 
 
 def take(context: Context, prefix: str) -> Task:
-    """Also a task that has failed, or that the caller gave back."""
+    """Take the task with this id, even one that has failed or that the caller gave back."""
     context.require_name()
     adopt_name(context)
     where = _branch_field(context)
@@ -79,7 +79,7 @@ def _take_best(context: Context) -> str:
 
 
 def _best(context: Context, view: View) -> Item:
-    """One on which the caller's lease has run out comes first, if nobody has taken it since."""
+    """The ready task to take next, or raises. One whose lease the caller let run out comes first, if it is free."""
     plan = plan_for(context, view)
     candidates = plan.open_to(context.caller.addressed_as)
     for item in (*my_tasks(context, view, lapsed_too=True), *candidates):
@@ -113,6 +113,7 @@ def _wait_for_one(context: Context, seconds: float, last_refusal: Refused) -> st
 
 
 def _empty_queue(context: Context, view: View, plan: Plan, candidates: list[Item]) -> Refused:
+    """The refusal that says why no task is ready, and whether one may still come."""
     if not plan.items:
         done = view.state.takings.done
         none_yet = (
@@ -170,7 +171,7 @@ def _outcome(context: Context, view: View, task_id: str) -> str:
 
 
 def _branch_field(context: Context) -> dict[str, str]:
-    """For whoever finds the task abandoned."""
+    """The field that records the caller's branch, for whoever finds the task abandoned."""
     found = checkout_fields(context.place.worktree) if context.place.git_dir else {}
     return {"branch": found["branch"]} if "branch" in found else {}
 

@@ -43,6 +43,8 @@ def arrive(store: Store, host: Host, event: Event) -> Arrival:
 
 
 class _Step:
+    """One event of a session, and what it changes in the session's record."""
+
     def __init__(self, store: Store, view: View, host: Host, event: Event) -> None:
         self._store = store
         self._now = store.now()
@@ -75,7 +77,7 @@ class _Step:
         return Arrival(caller, session.is_briefed, is_back, is_repeat, has_ended_subagents, self._view.is_shared)
 
     def _end_sessions_of_dead_hosts(self) -> None:
-        """End them, which frees their names also for a sandbox that cannot see processes. Their claims run out."""
+        """Mark them as ended, which frees their names even for a sandbox that sees no processes. Claims run out."""
         for session in self._sessions.with_process():
             if is_running(session.process or "") is False:
                 self._sessions.update(
@@ -98,7 +100,7 @@ class _Step:
             self._sessions.update(event.session, idle_since=None)
 
     def _recognise(self, session_id: str, parent: Session | None, may_start: bool) -> tuple[Session, bool]:
-        """The session, which afterwards has a name and has not ended, and whether it had ended until now."""
+        """Find, start or resume a session's record, and see that it has a name. Also returns whether it had ended."""
         known = self._sessions.get(session_id)
         is_starting = may_start and self._is_start(known)
         if known.host and not known.has_ended and not is_starting:
@@ -151,7 +153,7 @@ class _Step:
         if session.name is None or (wanted and known.host and wanted != known.inherited_name):
             naming.name_session(view, session, now, wanted)
         elif known.successor and self._event.moment != START:
-            # It was taken for cleared, and was only quiet. So the name is its own, and the other needs a new one.
+            # It was thought to be cleared, but was only quiet. It keeps its name, and its successor needs a new one.
             naming.name_session(view, self._sessions.get(known.successor), now, session.name)
             self._sessions.update(known.successor, is_briefed=False)
         elif known.has_ended and naming.is_taken(view, session.name, session.id, now):
@@ -167,6 +169,7 @@ class _Step:
             self._view.leases.rename(session.name, new_name)
 
     def _is_barred(self, name: str) -> bool:
+        """Whether the name is a person's, or in use in another clone."""
         store = self._store
         return passes_for_person(name, store.settings.humans) or is_in_other_clone(store, self._view.state, name)
 

@@ -21,7 +21,7 @@ _DECISIONS = 12
 _OPEN_POSTS = 6
 _LAST_TOLD = 3
 _NOTES = 2
-# Broadcasts of these kinds have parts of their own, which show what still counts.
+# The briefing has parts of its own for broadcasts of these kinds, which show only what still counts.
 _SUMMED_UP = ("decision", *sorted(OPENING))
 _SPOKEN = ("status", "decision", "question", "blocker", "answer", "note", "request", "result", "error")
 # So many unread broadcasts are looked at for those that no longer count.
@@ -29,7 +29,7 @@ _TIDIED = 200
 
 
 class Held(NamedTuple):
-    """Someone who cannot go on until the reader frees these paths, or without any, responds."""
+    """An agent who cannot go on until the reader frees these `paths`, or, if there are none, responds."""
 
     name: str
     paths: Sequence[str]
@@ -84,7 +84,10 @@ class Briefing(NamedTuple):
 
 
 def briefing_for(context: Context, view: View, new_ids: Sequence[str] | None = None) -> Briefing:
-    """With no `post` or `inbox`. `new_ids` is the news of a session, for which older leavings are none."""
+    """The caller's briefing, with `post` and `inbox` left empty.
+
+    `new_ids` is the news of a session. If it is given, those who left before the session began are not mentioned.
+    """
     decisions, total = view.posts.latest_decisions_in_force(_DECISIONS, context.now())
     status = status_of(context, view, context.me, _OPEN_POSTS)
     return Briefing(
@@ -93,13 +96,16 @@ def briefing_for(context: Context, view: View, new_ids: Sequence[str] | None = N
         status=status,
         decisions=Page(decisions, omitted=total - len(decisions)),
         inbox=Page([]),
-        own=_own(context, view, status, new_ids),
+        own=_own_parts(context, view, status, new_ids),
     )
 
 
 @retried
 def mark_briefed(context: Context, shown: Sequence[Post]) -> None:
-    """Broadcasts that no longer count are passed over too, or the next command would send the agent to read them."""
+    """Mark a briefing's posts as read, and with them the broadcasts that no longer count.
+
+    Otherwise the next command would send the agent to read those.
+    """
     mark_shown(context, shown)
     with context.store.update() as view:
         mailbox = mailbox_of(context, view)
@@ -112,7 +118,7 @@ def mark_briefed(context: Context, shown: Sequence[Post]) -> None:
         )
 
 
-def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | None) -> OwnParts:
+def _own_parts(context: Context, view: View, status: Status, new_ids: Sequence[str] | None) -> OwnParts:
     caller, mailbox = context.caller, mailbox_of(context, view)
     awaiting = _awaiting(context, view, new_ids)
     first = awaiting[:DEFAULT_POSTS]
@@ -137,6 +143,7 @@ def _own(context: Context, view: View, status: Status, new_ids: Sequence[str] | 
 
 
 def _awaiting(context: Context, view: View, new_ids: Sequence[str] | None) -> list[str]:
+    """The ids of what the caller owes, and then of the unread posts that no other part sums up."""
     mailbox = mailbox_of(context, view)
     by_name, others = mailbox.unread_by_name(), mailbox.unread_except(_SUMMED_UP)
     if new_ids is not None:
@@ -159,7 +166,7 @@ def _waiting_on_caller(context: Context, view: View) -> list[Held]:
 
 
 def _last_said(context: Context, view: View) -> list[Post]:
-    """The very last, and the last status, which says where the work stands. Newest first."""
+    """The caller's last post, and their last status, which says where the work stands. Newest first."""
     names = (context.me, *context.caller.former_names)
     found: dict[str, Post] = {}
     for kinds in (_SPOKEN, ("status",)):

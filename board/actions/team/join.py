@@ -44,24 +44,6 @@ def join(context: Context, task: str, topics: Sequence[str], show: Callable[[Bri
         return briefing
 
 
-def topics_field(topics: Sequence[str]) -> dict[str, str]:
-    return {"topics": ",".join(topics)} if topics else {}
-
-
-def _announce(context: Context, tx: Transaction, task: str, new_topics: Sequence[str]) -> Post | None:
-    """None if the caller is here already, and has nothing new to say."""
-    member = tx.state.members.get(name_key(context.me))
-    old_topics = list(member.topics) if member else []
-    former = [tx.state.members.get(name_key(name)) for name in context.caller.former_names]
-    kept_topics = [topic for each in former if each for topic in each.topics]
-    topics = list(dict.fromkeys([*old_topics, *kept_topics, *new_topics]))
-    if member and not member.left:
-        task = task or member.task
-        if member.has_joined and task == member.task and topics == old_topics:
-            return None
-    return context.append(tx, "join", body=task, fields=topics_field(topics))
-
-
 def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
     """Release everything, and tell everyone which files changed."""
     paths, me, body = claimable(context.place, changed), context.me, check_body(note)
@@ -86,8 +68,27 @@ def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
     return posted
 
 
+def topics_field(topics: Sequence[str]) -> dict[str, str]:
+    return {"topics": ",".join(topics)} if topics else {}
+
+
+def _announce(context: Context, tx: Transaction, task: str, new_topics: Sequence[str]) -> Post | None:
+    """Append the `join` post. None if the caller is here already, and has nothing new to say."""
+    member = tx.state.members.get(name_key(context.me))
+    old_topics = list(member.topics) if member else []
+    former = [tx.state.members.get(name_key(name)) for name in context.caller.former_names]
+    kept_topics = [topic for each in former if each for topic in each.topics]
+    topics = list(dict.fromkeys([*old_topics, *kept_topics, *new_topics]))
+    if member and not member.left:
+        task = task or member.task
+        if member.has_joined and task == member.task and topics == old_topics:
+            return None
+    return context.append(tx, "join", body=task, fields=topics_field(topics))
+
+
 @retried
 def _loose_ends(context: Context) -> list[str]:
+    """Warnings of the questions, tasks and open posts that the caller leaves behind."""
     with context.store.read() as view:
         owed = owed_ids(context, view)
         unfinished = [item.id for item in my_tasks(context, view, lapsed_too=True)]

@@ -23,11 +23,12 @@ GONE = "gone"
 WORKING = "working"
 WAITING = "waiting"
 
+_NO_SESSION = "it has no session on this machine"
+
+# All in seconds.
 _ACTIVE_WITHIN = 10 * 60
 _IDLE_WITHIN = 60 * 60
 _CLOCK_DRIFT = 60
-_NO_SESSION = "it has no session on this machine"
-
 _HOUR = 3600.0
 # A waker starts beside the hook that reports the stop, and is given this many seconds to report in.
 _WAKER_STARTS_WITHIN = 3.0
@@ -36,8 +37,9 @@ _TURN_BEGINS_WITHIN = 20.0
 
 
 class Agent(NamedTuple):
-    """`state` goes by when the agent was last heard from, and is `active`, `idle` or `gone`.
+    """An agent, and how present it is.
 
+    `state` goes by when the agent was last heard from, and is `active`, `idle` or `gone`.
     `activity` also goes by its session: `working`, `waiting` in a command, `idle` between turns, or `gone`.
     """
 
@@ -109,7 +111,10 @@ def _agent(member: Member | None, record: AgentRecord, now: float) -> Agent:
 
 
 def _as_its_session_shows(context: Context, records: Records, agent: Agent, oldest_first: list[Session]) -> Agent:
-    """The hooks know more than the clock: that a turn has ended a moment ago, or that a session runs after hours."""
+    """Correct an agent's activity by what the hooks have reported of its session.
+
+    They know more than the clock: that a turn has ended a moment ago, or that a session still runs after hours.
+    """
     session = next((each for each in reversed(oldest_first) if not each.has_ended), None)
     if session is None:
         return _after_its_session(agent, oldest_first[-1].idle_since)
@@ -124,14 +129,14 @@ def _as_its_session_shows(context: Context, records: Records, agent: Agent, olde
 
 
 def _after_its_session(agent: Agent, last_turn_ended: float | None) -> Agent:
-    """It is gone, unless someone has used the name since, outside any host."""
+    """An agent whose session has ended. It is gone, unless someone has used the name since, outside any host."""
     if agent.seen and last_turn_ended and agent.seen <= datetime.fromtimestamp(last_turn_ended, UTC):
         return agent._replace(activity=GONE)
     return agent._replace(why_not_woken=_NO_SESSION) if agent.activity == IDLE else agent
 
 
 def why_not_woken(records: Records, settings: Settings, session: Session, now: float) -> str | None:
-    """A short clause, or None if a post that needs the session's agent would wake it."""
+    """Why a post that needs the session's agent would not wake it, as a short clause. None if it would."""
     if session.host is None or session.host not in NAMES:
         return "its host cannot be woken"
     host = host_named(session.host)
@@ -152,7 +157,7 @@ def why_not_woken(records: Records, settings: Settings, session: Session, now: f
 
 
 def is_waking_up(records: Records, session: Session, now: float) -> bool:
-    """Whether it has been woken since its last turn, and the next is about to begin."""
+    """Whether the session has been woken since its last turn, and the next is about to begin."""
     wakes, idle_since = _recent_wakes(records, session.names, now), session.idle_since
     return bool(wakes and idle_since is not None and wakes[-1] >= idle_since and now - wakes[-1] < _TURN_BEGINS_WITHIN)
 

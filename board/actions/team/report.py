@@ -59,7 +59,7 @@ class Report(NamedTuple):
 
 
 def make_report(context: Context, file: str | None = None) -> Report:
-    """Of the board, or of the archive in `file`."""
+    """Gather the report on the board, or on the archive in `file`."""
     place = context.place
     source = place.file if file is None else os.path.join(place.cwd, os.path.expanduser(file))
     is_live = os.path.realpath(source) == place.file
@@ -133,7 +133,7 @@ def save_page(context: Context, found: Report, page: str, output: str | None = N
 
 
 def _write_page(path: str, data: bytes, mode: int | None) -> None:
-    """All of it or nothing, so that a full disk leaves the last report as it was."""
+    """Write all of the page or nothing, so that a full disk leaves the last report as it was."""
     if os.path.exists(path) and not os.path.isfile(path):
         # A device or a pipe is written to, and never replaced.
         with open(path, "wb") as file:
@@ -149,19 +149,19 @@ def _mode_of(path: str) -> int | None:
 
 
 def _parents(replay: Replay) -> dict[str, str]:
-    """A renewal names no post, and is shown with the claim that it renews."""
+    """By id, the post under which each is shown. A renewal names none, and goes under the claim that it renews."""
     parents = {post.id: claim for claim, trail in replay.trails.items() for post in trail if post.kind == "renewal"}
     return parents | {post.id: post.re for post in replay.posts if post.re}
 
 
 def _zone_of(posts: Sequence[Post]) -> tzinfo | None:
-    """That of the newest sealed post, or else of the first with a time, so that the page agrees with the file."""
+    """The page's time zone. To agree with the file, it is the newest sealed post's, or else the first one found."""
     sealed_newest_first = [post for post in reversed(posts) if post.sealed]
     return next((post.time.tzinfo for post in (*sealed_newest_first, *posts) if post.time), UTC)
 
 
 def _replayed(context: Context, source: str, is_live: bool) -> Replay:
-    """The live board is taken as it will be once repaired."""
+    """Read and replay the file, without any redacted text. The live board is taken as it will be once repaired."""
     if is_live:
         with context.store.read() as view:
             repaired = repair_bytes(view, context.place, files.read_if_there(source))
@@ -187,7 +187,7 @@ def _read_archive(place: Place, path: str) -> Document:
 
 
 def _redacted_elsewhere(context: Context, source: str, is_live: bool) -> set[str]:
-    """A file that came back from git can hold text that the board or another archive has since redacted."""
+    """The ids that the board or other archives have redacted. A file that came back from git can hold their text."""
     found: set[str] = set()
     if not is_live:
         found |= _redacted_on_board(context)

@@ -26,14 +26,14 @@ from board.store.store import Store, View
 from board.sync.syncer import Syncer
 from board.wording import listed, path_arguments
 
-# With nothing due and no remote, the library is asked again after this many seconds.
+# With nothing due and no remote, a cached verdict of no news lasts this many seconds.
 _QUIET_SECONDS = 60.0
-# So many of a post's first words show that a text has the post.
+# A text counts as showing a post if it has the post's id and this many of its first words.
 _TELLING_WORDS = 5
 
 
 def come_back(context: Context) -> None:
-    """An agent who left only because its session ended joins again."""
+    """Post a `join` for an agent who left only because its session ended."""
     with context.store.read() as view:
         member = _member(context, view)
     if member and member.left:
@@ -41,7 +41,7 @@ def come_back(context: Context) -> None:
 
 
 def brief(context: Context, show: Callable[[Briefing], Sequence[Post]]) -> None:
-    """Nothing is posted. `show` returns the posts that it had room for."""
+    """Show the session its briefing, and post nothing. `show` returns the posts that it had room for."""
     with context.store.update() as view:
         briefing = briefing_for(context, view, news_ids(context, view))
     mark_briefed(context, show(briefing))
@@ -50,13 +50,13 @@ def brief(context: Context, show: Callable[[Briefing], Sequence[Post]]) -> None:
 
 
 def brief_again_later(context: Context) -> None:
-    """For when the model is about to forget its briefing, at a moment when it cannot be told anything."""
+    """Mark the session as not briefed. For when the model is about to forget, and cannot be told anything yet."""
     with context.store.sidecar.update() as records:
         records.sessions.update(_session_of(context), is_briefed=False)
 
 
 def note_tool_result(context: Context, result: Any) -> None:
-    """What a wait has printed into the result of a tool has reached the model."""
+    """Note which of the posts that a wait has printed are in this tool's result, and so have reached the model."""
     session = _session_of(context)
     with context.store.sidecar.read() as records:
         if not records.sessions.get(session).printed:
@@ -73,7 +73,7 @@ def note_tool_result(context: Context, result: Any) -> None:
 
 
 def tell_news(context: Context, show: Callable[[Page], Sequence[Post]], may_cache: bool = True) -> None:
-    """`show` returns the posts that it had room for.
+    """Show the session its new posts. `show` returns those that it had room for.
 
     With `may_cache`, a hook that finds nothing need not ask again for a while, so the upkeep must be done.
     """
@@ -86,7 +86,7 @@ def tell_news(context: Context, show: Callable[[Page], Sequence[Post]], may_cach
 
 
 def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
-    """Free the automatic holds. Returns the posts to hold the stop for; each does that only once.
+    """End a turn, and free the automatic holds. Returns the posts to hold the stop for; each does that only once.
 
     A turn `is_prolonged` if the host says that some hook has made it go on. One that we held is not held again.
     """
@@ -102,6 +102,28 @@ def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
         else:
             view.sessions.update(_session_of(context), idle_since=now, was_stop_held=False)
         return page
+
+
+def end_session(store: Store, syncer: Syncer | None, session: str, *, is_cleared: bool = False) -> None:
+    """End a session and its subagents. After `/clear` its claims stay, for the session that takes its place."""
+    end_subagents(store, syncer, session)
+    with store.update() as view:
+        caller = _mark_ended(store, view, session, is_cleared)
+    if caller is None or is_cleared:
+        return
+    context = Context(store, caller, syncer)
+    with store.update() as view:
+        has_to_leave = _has_to_leave(context, view)
+    if has_to_leave:
+        leave(context)
+
+
+def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
+    with store.sidecar.read() as records:
+        subagents = records.sessions.subagents_of(session)
+    for subagent in subagents:
+        if not subagent.has_ended:
+            end_session(store, syncer, subagent.id)
 
 
 def _to_hold_stop_for(context: Context, view: View) -> list[str]:
@@ -147,30 +169,11 @@ def _cache_no_news(context: Context, view: View) -> None:
         view.hook_cache.allow_quiet(_session_of(context), version, agent_key=agent_key, now=now, until=min(due))
 
 
-def end_session(store: Store, syncer: Syncer | None, session: str, *, is_cleared: bool = False) -> None:
-    """Its subagents end with it. After `/clear` its claims stay, for the session that takes its place."""
-    end_subagents(store, syncer, session)
-    with store.update() as view:
-        caller = _mark_ended(store, view, session, is_cleared)
-    if caller is None or is_cleared:
-        return
-    context = Context(store, caller, syncer)
-    with store.update() as view:
-        has_to_leave = _has_to_leave(context, view)
-    if has_to_leave:
-        leave(context)
-
-
-def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
-    with store.sidecar.read() as records:
-        subagents = records.sessions.subagents_of(session)
-    for subagent in subagents:
-        if not subagent.has_ended:
-            end_session(store, syncer, subagent.id)
-
-
 def _mark_ended(store: Store, records: Records, session: str, is_cleared: bool) -> Caller | None:
-    """None if there is nothing left to do: some hosts report an end several times, or after another has the name."""
+    """Mark the session as ended, drop its holds, and return its caller.
+
+    None if there is nothing left to do: some hosts report an end several times, or after another has the name.
+    """
     caller = identity.identify_session(records, session)
     if caller.name is None or records.sessions.get(session).has_ended:
         return None
@@ -182,10 +185,13 @@ def _mark_ended(store: Store, records: Records, session: str, is_cleared: bool) 
 
 
 def _has_to_leave(context: Context, view: View) -> bool:
-    """A session that never posted goes without a post, or the board would fill with farewells."""
+    """Whether the ended session needs a `leave` post. Also leaves it a notice of the claims that it will lose.
+
+    A session that never posted goes without one, or the board would fill with farewells.
+    """
     if is_in_other_clone(context.store, view.state, context.me):
         return False
-    member, claims = view.state.members.get(name_key(context.me)), view.state.claims_of(context.me)
+    member, claims = _member(context, view), view.state.claims_of(context.me)
     if member is None:
         view.sessions.update_agent(context.me, seen=0.0)
     if claims:

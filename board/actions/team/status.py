@@ -84,7 +84,7 @@ def status(context: Context, limit: int | None) -> Status:
     size = page_size(limit or 0, default=0)
     with context.store.read() as view:
         found = status_of(context, view, context.caller.name, size)
-        found, has_lost_posts, unread = found, view.snapshot.has_lost_posts, unread_headers(context, view)
+        has_lost_posts, unread = view.snapshot.has_lost_posts, unread_headers(context, view)
     if unread:
         context.notify(unread)
     if has_lost_posts:
@@ -93,7 +93,10 @@ def status(context: Context, limit: int | None) -> Status:
 
 
 def status_of(context: Context, view: View, reader: str | None, limit: int | None) -> Status:
-    """With a `limit`, only that many questions, blockers and requests are loaded: those most urgent for the reader."""
+    """Gather the status from an open view.
+
+    With a `limit`, only that many questions, blockers and requests are loaded: those most urgent for the reader.
+    """
     now = context.now()
     items = view.state.open_items(now)
     if limit is not None:
@@ -144,7 +147,7 @@ def _requests(context: Context, view: View, reader: str | None, limit: int | Non
 
 
 def _rows(context: Context, view: View, request: Post) -> list[Request]:
-    """One row while it is open, then one for each agent who responded, so that no verdict hides another."""
+    """A request's rows: one while it is open, then one for each responder, so that no verdict hides another."""
     summary = request.body.partition("\n")[0]
     if item := request.item:
         is_live = item.is_live(context.now())

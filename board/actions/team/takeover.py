@@ -1,4 +1,4 @@
-"""`board takeover`."""
+"""`board takeover`: moving another agent's tasks, claims and open questions to the caller."""
 
 import os
 from typing import Any, NamedTuple
@@ -110,7 +110,7 @@ def _pass_on(context: Context, tx: Transaction, item: Item, name: str) -> None:
 
 
 def _not_held_by_others(context: Context, view: View, name: str, paths: list[str]) -> list[str]:
-    """A third agent may have claimed what had lapsed."""
+    """The paths that no third agent holds. One may have claimed what had lapsed."""
     third = [claim for claim in context.claims(view) if not claim.is_held_by(name) and not claim.is_held_by(context.me)]
     held = paths_of(third)
     return [path for path in dict.fromkeys(paths) if not overlap([path], held, context.place.folds_case)]

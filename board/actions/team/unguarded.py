@@ -21,7 +21,7 @@ class Unguarded(NamedTuple):
 
 @retried
 def why_unguarded(context: Context) -> Unguarded | None:
-    """For a command in a host's shell. None if a hook has seen its session, and outside any host."""
+    """Why no hook guards the session in whose shell this runs. None if a hook has seen it, and outside any host."""
     hosts = hosts_from_environment()
     if not hosts or not context.store.has_board():
         return None

@@ -36,11 +36,12 @@ def lacks_waker(store: Store, session: str) -> bool:
 
 
 def watch_over(store: Store, session: str, alarm: Alarm, find_syncer: Callable[[], Syncer | None]) -> None:
-    """Returns when the session is over or has another waker, and after ringing an alarm that does not last.
+    """Run as the session's waker, and ring the alarm when a post needs the idle agent.
 
+    Returns when the session is over or has another waker, and after ringing an alarm that does not last.
     It fetches only once `find_syncer` gives a syncer.
     """
-    # First of all, since a host that has died meanwhile is no longer among them.
+    # First of all, since a host that has died meanwhile is no longer among the ancestors.
     ancestors = Ancestors()
     if not store.settings.wake or not _has_appeared(store, session):
         return
@@ -58,6 +59,7 @@ def watch_over(store: Store, session: str, alarm: Alarm, find_syncer: Callable[[
 
 @retried
 def _has_appeared(store: Store, session: str) -> bool:
+    """Wait a little for a hook to record the session. Returns whether one has."""
     for _ in ticks(store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=_SESSION_APPEARS_WITHIN):
         with store.sidecar.read() as records:
             found = records.sessions.get(session)
@@ -98,7 +100,7 @@ class _Waker:
         self._checked_idle_since: float | None = None
 
     def watch(self) -> bool:
-        """Whether it ended because the alarm is due."""
+        """Poll the board for as long as the session needs it. Returns whether it stopped because the alarm is due."""
         for tick in ticks(self._store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY):
             if not (tick.has_changed or tick.is_beat or tick.has_just_settled):
                 continue
@@ -152,7 +154,10 @@ class _Waker:
 
     @retried
     def _count_wake_if_needed(self) -> bool:
-        """Whether a post needs the agent. Each wakes it once, even if the turn that follows fails to deliver it."""
+        """Whether a post needs the agent. If so, a wake is counted.
+
+        Each post wakes it once, even if the turn that follows fails to deliver it.
+        """
         with self._store.update() as view:
             self._checked_idle_since = view.sessions.get(self._session).idle_since
             if self._checked_idle_since is None:

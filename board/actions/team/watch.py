@@ -1,4 +1,4 @@
-"""`board watch`: the present, for someone who only looks. No heartbeat, no renewal, and nothing counts as read."""
+"""`board watch`: the present and alerts, for one who only looks. No heartbeat, renewal or read mark is left."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ _LOOK_EVERY = 0.2
 # Heartbeats, queues and leases change while the file does not.
 _REFRESH_EVERY = 2.0
 
+# The events of the needs that are not open posts.
 DEADLOCK = "deadlock"
 TASK_FAILED = "task_failed"
 PLAN_FINISHED = "plan_finished"
@@ -46,6 +47,37 @@ class AnsweredForYou(NamedTuple):
 
     question: Post
     answer: Post
+
+
+class Need(NamedTuple):
+    """Something that awaits the reader.
+
+    `event` is an open post's kind, or a constant such as `DEADLOCK`. `occasion` tells it from others of its event.
+    """
+
+    event: str
+    occasion: str
+    post_id: str = ""
+    deadlock: Deadlock | None = None
+
+
+class Alert(NamedTuple):
+    """A need that is new. For a failed task or a proxy answer, `post` is the failure or the answer."""
+
+    event: str
+    project: str
+    reader: str
+    post: Post | None
+    deadlock: Deadlock | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "event": self.event,
+            "project": self.project,
+            "reader": self.reader,
+            "post": self.post.to_json() if self.post else None,
+            "agents": self.deadlock.names if self.deadlock else [],
+        }
 
 
 class Glance(NamedTuple):
@@ -77,14 +109,14 @@ class Look(NamedTuple):
 
 
 def glance(context: Context, limit: int | None = None) -> Glance:
-    """One look. With a `limit`, only that many open posts of each group are loaded."""
+    """Look at the board once. With a `limit`, only that many open posts of each group are loaded."""
     if context.syncer:
         context.syncer.fetch_if_due()
     return _look(context, limit, latest=None)
 
 
 def follow(context: Context, limit: int | None = None) -> Iterator[Glance | Unavailable]:
-    """The present, or why it cannot be read, several times a second. The object is a new one only after a new look."""
+    """Yield the present, or why it cannot be read, several times a second. It is a new object only after a new look."""
     seen: Glance | Unavailable | None = None
     latest: Page | None = None
     for tick in ticks(context.store, every=_LOOK_EVERY, beat_every=_REFRESH_EVERY):
@@ -106,7 +138,7 @@ def follow(context: Context, limit: int | None = None) -> Iterator[Glance | Unav
 
 
 def follow_with_alerts(context: Context, limit: int) -> Iterator[Look]:
-    """What needs the reader at the first look is no alert."""
+    """Like `follow`, with an alert for each new need. What needs the reader at the first look is no alert."""
     before: list[Need] | None = None
     for seen in follow(context, limit):
         alerts = []
@@ -117,12 +149,12 @@ def follow_with_alerts(context: Context, limit: int) -> Iterator[Look]:
             before = seen.needs
         elif seen.needs is not before:
             with suppress(Unavailable):
-                alerts, before = alerts_for(context, seen.project, seen.reader, seen.needs, before), seen.needs
+                alerts, before = _alerts_for(context, seen.project, seen.reader, seen.needs, before), seen.needs
         yield Look(seen, alerts)
 
 
 def thread_of(context: Context, post_id: str) -> Page:
-    """Empty once the post has left the board."""
+    """The post's thread, which is empty once the post has left the board."""
     with suppress(Unavailable), context.store.read() as view:
         if post := view.posts.get(post_id):
             return Page(view.posts.thread(post))
@@ -138,7 +170,7 @@ def _repair(context: Context) -> None:
 
 @retried
 def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
-    """`latest` is given while the file is unchanged, since finding those posts takes longest on a large board."""
+    """Read one `Glance`. `latest` is reused while the file is unchanged, since it takes longest on a large board."""
     reader, place = reader_of(context), context.place
     with context.store.read() as view:
         # The open posts are loaded below, so the status needs them only where all is asked for.
@@ -155,7 +187,7 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
             is_damaged=bool(view.snapshot.has_lost_posts or view.snapshot.conflict),
             has_typed_text=view.snapshot.has_typed_text,
             proxy_answers=_proxy_answers(view, reader.humans) if reader.is_person else [],
-            needs=needs_of(reader, view, status),
+            needs=_needs_of(reader, view, status),
         )
 
 
@@ -170,7 +202,7 @@ def _proxy_answers(view: View, humans: list[str]) -> list[AnsweredForYou]:
 
 
 def _latest(view: View, count: int) -> Page:
-    """Renewals are left out: the claims show their effect."""
+    """The latest posts, without renewals: the claims show their effect."""
     posts, total = view.posts.latest(count, not_kind="renewal")
     return Page(posts, omitted=total - len(posts))
 
@@ -188,36 +220,8 @@ def _queues(context: Context, view: View, status: Status) -> list[Queued]:
     return queues
 
 
-class Need(NamedTuple):
-    """`event` is one of the four above, or the kind of an open post. `occasion` tells it from others of its event."""
-
-    event: str
-    occasion: str
-    post_id: str = ""
-    deadlock: Deadlock | None = None
-
-
-class Alert(NamedTuple):
-    """For a failed task and an answer in a person's place, `post` is the failure or the answer."""
-
-    event: str
-    project: str
-    reader: str
-    post: Post | None
-    deadlock: Deadlock | None
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "event": self.event,
-            "project": self.project,
-            "reader": self.reader,
-            "post": self.post.to_json() if self.post else None,
-            "agents": self.deadlock.names if self.deadlock else [],
-        }
-
-
-def needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
-    """From the state, so that a limit on what is shown hides none."""
+def _needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
+    """All that awaits the reader. It comes from the state, so that a limit on what is shown hides none."""
     state, progress = view.state, status.progress
     items = state.open_items(status.time.timestamp())
     needs = [Need(item.kind, item.id, item.id) for item in items if _calls_for(reader, item)]
@@ -235,14 +239,14 @@ def needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
 
 
 def _calls_for(reader: Reader, item: Item) -> bool:
-    """A blocker that names nobody is left to the person in charge."""
+    """Whether the item needs the reader. A blocker that names nobody is left to the person in charge."""
     if name_key(item.author) == name_key(reader.name):
         return False
     return reader.is_needed_by(item) or (reader.is_person and item.kind == "blocker" and not item.to)
 
 
-def alerts_for(context: Context, project: str, reader: str, needs: list[Need], before: list[Need]) -> list[Alert]:
-    """One for each of the needs that is new."""
+def _alerts_for(context: Context, project: str, reader: str, needs: list[Need], before: list[Need]) -> list[Alert]:
+    """An alert for each of the needs that was not there `before`."""
     known = {(need.event, need.occasion) for need in before}
     new = [need for need in needs if (need.event, need.occasion) not in known]
     if not new:

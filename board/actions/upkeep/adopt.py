@@ -31,7 +31,9 @@ class Skipped(NamedTuple):
 
 
 class Adoption(NamedTuple):
-    # Those that were added, oldest first. In a dry run they have no id.
+    """The posts that `adopt` has added, and what it has left out."""
+
+    # Oldest first. In a dry run they have no id.
     posts: list[Post]
     skipped: list[Skipped]
     adopted_before: int = 0
@@ -95,6 +97,7 @@ def _no_pattern(source: str, reading: Reading, given: re.Pattern[str] | None) ->
 
 
 def _planned(context: Context, source: Document, reading: Reading, board: bytes) -> Adoption:
+    """What adopting would add: the entries that neither the board nor an archive has yet."""
     known = set(_adopted_keys(context, board))
     new = [entry for entry in reading.entries if entry.key not in known]
     return Adoption(
@@ -113,10 +116,10 @@ def _checked(context: Context, source: Document, draft: Post) -> Post:
 
 
 def _adopted_keys(context: Context, board: bytes) -> Iterator[str]:
-    sign = f" {SOURCE}="
+    field = f" {SOURCE}="
     paths = archives.archive_paths(context.place)
-    documents = [archive for _, archive in archives.read_some(paths, lambda text: sign in text)]
-    if sign.encode() in board:
+    documents = [archive for _, archive in archives.read_some(paths, lambda text: field in text)]
+    if field.encode() in board:
         documents.append(archives.parse(context.place.file, board))
     return (post.fields.get(SOURCE, "") for document in documents for post in document.posts)
 
@@ -129,7 +132,10 @@ def _added(tx: Transaction, planned: Adoption) -> Adoption:
 
 
 def _adopt_the_board(context: Context, read: Callable[[Document], Reading]) -> Adoption:
-    """The file goes to the archive as it is. The next board has what format 1 read of it, and the rest as history."""
+    """Adopt the board's own file, which goes to the archive as it is.
+
+    The next board has what format 1 read of it, and the rest as history.
+    """
     adoption = Adoption([], [])
 
     def choose(tx: Transaction, old: Replay) -> list[Post]:

@@ -52,9 +52,18 @@ def archive(context: Context, carry: bool) -> str:
     return path
 
 
-def start_afresh(context: Context, project: str | None) -> str | None:
-    """Archive whatever is there, open or not, and carry nothing. Returns the archive's path, if there was a board."""
-    return start_next_generation(context, lambda tx, old: [], is_fresh=True, project=project)
+def init(context: Context, project: str | None, track: bool, fresh: bool = False) -> bool:
+    """Start a board, and return whether it is new. One that exists is left as it is, or with `fresh` archived."""
+    refuse_secrets(project or "")
+    is_new = fresh or not context.store.has_board()
+    if fresh:
+        if path := _start_afresh(context, project):
+            context.notify(f"Archived the board that was there to {context.place.shown(path)}")
+    elif not context.store.exists():
+        create_board(context.store, project)
+    if track:
+        _track(context)
+    return is_new
 
 
 def start_next_generation(
@@ -65,7 +74,10 @@ def start_next_generation(
     project: str | None = None,
     begin: Callable[[Transaction], None] | None = None,
 ) -> str | None:
-    """`choose` gives the posts to carry, or refuses. `begin` may post on the next board, in the same write."""
+    """Archive the board and start the next one. Returns the archive's path, if there was a board.
+
+    `choose` gives the posts to carry, or refuses. `begin` may post on the next board, in the same write.
+    """
     place, store = context.place, context.store
     written: list[str] = []
 
@@ -120,7 +132,10 @@ def _refuse_if_open(replay: Replay, now: float) -> None:
 
 
 def refuse_if_edited(tx: Transaction) -> None:
-    """The originals would be lost. A board over the limit cannot be fixed, though, and must still be archived."""
+    """Refuse to archive edited posts, whose originals would be lost.
+
+    A board over the size limit cannot be fixed, though, and must still be archived.
+    """
     edited = tx.copies.edited_ids()
     if edited and len(tx.data) <= MAX_BOARD_BYTES:
         ids = ", ".join(edited[:5])
@@ -144,7 +159,10 @@ def _next_board(old: Document, kept: list[Post], archive_name: str, time: dateti
 
 
 def _heading_for(post: Post, old_heading: str) -> str:
-    """A misplaced handwritten post goes home, unless its place says what it acts on, as for claims and notes."""
+    """The section for a carried post.
+
+    A misplaced handwritten post goes to its kind's, unless its place says what it acts on, as for claims and notes.
+    """
     is_placed_for_a_reason = post.sealed or HOME.get(post.kind) in (None, CLAIMS)
     if old_heading in SECTIONS and is_placed_for_a_reason:
         return old_heading
@@ -201,7 +219,7 @@ def _with_their_causes(replay: Replay, ids: Iterable[str]) -> set[str]:
         chosen.add(post_id)
         trail = replay.trails.get(post_id, [])
         renewals = [post.id for post in trail if post.kind == "renewal"]
-        # A renewal does not bring back a task whose lease has run out, so there each rests on the one before.
+        # A renewal does not bring back a task whose lease has run out, so all of a task's are needed.
         needed = renewals if post_id in replay.state.takings.work else renewals[-1:]
         pending += [post.id for post in trail if post.kind != "renewal"] + needed
         pending += [later[post_id] for later in (redactions, replay.state.corrections.retractions) if post_id in later]
@@ -209,27 +227,19 @@ def _with_their_causes(replay: Replay, ids: Iterable[str]) -> set[str]:
 
 
 def _with_fixed_depth(replay: Replay, handwritten: Post, next_depth: int) -> Post:
-    """The sealed post that recorded its place stays behind, so its carried tag must say the depth."""
+    """The handwritten post with a depth for its carried tag, since the sealed post that recorded it stays behind."""
     claim = replay.state.claims.get(handwritten.id)
     depth = claim.depth if claim else handwritten.depth
     return handwritten._replace(depth=min(depth, next_depth))
 
 
-def init(context: Context, project: str | None, track: bool, fresh: bool = False) -> bool:
-    """Returns whether the board is new. One that exists is left as it is, or with `fresh` archived."""
-    refuse_secrets(project or "")
-    is_new = fresh or not context.store.has_board()
-    if fresh:
-        if path := start_afresh(context, project):
-            context.notify(f"Archived the board that was there to {context.place.shown(path)}")
-    elif not context.store.exists():
-        create_board(context.store, project)
-    if track:
-        _track(context)
-    return is_new
+def _start_afresh(context: Context, project: str | None) -> str | None:
+    """Archive whatever is there, open or not, and carry nothing. Returns the archive's path, if there was a board."""
+    return start_next_generation(context, lambda tx, old: [], is_fresh=True, project=project)
 
 
 def _track(context: Context) -> None:
+    """Stop git from ignoring the board."""
     place, folder = context.place, os.path.dirname(context.place.file)
     try:
         stop_ignoring_board(place)

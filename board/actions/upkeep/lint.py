@@ -1,4 +1,4 @@
-"""`board lint`."""
+"""`board lint`: gathering the files and what is known of their past, and running the rules on them."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -150,7 +150,7 @@ def _add_what_sidecar_knows(context: Context, subject: Subject, records: Records
 
 
 def _still_lost(context: Context, document: Document, lost: list[Copy]) -> list[Copy]:
-    """A post that someone made after lint read the file is in the sidecar, but is not lost."""
+    """The lost posts that the file still lacks. One made after lint read the file is in the sidecar, but not lost."""
     if not lost or not context.store.exists():
         return lost
     data = files.read(context.place.file)

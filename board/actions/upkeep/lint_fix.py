@@ -24,7 +24,7 @@ _RECORDED = "Recorded what handwritten replies meant before `board lint --fix`."
 
 
 def fix_file(context: Context, source: Source, earlier: Sequence[Known], archives: Sequence[Document]) -> bool:
-    """Returns whether anything changed. A file that is not text is left for lint to report."""
+    """Mend one file, and return whether anything changed. A file that is not text is left for lint to report."""
     document = parsed(source.data)
     if document is None:
         return False
@@ -49,6 +49,7 @@ def fix_file(context: Context, source: Source, earlier: Sequence[Known], archive
 
 
 def _fix_board(context: Context, source: Source, earlier: Sequence[Known]) -> bool:
+    """Mend the live board under its lock. Returns whether anything changed."""
     is_backed_up = False
 
     def back_up_once(redacted: set[str]) -> None:
@@ -117,7 +118,7 @@ def _not_word_for_word(document: Document, earlier: Sequence[Known]) -> list[Kno
 
 
 def _as_written(document: Document) -> bytes:
-    """With the format comment and the summary that a write would leave."""
+    """The document's bytes, with the format comment and the summary that a write would leave."""
     data = bytearray(document.data)
     bring_up_to_date(snapshot_of(Replay(document)), data)
     return bytes(data)

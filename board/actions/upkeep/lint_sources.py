@@ -29,7 +29,7 @@ class Source(NamedTuple):
 
 
 def from_disk(place: Place, given: Sequence[str]) -> list[Source]:
-    """These files, or without any the board and its archives."""
+    """Read these files, or without any the board and its archives."""
     if not given:
         board = [place.board] if os.path.lexists(place.board) else []
         given = board + archive_paths(place)
@@ -84,7 +84,7 @@ def readable_archives(place: Place) -> list[Document]:
 
 
 def parsed(data: bytes) -> Document | None:
-    """None for bytes that are not text."""
+    """The bytes as a document, or None if they are not text."""
     try:
         return Document(data)
     except NotText:
@@ -96,7 +96,7 @@ def as_known(copy: Copy) -> Known:
 
 
 def handwritten_posts_gone(document: Document, copies: Iterable[Copy]) -> list[Known]:
-    """Those whose text stands nowhere, not even under a mended header."""
+    """The handwritten copies whose text is nowhere in the document, not even under a mended header."""
     absent = [as_known(copy) for copy in copies if not copy.sealed and copy.id not in document.by_id]
     if not absent:
         return []

@@ -76,7 +76,7 @@ def _starting_with(start: str, tx: Transaction, documents: Iterable[Document]) -
 
 
 def _texts_of(post: Post, tx: Transaction) -> list[str]:
-    """As it reads now, and as it was posted if it has been edited since."""
+    """A post's body and payload as they read now, and as they were posted if it has been edited since."""
     versions = [post]
     if original := tx.copies.originals().get(post.id):
         versions += Document(original.encode()).posts
@@ -84,7 +84,7 @@ def _texts_of(post: Post, tx: Transaction) -> list[str]:
 
 
 def _deleted_post(board: Document, start: str) -> str | None:
-    """As much of its id as the chain has kept. Lint prints a part of an id with `…` after it."""
+    """The id of a deleted post, as far as the chain has kept it. Lint prints a part of an id with `…` after it."""
     links = (link for link in gaps_in(board) if link.startswith(start.rstrip("…")))
     return next((link.partition("@")[0] for link in links), None)
 
@@ -102,7 +102,7 @@ def _without_text(document: Document, post_id: str) -> Document:
 
 
 def _redact_archives(place: Place, archived: Mapping[str, Document], target: Post, redaction: list[str]) -> None:
-    """An archive that holds the post gets the redaction's lines too, so that it lints clean on its own."""
+    """Remove the text from each archive that holds the post, and add the redaction so that it lints clean alone."""
     for path, document in archived.items():
         post = document.by_id.get(target.id)
         if post and (post.sealed or fingerprint(post) == fingerprint(target)):

@@ -26,7 +26,10 @@ from board.sync.take_in import adopt, as_side, normalised, take_in
 
 
 def sync(context: Context, sources: Sequence[str], remote: str | None) -> SyncReport:
-    """Gathering from the branches in `sources` pushes only if a remote is named, here or in the settings."""
+    """Exchange the board with the remote, after gathering from the branches in `sources`.
+
+    With `sources`, it pushes only if a remote is named, here or in the settings.
+    """
     with around_command(context, fetch=False):
         # From the file, since the setting counts for a second board only after this command.
         in_settings = load_settings(context.place.agent_folder).remote
