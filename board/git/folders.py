@@ -4,12 +4,12 @@ import os
 import re
 
 _BRANCH = "ref: refs/heads/"
-# Where refs are kept in a reftable, this is all that the file says.
+# Where refs are kept in a reftable, HEAD always names this branch.
 _UNKNOWN = ".invalid"
 
 
 def branch_in(worktree: str) -> str:
-    """Empty if there is none, or it cannot be told."""
+    """The branch that is checked out. Empty if there is none, or it cannot be told."""
     folders = git_folders(worktree)
     head = read_start(os.path.join(folders[0], "HEAD")).strip() if folders else ""
     branch = head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else ""
@@ -17,7 +17,7 @@ def branch_in(worktree: str) -> str:
 
 
 def commit_in(worktree: str) -> str:
-    """Empty if there is none, or it cannot be told."""
+    """The commit that is checked out. Empty if there is none, or it cannot be told."""
     folders, branch = git_folders(worktree), branch_in(worktree)
     if folders is None:
         return ""
@@ -36,7 +36,7 @@ def repository_around(start: str) -> str | None:
 
 
 def git_folders(worktree: str) -> tuple[str, str] | None:
-    """Its own git folder, and the one that it shares with other worktrees."""
+    """A worktree's own git folder, and the one that it shares with other worktrees. None if it is no worktree."""
     dot_git = os.path.join(worktree, ".git")
     if os.path.isdir(dot_git):
         return dot_git, dot_git
@@ -55,7 +55,7 @@ def folders_upwards(start: str) -> list[str]:
 
 
 def read_start(path: str) -> str:
-    """Empty for a file that cannot be read."""
+    """The first 64 KiB of a file, as text. Empty if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return os.fsdecode(file.read(65536))

@@ -22,12 +22,12 @@ _LIST_OBJECTS = ("rev-list", "--objects", "--no-object-names", "--missing=allow-
 _SPECIAL = (".keep", ".promisor", ".bitmap", ".mtimes")
 # Git itself takes an older lock for one that a killed process left.
 _LOCK_LASTS = 12 * 3600
-# An index of many packs names them within so many bytes of its start.
+# A multi-pack index names its packs within so many bytes of its start.
 _NAMES_WITHIN = 1024 * 1024
 
 
 def pack(git: Git, git_dir: str, commits: Sequence[str], base: str | None) -> bool:
-    """Add what these commits have, and `base` has not, to the pack. False if the repository is best left alone."""
+    """Pack the objects that these commits have and `base` has not. False if the repository is best left alone."""
     objects = Path(git_dir, "objects")
     if _is_being_maintained(objects) or git.optional("config", "--bool", "extensions.preciousObjects") == "true":
         return False
@@ -61,7 +61,7 @@ def _is_being_maintained(objects: Path) -> bool:
 
 
 def _objects_in(git: Git, index: Path) -> set[str]:
-    """Git prints `OFFSET ID (CHECKSUM)` for each."""
+    """The ids of the objects that a pack's index lists. Git prints `OFFSET ID (CHECKSUM)` for each."""
     id_length = len(index.stem.rpartition("-")[2])
     # Git before 2.29 has no such option, and no ids but SHA-1.
     options = ["--object-format=sha256"] if id_length == 64 else []

@@ -11,15 +11,15 @@ from contextlib import suppress
 from board.document.text import gist
 from board.errors import InvalidInput, Unavailable
 
-# Set inside git's own hooks, where they would point our commands at the user's index or another worktree.
+# Git sets these inside its hooks, where they would point our commands at the user's index or another worktree.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
-# Those that our commands could set off. Hooks that are defined in git's config do not go by `core.hooksPath`.
+# The hooks that our commands could set off. Those defined in git's config do not go by `core.hooksPath`.
 _HOOK_EVENTS = ("reference-transaction", "pre-push", "post-index-change", "pre-auto-gc")
 _NO_HOOKS = (f"core.hooksPath={os.devnull}", *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS))
 # A repository can bring along a folder that looks like a bare one, with settings that run a program.
 _NO_EMBEDDED_REPOSITORY = "safe.bareRepository=explicit"
-OLDEST_GIT = (2, 29)
+_OLDEST_GIT = (2, 29)
 _BAD_USAGE = 129
 _REGULAR_FILE = b"100"
 _MAX_BLOB = 128 * 1024 * 1024
@@ -32,7 +32,7 @@ class GitFailed(Unavailable):
 
     @property
     def is_gits_own(self) -> bool:
-        """Whether git is missing, slow, old or distrustful, and did not merely reject what it was asked."""
+        """Whether the fault is git's: it is missing, slow, old or distrustful, and did not just reject the request."""
         return re.search("cannot be started|no answer|is too old|dubious ownership", self.output) is not None
 
 
@@ -41,7 +41,7 @@ class GitTooOld(GitFailed):
 
 
 class Git:
-    """Never prompts, runs none of the user's hooks, and gives up after `timeout` seconds."""
+    """Runs git in one folder. It never prompts, runs none of the user's hooks, and gives up after `timeout` seconds."""
 
     def __init__(self, folder: str, timeout: float = 60.0) -> None:
         self.folder = folder
@@ -50,7 +50,7 @@ class Git:
     def run(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, config: Sequence[str] = ()
     ) -> bytes:
-        """Each entry of `config` is a `name=value` that holds for this one command."""
+        """Run a command and return its output. Each entry of `config` is a `name=value` for this one command."""
         # These two run no hook, and may be asking where the hooks are.
         hooks = () if arguments[0] in ("rev-parse", "config") else _NO_HOOKS
         settings = [word for entry in (_NO_EMBEDDED_REPOSITORY, *hooks, *config) for word in ("-c", entry)]
@@ -80,16 +80,11 @@ class Git:
             raise GitFailed(err.decode(errors="replace") or f"`{arguments[0]}` failed", out.decode(errors="replace"))
         return out
 
-    def _check_version(self) -> None:
-        found = re.search(r"(\d+)\.(\d+)", self.optional("version") or "")
-        if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
-            oldest = ".".join(map(str, OLDEST_GIT))
-            raise GitTooOld(f"version {found[0]} is too old. Install {oldest} or later")
-
     def text(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return os.fsdecode(self.run(*arguments, stdin=stdin, env=env)).strip()
 
     def optional(self, *arguments: str) -> str | None:
+        """Like `text`, but None if the command fails."""
         try:
             return self.text(*arguments)
         except GitFailed:
@@ -99,7 +94,7 @@ class Git:
         return self.optional("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
 
     def resolve(self, revision: str) -> str:
-        """The commit, or an error that says why this clone lacks it."""
+        """The commit that a revision names. If this clone lacks it, the error says why."""
         if commit := self.commit_of(revision):
             return commit
         try:
@@ -113,14 +108,14 @@ class Git:
         raise InvalidInput("unknown-revision", f"git knows no revision {revision}. Check it, or run `git fetch`.")
 
     def staged_files(self) -> list[str]:
-        """A renamed file is listed under both of its names."""
+        """The paths of the staged files. A renamed file is listed under both of its names."""
         names = self.run(
             "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z", env=self.index_of_hook()
         )
         return [os.fsdecode(name) for name in names.split(b"\0") if name]
 
     def index_of_hook(self) -> dict[str, str]:
-        """`git commit -a` stages into an index of its own, which it names for its hooks."""
+        """The environment that selects a git hook's index, since `git commit -a` stages into one of its own."""
         index = os.environ.get("GIT_INDEX_FILE")
         return {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
 
@@ -147,7 +142,7 @@ class Git:
         return blobs
 
     def contents(self, blobs: Sequence[str]) -> dict[str, bytes]:
-        """By the name that it was asked for, each blob that git has."""
+        """The bytes of each of these blobs that git has, by the name under which it was asked for."""
         if not blobs:
             return {}
         output = io.BytesIO(self.run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs).encode()))
@@ -162,9 +157,15 @@ class Git:
                     contents[blob] = data
         return contents
 
+    def _check_version(self) -> None:
+        found = re.search(r"(\d+)\.(\d+)", self.optional("version") or "")
+        if found and (int(found[1]), int(found[2])) < _OLDEST_GIT:
+            oldest = ".".join(map(str, _OLDEST_GIT))
+            raise GitTooOld(f"version {found[0]} is too old. Install {oldest} or later")
+
 
 def _environment() -> dict[str, str]:
-    """A program that the user has named to supply credentials stays. One that would open a dialog goes."""
+    """The environment for git. A credential program that the user has named stays, and one that opens a dialog goes."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     if environment.get("SSH_ASKPASS_REQUIRE") != "force":
         # Desktops set this for everyone, and git falls back on it too.

@@ -17,7 +17,10 @@ _PLAIN_DIFF = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "
 
 
 class Worktree:
-    """Commands run in `folder`, and pathspecs start there. Other paths are from `top`, even within a submodule."""
+    """Asks git about a worktree's files.
+
+    Commands run in `folder`, and pathspecs start there. Other paths are from `top`, even within a submodule.
+    """
 
     def __init__(self, top: str, folder: str) -> None:
         self.git = Git(folder, timeout=_SECONDS)
@@ -38,12 +41,12 @@ class Worktree:
         return {self._path(entry[3:]): entry[:2] for entry in self._entries("status", *options, "--", *pathspecs)}
 
     def files(self, pathspecs: Sequence[str]) -> list[str]:
-        """All but those that are ignored."""
+        """The files that match, tracked or not, except those that are ignored."""
         options = ("-z", "--full-name", "--cached", "--others", "--exclude-standard")
         return list(map(self._path, self._entries("ls-files", *options, "--", *pathspecs)))
 
     def ignored(self, files: Sequence[str]) -> set[str]:
-        """These paths are absolute."""
+        """Those of these absolute paths that git ignores."""
         return set(self._entries("check-ignore", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, files))))
 
     def is_commit(self, word: str) -> bool:
@@ -69,7 +72,7 @@ class Worktree:
         return found
 
     def staged(self) -> set[str]:
-        """What the committer has changed, without what merely arrives in a merge, rebase or cherry-pick."""
+        """The staged files that the committer changed, without what only arrives in a merge, rebase or cherry-pick."""
         staged = set(map(self._path, self.git.staged_files()))
         arriving = self._arriving()
         if arriving is None:
@@ -82,7 +85,7 @@ class Worktree:
         return staged & self.differing("--cached", arriving) if arriving else staged
 
     def changed_lines(self, path: str, is_staged: bool) -> list[str]:
-        """As `a.py:5-7`, by the lines that the file has in HEAD. The bare path if the change is not one of lines."""
+        """The changed ranges, as `a.py:5-7`, numbered as in HEAD. The bare path if the change is not one of lines."""
         against = ("--cached",) if is_staged else ("HEAD",)
         diff = "".join(
             self._entries(

@@ -1,4 +1,4 @@
-"""The folder of finished boards."""
+"""The folder of finished boards: naming, finding and reading its archives."""
 
 import os
 import re
@@ -34,12 +34,6 @@ def archive_paths(place: Place) -> list[str]:
     return [path for path in paths if os.path.isfile(path) and may_follow(path)]
 
 
-def _order_of_archive(name: str) -> tuple[str, int, str]:
-    """By day. On one day, shorter names come first, so that `-10` follows `-9`."""
-    day = re.search(_DAY, name)
-    return day[0] if day else name, len(name), name
-
-
 def is_archive_name(place: Place, name: str) -> bool:
     """Whether an archive of this name is this board's. `board-two-DATE.md` is that of a `board-two.md`."""
     stems = {_stem(place)}
@@ -50,12 +44,12 @@ def is_archive_name(place: Place, name: str) -> bool:
 
 
 def is_in_archive_folder(path: str) -> bool:
-    """That of any project."""
+    """Whether the file lies in the archive folder of any project."""
     return os.path.dirname(path).endswith(os.path.join(".agent", "archive"))
 
 
 def refuse_if_too_large(path: str) -> None:
-    """Only an archive may be larger than a board."""
+    """Raise `Unavailable` if the file is over a board's size limit. Only an archive may be larger."""
     if os.path.isfile(path) and os.path.getsize(path) > MAX_BOARD_BYTES and not is_in_archive_folder(path):
         advice = "Check the path. If it is the board, run: board archive --carry"
         raise Unavailable("board-too-large", f"{path} is over 64 MiB, the most that a board holds. {advice}")
@@ -72,6 +66,7 @@ def containing(place: Place, text: str) -> list[Post]:
 
 
 def parse(path: str, data: bytes) -> Document:
+    """Parse a board or an archive. Raises `Unavailable`, naming the path, if it is no text."""
     try:
         return Document(data)
     except NotText as error:
@@ -87,6 +82,7 @@ def read_archives(place: Place) -> dict[str, Document]:
 
 
 def read_some(paths: Iterable[str], is_worth_parsing: TextTest | None) -> Iterator[tuple[str, Document]]:
+    """Each archive whose text passes the test, parsed and with its path. Without a test, all of them."""
     for path in paths:
         data = files.read(path)
         # UTF-16 has NUL bytes and would pass no test, but its reader must hear that it cannot be searched.
@@ -114,8 +110,14 @@ def free_name(place: Place, day: date) -> str:
     return path
 
 
+def _order_of_archive(name: str) -> tuple[str, int, str]:
+    """A sort key by day. On one day, shorter names come first, so that `-10` follows `-9`."""
+    day = re.search(_DAY, name)
+    return day[0] if day else name, len(name), name
+
+
 def _stem(place: Place) -> str:
-    """How the board's archives are named. Those of a second `board.md` must not pass for the main board's."""
+    """How the names of the board's archives start. Those of a second `board.md` must not pass for the main board's."""
     stem = _file_stem(place)
     return place.board_name if stem == "board" or place.is_main_board else stem
 

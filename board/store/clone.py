@@ -39,12 +39,12 @@ def _no_user_path(place: Place) -> str:
 
 
 def clone_id(place: Place) -> str:
-    """Tells this clone from every other. Empty until `make_clone_id` has run."""
+    """The random id that tells this clone from every other. Empty until `make_clone_id` has run."""
     return _recall(place, "id") or ""
 
 
 def make_clone_id(place: Place) -> None:
-    """The caller holds the lock for talking to the remote."""
+    """Give the clone an id, unless it has one. The caller holds the lock for talking to the remote."""
     if not clone_id(place):
         _note(place, "id", os.urandom(3).hex())
 
@@ -65,7 +65,7 @@ def _recall(place: Place, name: str) -> str | None:
 
 
 def _note(place: Place, name: str, value: str) -> None:
-    """A sandbox may forbid this. Forgetting errs on the safe side."""
+    """Store a value under this name. A sandbox may forbid that, and forgetting errs on the safe side."""
     if path := _path(place, name):
         with suppress(OSError):
             make_folders(os.path.dirname(path))

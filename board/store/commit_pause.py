@@ -1,4 +1,4 @@
-"""Keeping still during a commit of a tracked board. pre-commit fails any hook during which a tracked file changes."""
+"""Pausing writes while a tracked board is committed. pre-commit fails any hook during which a tracked file changes."""
 
 import os
 import time
@@ -16,7 +16,7 @@ def is_run_by_pre_commit() -> bool:
 
 
 def announce_commit(store: Store) -> None:
-    """From a git hook. It lasts as long as the process that runs the hook."""
+    """From a git hook, tell writers to wait for as long as the process that runs the hook lives."""
     place, runner = store.place, process_name(os.getppid())
     if runner and place.worktree == place.root and _is_in_hook():
         from board.git.run import Git
@@ -27,7 +27,7 @@ def announce_commit(store: Store) -> None:
 
 
 def wait_for_commit(store: Store) -> None:
-    """For at most `lock_timeout`: a late post is better than none."""
+    """Wait until an announced commit is over, but at most `lock_timeout`: a late post is better than none."""
     path = store.place.beside("commit")
     runner = read_start(path)
     if not runner or _is_in_hook():

@@ -1,4 +1,4 @@
-"""A post as the sidecar keeps it, and back."""
+"""Turning a post into the copy that the sidecar keeps, and back."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,7 @@ def copy_of(post: Post, text: str, layout: Layout) -> Copy:
 
 
 def post_of(copy: Copy, layout: Layout | None = None) -> Post:
-    """Its line is 0 without a layout, or if it is no longer on the board."""
+    """The post that a copy holds. Its line is 0 without a layout, or if it is no longer on the board."""
     header, *body = copy.text.rstrip("\n").split("\n")
     line = copy.line + layout.top(copy.section) if layout and copy.presence == LIVE else 0
     where = (line, line + len(body), copy.section)
@@ -42,5 +42,5 @@ def post_of(copy: Copy, layout: Layout | None = None) -> Post:
 
 
 def in_file_order(copies: Iterable[Copy]) -> list[Copy]:
-    """As they last stood in the file. Those of an earlier generation come first."""
+    """Sort copies as they last stood in the file. Those of an earlier generation come first."""
     return sorted(copies, key=lambda copy: (copy.presence == LIVE, copy.section, copy.line))

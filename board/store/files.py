@@ -34,9 +34,10 @@ def replace(
     *,
     mode: int | None = None,
 ) -> str:
-    """Write, fsync, `check` and rename. Returns the new file's stamp, or nothing if it has changed already.
+    """Replace a file atomically: write, fsync, `check` and rename.
 
-    Without a `mode`, the file keeps the one that it has. It keeps its group, where that is allowed.
+    Returns the new file's version, which is empty if it has changed again already. Without a `mode`, the file keeps
+    the one that it has. It keeps its group, where that is allowed.
     """
     # Not named by the process's id, which one in another container may have too.
     temporary = temporary or f"{path}.{os.urandom(4).hex()}.tmp"
@@ -62,7 +63,10 @@ def read(path: str) -> bytes:
 
 
 def read_if_there(path: str) -> bytes | None:
-    """A file that is far too large, or has no end, is refused, and so is a link that is not the user's."""
+    """The file's bytes, or None if it is missing.
+
+    A file that is far too large, or has no end, is refused, and so is a link that is not the user's.
+    """
     check_links(path)
     try:
         with past_a_rename(lambda: open(path, "rb")) as file:
@@ -80,6 +84,16 @@ def read_if_there(path: str) -> bytes | None:
     return data
 
 
+def unwritable(folder: str, error: OSError) -> Unavailable:
+    advice = "Nothing was lost. Make room or allow writing there (for a sandbox, `board doctor` has the setting)."
+    return Unavailable("unwritable", f"Cannot write in {folder}: {error.strerror or error}. {advice}")
+
+
+def past_a_rename(look: Callable[[], T]) -> T:
+    """Call `look`, and retry if Windows denies access, as it does in the moment in which a file is replaced."""
+    return _while_denied(look) if sys.platform == "win32" else look()
+
+
 def _too_large(path: str, limit: int) -> Unavailable:
     advice = "Check the path. If it is a board, move what does not belong there out of it."
     return Unavailable(
@@ -87,18 +101,8 @@ def _too_large(path: str, limit: int) -> Unavailable:
     )
 
 
-def unwritable(folder: str, error: OSError) -> Unavailable:
-    advice = "Nothing was lost. Make room or allow writing there (for a sandbox, `board doctor` has the setting)."
-    return Unavailable("unwritable", f"Cannot write in {folder}: {error.strerror or error}. {advice}")
-
-
-def past_a_rename(look: Callable[[], T]) -> T:
-    """Windows denies access to a file in the moment in which it is replaced."""
-    return _while_denied(look) if sys.platform == "win32" else look()
-
-
 def _rename(temporary: str, path: str, check: Callable[[], None]) -> None:
-    """Windows refuses while another program has the file open."""
+    """Check and rename, with retries: Windows refuses while another program has the file open."""
 
     def attempt() -> None:
         check()
@@ -121,7 +125,7 @@ def _while_denied(attempt: Callable[[], T]) -> T:
 
 
 def _stat_of(path: str) -> os.stat_result | None:
-    """None for a link too, since that is replaced and not followed."""
+    """The file's status. None if it is missing, or is a link, since that is replaced and not followed."""
     with suppress(FileNotFoundError):
         return None if os.path.islink(path) else os.stat(path)
     return None
@@ -145,7 +149,7 @@ def _write(temporary: str, data: bytes | bytearray, mode: int | None, old: os.st
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-    # Dated a moment back, so that even an edit within the same tick of the clock changes the stamp.
+    # Dated a moment back, so that even an edit within the same tick of the clock changes the version.
     before = os.stat(temporary).st_mtime_ns - 1000
     with suppress(OSError):
         os.utime(temporary, ns=(before, before))

@@ -12,12 +12,12 @@ def ignore_private_files(place: Place) -> None:
 
 
 def ignore_board(place: Place) -> bool:
-    """Returns whether it was not ignored until now."""
+    """Have git ignore the board. Returns whether that changed the `.gitignore`."""
     return _edit(place, lambda lines: _with_line(lines, _board_pattern(place)))
 
 
 def make_folder(place: Place) -> None:
-    """The board's folder, if it has gone or never was. Git then ignores a board in `.agent/`, as it does a new one."""
+    """Make the board's folder if it is missing. Git then ignores a board in `.agent/`, as it does a new one."""
     folder = os.path.dirname(place.file)
     if not os.path.isdir(folder):
         make_folders(folder)
@@ -30,6 +30,7 @@ def stop_ignoring_board(place: Place) -> None:
 
 
 def _edit(place: Place, change: Callable[[list[str]], list[str]]) -> bool:
+    """Apply `change` to the file's lines, which always hide the private files. Returns whether the file changed."""
     path = without_link(os.path.join(os.path.dirname(place.file), ".gitignore"))
     old = None
     if os.path.exists(path):

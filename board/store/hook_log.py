@@ -16,7 +16,7 @@ _MOST_BYTES = 64 * 1024
 
 
 def log_failures(place: Place | None, during: str, faults: Sequence[str]) -> None:
-    """Log one line for each. Never raises, and makes no folder."""
+    """Log one line for each fault. Never raises, and makes no folder."""
     time = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}"
     with suppress(Exception):
         place = place or Place()

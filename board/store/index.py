@@ -72,7 +72,7 @@ def update(
 
 
 def retire_deleted_board(records: Records) -> None:
-    """Its copies stay like those of an archive, in case the file comes back."""
+    """Mark the copies of a deleted board as archived. They stay in case the file comes back."""
     known = records.copies.everything().values()
     records.copies.forget([copy.id for copy in known if copy.presence == GONE])
     _retire(records, [copy.id for copy in known if copy.presence == LIVE])
@@ -80,11 +80,12 @@ def retire_deleted_board(records: Records) -> None:
 
 
 def _content(copy: Copy) -> tuple[object, ...]:
-    """All but its place."""
+    """What a copy says, without its position in the file."""
     return copy.text, copy.kind, copy.re, copy.heading, copy.sealed
 
 
 def _letters(post: Post, seq: int, threads: _Threads, members: Container[str]) -> list[Letter]:
+    """The mail for a post: one letter for each address that it reaches."""
     # The `until` of a post that gives paths to someone is their lease, and the post itself never lapses.
     expires = None if new_holder(post) else post.expires
     author = name_key(post.author)
@@ -106,7 +107,7 @@ def _address_again(records: Records, known: Mapping[str, Copy], members: Contain
 
 
 def _take_edit(records: Records, old: Copy, new: Copy, post: Post) -> None:
-    """For a post whose text or meaning has changed in the file."""
+    """Update the copy of a post whose text or meaning has changed in the file."""
     if not new.sealed and (old.text.split() != new.text.split() or old.re != new.re):
         # Its author may have been half way through writing it, so it is delivered afresh.
         records.copies.forget([old.id])
@@ -120,7 +121,7 @@ def _take_edit(records: Records, old: Copy, new: Copy, post: Post) -> None:
 
 
 def _retire_archived(records: Records, ids: Sequence[str], known: Mapping[str, Copy], on_board: Container[str]) -> None:
-    """These take the place of the copies from the archive before."""
+    """Mark these copies as archived, and forget those from the archive before."""
     if ids:
         records.copies.forget(
             [copy.id for copy in known.values() if copy.presence == ARCHIVED and copy.id not in on_board]
@@ -137,7 +138,10 @@ def _retire(records: Records, ids: Sequence[str]) -> None:
 
 
 def _retire_missing(records: Records, missing: Sequence[Copy], new: Sequence[Post]) -> list[str]:
-    """Handwritten posts are kept as gone, for lint to put back. Returns the ids of those that were live until now."""
+    """Forget the copies of posts that have left the file, but keep handwritten ones as gone, for lint to put back.
+
+    Returns the ids of the kept ones that were live until now.
+    """
     if not missing:
         return []
     # One whose text stands under a new header was mended, and one without text is no loss.
@@ -161,7 +165,7 @@ class _Threads:
         return thread_root(post.id, self._parent_of, self._roots)
 
     def join(self, post: Post) -> Collection[str]:
-        """Count the post's author and addressees in. For a reply, returns the keys of all in its thread."""
+        """Add a reply's author and addressees to its thread, and return the keys of all in it. Empty if no reply."""
         if not post.re:
             return ()
         root = self.root_of(post)
@@ -177,7 +181,7 @@ class _Threads:
         return post_of(copy) if copy else None
 
     def _parent_of(self, post_id: str) -> str | None:
-        """For a post that is in the sidecar already, its root saves the walk."""
+        """The next id on the way to the root. For a post that is in the sidecar already, that is the root itself."""
         return self._new[post_id].re if post_id in self._new else self._records.copies.thread_of(post_id)
 
     def _earlier_members(self, root: str) -> set[str]:

@@ -26,7 +26,7 @@ def last_version(place: Place, known: Mapping[str, Copy], last: FormatComment | 
 
 
 def spare_document(place: Place) -> Document | None:
-    """None if there is no spare, or none that could be the board again."""
+    """The spare, parsed. None if there is no spare, or none that could be the board again."""
     with suppress(NotText):
         document = Document(spare.read(place) or b"")
         if document.data and not document.conflicts:

@@ -1,4 +1,4 @@
-"""Refusing to follow a symbolic link that came with a repository out of it. One that the user made is followed."""
+"""Refusing symbolic links that came with a repository and lead out of it. A link that the user made is followed."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The locks that the operating system keeps, and frees when their holder dies."""
+"""File locks for writers and waiters. The operating system keeps them, and frees them when their holder dies."""
 
 import os
 import re
@@ -55,22 +55,9 @@ def locked_for_writing(path: str, timeout: float) -> Iterator[None]:
         yield
 
 
-def _try_to_lock(folder: int) -> bool:
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-def _still_locked(path: str, timeout: float) -> Unavailable:
-    advice = "Try again; if it stays so, end the stuck process. Do not delete the lock."
-    return Unavailable("locked", f"Another process held the lock {path} for {timeout:g}s. {advice}")
-
-
 @contextmanager
 def sign_of_life(place: Place) -> Iterator[str | None]:
-    """The path of a lock that is held for as long as the block runs, or None where none can be made."""
+    """Hold a new lock while the block runs, to show that this process lives. Yields its path, or None if that fails."""
     path = place.beside(f"wait-{os.urandom(6).hex()}")
     with ExitStack() as stack:
         stack.callback(_remove, path)
@@ -95,6 +82,19 @@ def is_held(path: str) -> bool:
         return True
     _remove(path)
     return False
+
+
+def _try_to_lock(folder: int) -> bool:
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _still_locked(path: str, timeout: float) -> Unavailable:
+    advice = "Try again; if it stays so, end the stuck process. Do not delete the lock."
+    return Unavailable("locked", f"Another process held the lock {path} for {timeout:g}s. {advice}")
 
 
 def _remove(path: str) -> None:

@@ -1,4 +1,4 @@
-"""Telling a file system that another machine may share.
+"""Recognising a file system that another machine may share.
 
 Locks need not reach the other side of one, a `stat` may be seconds old, and SQLite rules out its write-ahead log there,
 since that lives in shared memory.
@@ -16,13 +16,13 @@ _LOCAL_FUSE = ("fuseblk", "fuse.fuse-overlayfs")
 
 
 def mount_name(folder: str) -> str:
-    """Differs for each machine and mount, and is quick to get."""
+    """A name for the folder's mount that differs for each machine and mount, and is quick to get."""
     machine = os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
     return f"{machine} {os.stat(folder).st_dev}"
 
 
 def lock_domain(folder: str) -> str:
-    """The same for all whose locks on this folder meet, such as containers that share a kernel and a mount."""
+    """A name shared by all whose locks on this folder meet, such as containers with one kernel and one mount."""
     try:
         with open("/proc/sys/kernel/random/boot_id", encoding="ascii") as file:
             return f"{file.read().strip()} {os.stat(folder).st_dev}"

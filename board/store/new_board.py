@@ -15,7 +15,7 @@ from board.store.typed_text import remember_loose_text
 
 
 def new_board(records: Records, place: Place, project: str | None, now: datetime) -> Transaction:
-    """The next generation, after the archives and after any board that was deleted."""
+    """A transaction that starts an empty board, one generation after the archives and any board that was deleted."""
     earlier = [(archives.generation_of(path), os.path.basename(path)) for path in archives.archive_paths(place)]
     deleted = records.last_seen.format_comment()
     earlier.append((deleted.generation if deleted else 0, ""))

@@ -43,19 +43,19 @@ def checked_payload(store: Store, type_: str | None, payload: Any) -> tuple[dict
 
 
 def fault_in(store: Store, post: Post) -> str | None:
-    """Why a post on the board is not valid on this machine, if it is not."""
+    """Why a typed message on the board is invalid on this machine. None for any other post."""
     return _schemas(store.place).fault_in(post) if "type" in post.fields else None
 
 
 @contextmanager
 def kept_if_rejected(store: Store, sender: str, message: dict[str, Any]) -> Iterator[None]:
-    """If the block finds fault with the message, it is kept as a dead letter."""
+    """Keep the message as a dead letter if the block rejects it with `InvalidInput`."""
     try:
         yield
     except InvalidInput as error:
         if error.code in ("too-large", "secret"):
             raise
-        # Neither the letter nor a complaint about one of its values may repeat one.
+        # Neither the letter nor a complaint about one of its values may repeat a secret.
         with suppress(RecursionError):
             refuse_secrets(repr(message))
         with suppress(OSError):
@@ -67,7 +67,10 @@ def kept_if_rejected(store: Store, sender: str, message: dict[str, Any]) -> Iter
 
 
 def set_aside_invalid(store: Store, view: View, posts: Sequence[Post]) -> list[str]:
-    """Make dead letters of the invalid ones, and return their ids. One whose schema has come since is valid again."""
+    """Make dead letters of the invalid messages among these posts, and return their ids.
+
+    One whose schema has come since is valid again.
+    """
     invalid = []
     for post in posts:
         if "type" not in post.fields:
@@ -83,7 +86,7 @@ def set_aside_invalid(store: Store, view: View, posts: Sequence[Post]) -> list[s
 
 
 def check_arrivals(store: Store, view: View, after_seq: int = 0) -> None:
-    """Set aside the invalid ones among the messages that this machine first saw after that point."""
+    """Set aside the invalid ones among the messages that arrived on this machine after the copy `after_seq`."""
     set_aside_invalid(store, view, view.posts.typed_since(after_seq))
 
 
@@ -92,6 +95,7 @@ def _is_redacted(view: View, post: Post) -> bool:
 
 
 def _written(payload: Any) -> str:
+    """The payload as JSON text. Raises `InvalidInput` if it is no JSON, or too large."""
     try:
         text = json.dumps(payload, ensure_ascii=False, allow_nan=False)
         if len(text) > _LONGEST_ON_ONE_LINE:

@@ -47,13 +47,8 @@ def restrict_copies(place: Place, archives: Iterable[str]) -> None:
                 os.chmod(path, new_mode)
 
 
-def _new_group(folder: os.stat_result) -> int:
-    """The group that a new file in this folder gets."""
-    return folder.st_gid if folder.st_mode & stat.S_ISGID or not hasattr(os, "getegid") else os.getegid()
-
-
 def let_group_write(path: str) -> None:
-    """Only if its folder is shared, and the group may read it."""
+    """Let the file's group write to it, if its folder is shared and the group may read it."""
     with suppress(OSError):
         if os.stat(os.path.dirname(path)).st_mode & _SHARED == _SHARED:
             mode = os.lstat(path).st_mode
@@ -62,9 +57,14 @@ def let_group_write(path: str) -> None:
 
 
 def make_folders(path: str) -> None:
-    """The folder and those above it, unless they are there."""
+    """Make the folder and any that are missing above it. In a shared folder, the group may write to them."""
     if not os.path.isdir(path):
         if (above := os.path.dirname(path)) != path:
             make_folders(above)
         os.makedirs(path, exist_ok=True)
         let_group_write(path)
+
+
+def _new_group(folder: os.stat_result) -> int:
+    """The group that a new file in this folder gets."""
+    return folder.st_gid if folder.st_mode & stat.S_ISGID or not hasattr(os, "getegid") else os.getegid()

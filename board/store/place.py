@@ -12,11 +12,11 @@ from functools import cached_property
 from board.git.folders import folders_upwards, git_folders, read_start, repository_around
 
 DEFAULT_BOARD = os.path.join(".agent", "temp", "board.md")
-# How the sidecar's name ends, and how it did up to release 0.2.0. Such a release can do no harm to a file it lacks.
+# How the sidecar's name ends, and how it did up to release 0.2.0. They differ so that such a release cannot harm it.
 SIDECAR = "sqlite"
 EARLIER_SIDECAR = "db"
 
-# The stamp under which a board is indexed while its file is missing.
+# The version under which a board is indexed while its file is missing.
 NO_FILE = "no file"
 
 
@@ -57,7 +57,7 @@ class Place:
 
     @cached_property
     def board_name(self) -> str:
-        """`board` for the main one. Any other has a name that is the same in every clone, and unlike another's."""
+        """A name for the board that is the same in every clone, and unlike another's. The main one is `board`."""
         if self.is_main_board:
             return "board"
         root = self.project.root + os.sep
@@ -111,7 +111,7 @@ class Place:
 
 
 def without_link(path: str) -> str:
-    """The path, once no symbolic link stands there."""
+    """Remove a symbolic link at this path, if there is one, and return the path."""
     if os.path.islink(path):
         with suppress(FileNotFoundError):
             os.unlink(path)
@@ -136,6 +136,16 @@ def find_roots(start: str) -> tuple[str, str, str | None]:
     return folder, folder, common
 
 
+def version_of(stat: os.stat_result) -> str:
+    """A file's version: its inode, size and times, which change whenever it does."""
+    return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+
+def is_same_content(version: str, other: str) -> bool:
+    """Whether two versions differ by no more than a new link to the file."""
+    return version.split()[:-1] == other.split()[:-1]
+
+
 def _has_sidecar(board: str) -> bool:
     return any(os.path.exists(f"{board}.{ending}") for ending in (SIDECAR, EARLIER_SIDECAR))
 
@@ -154,20 +164,10 @@ def _shares_board_of_superproject(folder: str) -> bool:
 
 
 def _main_worktree(common: str) -> str:
-    """Where git records no main worktree, the git folder is the one place that all worktrees know."""
+    """The root of the main worktree. Where git records none, the git folder, which all worktrees know."""
     config = read_start(os.path.join(common, "config")) + "\n" + read_start(os.path.join(common, "config.worktree"))
     if re.search(r"(?im)^\s*bare\s*=\s*true", config):
         return common
     if worktree := re.search(r'(?im)^\s*worktree\s*=\s*"?(.+?)"?\s*$', config):
         return os.path.realpath(os.path.join(common, worktree[1]))
     return os.path.dirname(common) if os.path.basename(common) == ".git" else common
-
-
-def version_of(stat: os.stat_result) -> str:
-    """Changes whenever the file does."""
-    return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-
-
-def is_same_content(version: str, other: str) -> bool:
-    """Whether two stamps differ by no more than a new link to the file."""
-    return version.split()[:-1] == other.split()[:-1]

@@ -14,7 +14,7 @@ from board.store.snapshot import Snapshot
 
 
 class Posts:
-    """Each post comes with its standing, and with the reason if it was set aside as invalid."""
+    """Finds posts among the copies. Each comes with its outcome, and with the reason if it was set aside as invalid."""
 
     def __init__(self, records: Records, snapshot: Snapshot) -> None:
         self._records = records
@@ -40,7 +40,7 @@ class Posts:
         return self._read(self._records.copies.with_ids(ids))
 
     def of_items(self, items: Sequence[Item]) -> list[Post]:
-        """For lists of what is open, in which `to` says whom each is for now."""
+        """The posts of these open items, with `to` changed to whom each is for now."""
         addressees = {item.id: item.to for item in items}
         return [post._replace(to=addressees[post.id]) for post in self.with_ids(list(addressees))]
 
@@ -48,7 +48,7 @@ class Posts:
         return self._read(self._records.copies.with_key(key))
 
     def of_kinds(self, kinds: Sequence[str]) -> list[Post]:
-        """Those on the board, in board order."""
+        """The posts of these kinds that are on the board, in board order."""
         found = [copy for kind in kinds for copy in self._records.copies.of_kind(kind) if copy.presence == LIVE]
         return sorted(self._read(found), key=board_order)
 
@@ -74,11 +74,11 @@ class Posts:
         return self._read(found), total
 
     def latest_by(self, names: Iterable[str], kinds: Sequence[str], limit: int) -> list[Post]:
-        """Newest first."""
+        """The latest posts of these kinds by any of these names, newest first."""
         return self._read(self._records.copies.latest_by([name_key(name) for name in names], kinds, limit))
 
     def latest_decisions_in_force(self, limit: int, now: float) -> tuple[list[Post], int]:
-        """The last of them, oldest first, and how many there are in all."""
+        """The last `limit` decisions in force, oldest first, and how many there are in all."""
         ids = decisions_in_force(self._records.copies.decisions(), self._snapshot.state.corrections, now)
         return self.with_ids(ids[-limit:]), len(ids)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 
 def process_name(process_id: int | None) -> str | None:
-    """The id with what it is counted among. In another container or sandbox, the same id is another process."""
+    """A process's id with its machine and namespace. In another container or sandbox, that id is another process."""
     # On Windows, asking after a process would end it. An id of 1 is that of a shell that has no parent.
     if process_id is None or process_id <= 1 or os.name == "nt":
         return None
@@ -14,7 +14,7 @@ def process_name(process_id: int | None) -> str | None:
 
 
 def is_running(process: str) -> bool | None:
-    """None if that cannot be seen from here."""
+    """Whether the process of this `process_name` still runs. None if that cannot be seen from here."""
     process_id, _, numbering = process.partition(" ")
     if numbering != _numbering():
         return None
@@ -43,6 +43,7 @@ class Ancestors:
 
 
 def _numbering() -> str:
+    """The machine and namespace within which process ids are counted here."""
     if os.name == "nt":
         return "Windows"
     with suppress(OSError):

@@ -1,6 +1,7 @@
 """Putting back what a stale overwrite took away, while keeping what it added.
 
-The id comes from the header, so it moves if the header is mended, or if the same header is written further up.
+A handwritten post's id comes from its header, so it changes if the header is mended, or if the same header is written
+further up. A repair also keeps such ids, and what handwritten replies meant.
 """
 
 import os
@@ -27,6 +28,8 @@ from board.wording import counted_posts
 
 
 class Repaired(NamedTuple):
+    """The board as it should be, with what it took to get there."""
+
     document: Document
     # What was done, in words.
     repairs: list[str]
@@ -43,39 +46,10 @@ class Missing(NamedTuple):
     is_stale_generation: bool = False
 
 
-def missing(
-    place: Place, document: Document, known: Mapping[str, Copy], last: FormatComment | None, *, is_saved: bool = True
-) -> Missing:
-    """`last` is the format comment as this machine last saw it.
-
-    Whoever saved the file may have meant to take a handwritten post out. Not so if it is only what is left of a board.
-    """
-    absent = [copy for copy in known.values() if copy.presence == LIVE and copy.id not in document.by_id]
-    comment = document.format_comment
-    if last is None or comment.generation == last.generation:
-        return Missing(lost=[copy for copy in absent if copy.sealed or not is_saved], archived=set())
-    # Only an archive that is really here excuses a post: on another git branch it may not be.
-    archived = archived_ids(place)
-    if comment.generation < last.generation:
-        if not last.continues:
-            absent += _of_deleted_board(document, known, archived)
-        return Missing(lost=absent, archived=archived, is_stale_generation=True)
-    if not comment.continues or not os.path.exists(os.path.join(place.archive_folder, comment.continues)):
-        # A later generation came from elsewhere without its archive, so nothing can be called lost.
-        return Missing(lost=[], archived=archived | {copy.id for copy in absent})
-    return Missing(lost=[copy for copy in absent if copy.sealed and copy.id not in archived], archived=archived)
-
-
-def _of_deleted_board(document: Document, known: Mapping[str, Copy], archived: Container[str]) -> list[Copy]:
-    """A deleted board has come back. These posts were on it, and are neither in this copy nor in an archive."""
-    retired = [copy for copy in known.values() if copy.presence == ARCHIVED]
-    return [copy for copy in retired if copy.id not in document.by_id and copy.id not in archived]
-
-
 def repair_bytes(
     records: Records, place: Place, data: bytes | None, known: Mapping[str, Copy] | None = None
 ) -> Repaired:
-    """`data` is None if the file has gone."""
+    """Parse the board's bytes and repair them. If the file has gone, `data` is None, and its last version is used."""
     known = records.copies.everything() if known is None else known
     if data is not None:
         return repair(records, place, parse(place.file, data), known)
@@ -91,19 +65,19 @@ def repair(
     as_saved, document = document, with_headers_added(records, place, document, known) if is_saved else document
     if document is not as_saved:
         repairs.append(HEADERS_ADDED)
-    document, kept_ids = keep_ids(document, known)
+    document, kept_ids = _keep_ids(document, known)
     if kept_ids:
         repairs.append(f"spelled out the id of {counted_posts(kept_ids)} that replies name")
-    if newcomers := with_ids_on_record(document, known):
+    if newcomers := _with_ids_on_record(document, known):
         document = with_new_ids(document, newcomers)
         repairs.append("told a handwritten reply from an earlier one with the same header")
 
     last = records.last_seen.format_comment()
     lost, archived, is_stale_generation = missing(place, document, known, last, is_saved=is_saved)
     saved, as_written = document, meant_in(document)
-    meant = meant_as_saved(as_written, saved, known)
+    meant = _meant_as_saved(as_written, saved, known)
     if last and is_stale_generation:
-        document, lacking = in_generation(last, document, known, read_archives(place).values())
+        document, lacking = _in_generation(last, document, known, read_archives(place).values())
         lost = [*(copy for copy in lost if copy.presence != LIVE), *lacking]
         before = "the last archive" if last.continues else "the board was deleted"
         repairs.append(f"undid an overwrite by a copy from before {before}")
@@ -127,7 +101,54 @@ def repair(
     return Repaired(kept.document, repairs, kept.assumed, archived)
 
 
+def missing(
+    place: Place, document: Document, known: Mapping[str, Copy], last: FormatComment | None, *, is_saved: bool = True
+) -> Missing:
+    """Find the posts that the file lacks. `last` is the format comment as this machine last saw it.
+
+    If the file `is_saved` by someone, they may have meant to take a handwritten post out. Not so if it is only what is
+    left of a board.
+    """
+    absent = [copy for copy in known.values() if copy.presence == LIVE and copy.id not in document.by_id]
+    comment = document.format_comment
+    if last is None or comment.generation == last.generation:
+        return Missing(lost=[copy for copy in absent if copy.sealed or not is_saved], archived=set())
+    # Only an archive that is really here excuses a post: on another git branch it may not be.
+    archived = archived_ids(place)
+    if comment.generation < last.generation:
+        if not last.continues:
+            absent += _of_deleted_board(document, known, archived)
+        return Missing(lost=absent, archived=archived, is_stale_generation=True)
+    if not comment.continues or not os.path.exists(os.path.join(place.archive_folder, comment.continues)):
+        # A later generation came from elsewhere without its archive, so nothing can be called lost.
+        return Missing(lost=[], archived=archived | {copy.id for copy in absent})
+    return Missing(lost=[copy for copy in absent if copy.sealed and copy.id not in archived], archived=archived)
+
+
+def meant_by_copies(copies: Iterable[Copy], restored: Document) -> list[Meant]:
+    """What the handwritten replies among these restored copies meant.
+
+    A copy has only its first target, so a meaning in the document that starts with that target stands.
+    """
+    replies = [copy for copy in copies if not copy.sealed and copy.kind in CLOSING]
+    if not replies:
+        return []
+    now = {each.reply: each for each in meant_in(restored)}
+    meant = []
+    for copy in replies:
+        reply = Mention(copy.id, tuple(wording(copy.text)))
+        meant.append(now[reply] if reply in now and _first_target(now[reply]) == copy.re else _of_copy(reply, copy))
+    return meant
+
+
+def _of_deleted_board(document: Document, known: Mapping[str, Copy], archived: Container[str]) -> list[Copy]:
+    """The posts of a deleted board that has come back, which are neither in this document nor in an archive."""
+    retired = [copy for copy in known.values() if copy.presence == ARCHIVED]
+    return [copy for copy in retired if copy.id not in document.by_id and copy.id not in archived]
+
+
 def _as_put_back(records: Records, lost: Sequence[Copy], is_carried: bool) -> list[Copy]:
+    """The lost copies with their intact text, and with a carried tag if they are of an earlier generation."""
     originals = records.copies.originals()
     intact = [copy._replace(text=originals.get(copy.id, copy.text)) for copy in lost]
     return [_tagged_as_carried(copy) for copy in intact] if is_carried else intact
@@ -159,10 +180,13 @@ def _restore(document: Document, lost: Sequence[Copy], known: Mapping[str, Copy]
     return editor.result()
 
 
-def in_generation(
+def _in_generation(
     comment: FormatComment, document: Document, known: Mapping[str, Copy], archives: Iterable[Document]
 ) -> tuple[Document, list[Copy]]:
-    """The copy less what has been archived since and with carried posts as they are now, and the posts it lacks."""
+    """Bring a document of an earlier generation into this one. Returns it, and the copies of the posts that it lacks.
+
+    What has been archived since is removed, and carried posts get the text that they have now.
+    """
     live = {copy.id: copy for copy in known.values() if copy.presence == LIVE}
     in_live = _Versions((post_of(copy), copy.text) for copy in live.values())
     in_archives = _Versions((post, archive.text_of(post)) for archive in archives for post in archive.posts)
@@ -178,7 +202,7 @@ def in_generation(
 
 
 class _Versions:
-    """Finds posts again. A handwritten one is known by its words, since a new one may have its header and so its id."""
+    """Recognises posts. A handwritten one is known by its words, since a new one may have its header and so its id."""
 
     def __init__(self, posts: Iterable[tuple[Post, str]]) -> None:
         self._known_by_id: set[str] = set()
@@ -190,14 +214,14 @@ class _Versions:
                 self._by_wording[tuple(wording(text))] = post.id
 
     def id_of(self, post: Post, text: str) -> str:
-        """Empty if it is not among them."""
+        """The id under which this post is known. Empty if it is not known."""
         if post.id in self._known_by_id:
             return post.id
         return "" if post.sealed else self._by_wording.get(tuple(wording(text)), "")
 
 
-def keep_ids(document: Document, known: Mapping[str, Copy]) -> tuple[Document, list[str]]:
-    """Spell out the old id in a carried tag on each such post. Returns the document, and the ids kept."""
+def _keep_ids(document: Document, known: Mapping[str, Copy]) -> tuple[Document, list[str]]:
+    """Give each displaced post its old id back, in a carried tag. Returns the document, and the ids kept."""
     displaced = _displaced(document, known)
     if not displaced:
         return document, []
@@ -239,29 +263,16 @@ def _is_as_known(document: Document, post_id: str, known: Mapping[str, Copy]) ->
     return post is not None and copy is not None and document.text_of(post) == copy.text
 
 
-def meant_as_saved(meant: list[Meant], document: Document, known: Mapping[str, Copy]) -> list[Meant]:
-    """`meant` is what the file says. A reply that is known means what it did instead, unless someone has moved it."""
+def _meant_as_saved(meant: list[Meant], document: Document, known: Mapping[str, Copy]) -> list[Meant]:
+    """Correct `meant`, which is what the file says: a known reply means what it did before, unless it was moved."""
     if not meant or not known:
         return meant
     unmoved = _unmoved(document, known)
     return [_as_known(each, document, known) if each.reply.id in unmoved else each for each in meant]
 
 
-def meant_by_copies(copies: Iterable[Copy], restored: Document) -> list[Meant]:
-    """For replies that were put back. A copy has only its first target, so a meaning that starts with it stands."""
-    replies = [copy for copy in copies if not copy.sealed and copy.kind in CLOSING]
-    if not replies:
-        return []
-    now = {each.reply: each for each in meant_in(restored)}
-    meant = []
-    for copy in replies:
-        reply = Mention(copy.id, tuple(wording(copy.text)))
-        meant.append(now[reply] if reply in now and _first_target(now[reply]) == copy.re else _of_copy(reply, copy))
-    return meant
-
-
-def with_ids_on_record(document: Document, known: Mapping[str, Copy]) -> list[str]:
-    """New replies with the header, and so the id, of one that has left the file while its record has stayed."""
+def _with_ids_on_record(document: Document, known: Mapping[str, Copy]) -> list[str]:
+    """The ids of new replies with the header, and so the id, of one that has left the file while its record stayed."""
     if not document.pins:
         return []
     old_records = [post.listed("saw") for post in document.posts if "saw" in post.fields and post.id in known]
@@ -276,6 +287,7 @@ def with_ids_on_record(document: Document, known: Mapping[str, Copy]) -> list[st
 
 
 def _as_known(saved: Meant, document: Document, known: Mapping[str, Copy]) -> Meant:
+    """What a reply meant by its copy, unless it or its target has been rewritten since."""
     copy, target = known[saved.reply.id], _first_target(saved)
     if target == copy.re or tuple(wording(copy.text)) != saved.reply.wording:
         return saved

@@ -31,7 +31,7 @@ _TICK_SECONDS = 0.01
 def reindex(records: Records, place: Place, version: str) -> Snapshot | None:
     """Index the board as it will be once repaired, so that a lost claim is honoured in the meantime.
 
-    None if there is no file, and nothing left of one.
+    Returns None if there is no file, and nothing left of one.
     """
     _outlast_tick(place.file)
     data = files.read_if_there(place.file)
@@ -53,16 +53,6 @@ def reindex(records: Records, place: Place, version: str) -> Snapshot | None:
     return snapshot
 
 
-def _start_from_spare(records: Records, place: Place, data: bytes | None) -> None:
-    """What took the sidecar, such as `git clean`, may also have taken the board or set it back."""
-    if spare.is_current(place) or spare.read(place) == data:
-        return
-    document = spare_document(place)
-    if document and (data is None or is_same_board(document, parse(place.file, data))):
-        snapshot = index_rewritten(records, document, assumed=None, archived=())
-        records.last_seen.save_format_comment(snapshot.format_comment)
-
-
 def index_rewritten(
     records: Records, document: Document, assumed: Mapping[str, tuple[str, ...]] | None, archived: Collection[str]
 ) -> Snapshot:
@@ -75,7 +65,7 @@ def index_rewritten(
 
 
 def tidied(data: bytes, snapshot: Snapshot, section: str | None) -> Document:
-    """The board with one format comment, nobody's text in the summary, and this section."""
+    """The board made ready for a write: one format comment, an empty summary, and this section if one is given."""
     editor = Editor(mend_summary(Document(data), summary_lines(snapshot.state)))
     editor.set_format_comment(snapshot.format_comment)
     editor.clear_summary()
@@ -100,6 +90,19 @@ def snapshot_of_readable_part(place: Place) -> Snapshot:
     """The state of a file with bytes that are no text, for a guard that has seen no better one. It is not indexed."""
     text = files.read(place.file).decode(errors="replace").replace("\0", "")
     return snapshot_of(Replay(Document(text.encode())))
+
+
+def _start_from_spare(records: Records, place: Place, data: bytes | None) -> None:
+    """Fill a new sidecar from the spare.
+
+    What took the old one, such as `git clean`, may also have taken the board or set it back.
+    """
+    if spare.is_current(place) or spare.read(place) == data:
+        return
+    document = spare_document(place)
+    if document and (data is None or is_same_board(document, parse(place.file, data))):
+        snapshot = index_rewritten(records, document, assumed=None, archived=())
+        records.last_seen.save_format_comment(snapshot.format_comment)
 
 
 def _index_whole_file(records: Records, place: Place, data: bytes | None, gone_before: list[str]) -> Snapshot:
@@ -154,7 +157,7 @@ def _heads_of(document: Document) -> dict[str, int]:
 
 
 def _outlast_tick(path: str) -> None:
-    """A second edit in the same tick of the file system's clock would leave the stamp as it is."""
+    """Wait out the clock's tick in which the file changed. A second edit within it would leave the version as it is."""
     with suppress(OSError):
         age = time.time() - os.stat(path).st_ctime
         if 0 <= age < _TICK_SECONDS:

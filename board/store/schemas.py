@@ -31,7 +31,7 @@ class Schemas:
         self._validators: dict[tuple[str, int], Any] = {}
 
     def pinned(self, type_: str) -> str:
-        """`review.v2` for `review`, if that is its newest version."""
+        """The type with its version: `review.v2` for `review`, if that is the newest."""
         known = self._files()
         if type_ in known:
             return type_
@@ -47,7 +47,7 @@ class Schemas:
         return _read_json(text, "The payload", "invalid-payload")
 
     def check(self, pinned: str, payload: Any) -> None:
-        """Raises `InvalidInput`, naming the field."""
+        """Check a payload against a schema. Raises `InvalidInput`, naming the field."""
         try:
             error = best_match(self._validator(pinned).iter_errors(payload))
         except Unresolvable as missing:
@@ -61,7 +61,7 @@ class Schemas:
             raise InvalidInput("invalid-payload", f"The payload is not a valid {pinned}: {_explained(error)}.")
 
     def fault_in(self, post: Post) -> str | None:
-        """Why a message on the board is not valid here, if it is not."""
+        """Why a message on the board is invalid here, or None."""
         try:
             self.check(self.pinned(post.fields["type"]), self.read_payload(post.payload_text or ""))
         except InvalidInput as error:
@@ -88,7 +88,7 @@ class Schemas:
         return self._validators[version]
 
     def _sibling(self, reference: str) -> Resource[Any]:
-        """A reference ends in another schema's file name, or is unresolvable. An `$id` puts its address in front."""
+        """The schema whose file name ends this reference. No other resolves. An `$id` puts its address in front."""
         name = reference.rpartition("/")[2].removesuffix(".json")
         return Resource.from_contents(_load(self._files()[name]), DRAFT202012)
 

@@ -27,7 +27,7 @@ _IN_USE = (SIDECAR, "lock", "sync", "tmp", "wait-")
 
 @retried
 def scrub(store: Store, post_id: str, secrets: Sequence[str]) -> None:
-    """Clear what can be cleared, and say where the text remains."""
+    """Clear a redacted post's text wherever that can be done, and say where it remains."""
     place, sidecar = store.place, store.sidecar
     spellings = _spellings(secrets)
     with sidecar.update(create=False) as records:
@@ -65,7 +65,7 @@ def _telltales(secrets: Sequence[str]) -> list[bytes]:
 
 
 def _scrub_files(place: Place, post_id: str, secrets: Sequence[bytes], telltales: Sequence[bytes]) -> list[str]:
-    """Returns, in words, where the text remains."""
+    """Clear the text from the files around the board. Returns, in words, where it remains."""
     boards = {place.file, place.board, *archive_paths(place)}
     remaining = []
     for path in _files_around_board(place):
@@ -83,7 +83,7 @@ def _scrub_files(place: Place, post_id: str, secrets: Sequence[bytes], telltales
 
 
 def _files_around_board(place: Place) -> list[str]:
-    """All under `.agent/`, and those named after the board wherever it lies."""
+    """The files under `.agent/`, and those named after the board wherever it lies, unless they are in use."""
     folder, board_name = os.path.split(place.file)
     paths = {os.path.join(top, name) for top, _, names in os.walk(place.agent_folder) for name in names}
     paths |= {os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(board_name)}

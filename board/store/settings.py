@@ -1,4 +1,4 @@
-"""The optional `.agent/board.toml`."""
+"""Reading and checking the settings in the optional `.agent/board.toml`."""
 
 import os
 from typing import Any
@@ -9,7 +9,7 @@ from board.errors import InvalidInput
 from board.store.links import ForeignLink, check_links
 from board.wording import suggestion
 
-SEVERITIES = ("error", "warning", "ignore")
+_SEVERITIES = ("error", "warning", "ignore")
 
 
 class Settings:
@@ -42,7 +42,7 @@ _EXAMPLES = {
 
 
 def load_settings(agent_folder: str) -> Settings:
-    """Raises `InvalidInput` if anything in the file is wrong."""
+    """Read the settings. Raises `InvalidInput` if anything in the file is wrong."""
     settings, faults = usable_settings(agent_folder)
     if faults:
         raise faults[0]
@@ -104,5 +104,5 @@ def _checked(path: str, key: str, value: Any) -> Any:
 
 def _check_severities(path: str, rules: dict[str, Any]) -> None:
     for rule, severity in rules.items():
-        if severity not in SEVERITIES:
+        if severity not in _SEVERITIES:
             raise InvalidInput("bad-settings", f'{path}: set the rule {rule} to "error", "warning" or "ignore".')

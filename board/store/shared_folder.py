@@ -1,4 +1,4 @@
-"""Keeping one winner where the board's lock may not keep out an agent on another machine."""
+"""Keeping one winner for each claim where the board's lock may not keep out an agent on another machine."""
 
 import math
 import os
@@ -24,9 +24,10 @@ def risk_on(file_system: str) -> str:
 
 
 def take_turn(place: Place, records: Records) -> None:
-    """Raises `Unavailable` if a side of the folder that this side's locks may not reach has just made a claim.
+    """Take this side's turn to make claims in a folder that other machines may share.
 
-    Each side leaves its mark before it looks for the others', so of two at once at least one sees the other.
+    Raises `Unavailable` if a side that this one's locks may not reach has just made a claim. Each side leaves its mark
+    before it looks for the others', so of two at once at least one sees the other.
     """
     folder = os.path.dirname(place.file)
     file_system = records.last_seen.file_system(mount_name(folder))
@@ -47,14 +48,6 @@ def take_turn(place: Place, records: Records) -> None:
     if left > 0:
         why = "Another machine or mount is making claims in this folder, and locks may not reach it"
         raise Unavailable("other-machine", f"Not granted. {why}. Try again in {math.ceil(left)}s. {ADVICE}")
-
-
-def _time_of(mark: str, now: float) -> float:
-    """By the server's clock. One that has just gone was replaced by a newer one."""
-    try:
-        return os.lstat(mark).st_mtime
-    except FileNotFoundError:
-        return now
 
 
 def is_known_to_be_local(place: Place, records: Records) -> bool:
@@ -80,3 +73,11 @@ def untold_risk(store: Store, name: str) -> str | None:
         return None
     with sidecar.update() as records:
         return f"{risk_on(file_system)} {ADVICE}" if records.inbox.is_first_time(name, mount) else None
+
+
+def _time_of(mark: str, now: float) -> float:
+    """When a mark was made, by the server's clock. One that has just gone was replaced by a newer one."""
+    try:
+        return os.lstat(mark).st_mtime
+    except FileNotFoundError:
+        return now

@@ -15,7 +15,7 @@ from board.state.model import Decided, Member, ProxyAnswer, State
 from board.state.takings import Work
 from board.store.sidecar.records import Records
 
-# Raise this when the same posts come to give another state. A change to a record's fields or to a kind shows by itself.
+# Increase this when the same posts give another state. A change to a record's fields or to a kind shows by itself.
 _MEANING = 2
 _FACTS = (
     "heads",
@@ -62,7 +62,7 @@ class Snapshot:
 
     @classmethod
     def load(cls, records: Records) -> Snapshot | None:
-        """None if there is none, or it cannot be read. The file is then parsed again."""
+        """The sidecar's snapshot. None if there is none, or it cannot be read: the file is then parsed again."""
         try:
             parts = {name: json.loads(value) for name, value in records.last_seen.parts().items()}
             if parts["shape"] != SHAPE:
@@ -76,7 +76,7 @@ class Snapshot:
         return snapshot
 
     def save(self, records: Records) -> None:
-        """It counts only once `save_version` has said which file it describes."""
+        """Store the snapshot. It counts only once `save_version` has said which file it describes."""
         parts = self.state.to_json() | {
             "shape": SHAPE,
             "layout": self.layout.to_json(),

@@ -10,7 +10,7 @@ from board.store.place import SIDECAR, Place, is_same_content, version_of
 
 
 def keep(place: Place, version: str) -> str:
-    """Make the file with this stamp the spare, if that is allowed. Returns its stamp now, which a new link changes."""
+    """Make the file the spare, if allowed and it has this version. Returns its version, which a link changes."""
     if place.spare is None:
         return version
     with suppress(OSError, Unavailable):
@@ -35,7 +35,7 @@ def read(place: Place) -> bytes | None:
 
 
 def mode(place: Place) -> int | None:
-    """That of the board as it last was. Without a spare the sidecar tells, which is no easier to read."""
+    """The permissions that the board last had. Without a spare, those of the sidecar, which are no more open."""
     for path in filter(None, (place.spare, place.beside(SIDECAR))):
         with suppress(OSError):
             return os.stat(path).st_mode
@@ -43,7 +43,7 @@ def mode(place: Place) -> int | None:
 
 
 def drop_outdated(place: Place) -> list[str]:
-    """Leave no earlier version of the board. Returns the paths of those that could not be removed."""
+    """Delete spares that hold an earlier version of the board. Returns the paths of those that could not be removed."""
     if place.spare is None:
         return []
     outdated = [_next_spare(place.spare)]

@@ -30,14 +30,20 @@ Notify = Callable[[str], None]
 _PAUSES_FOR_EDITOR = 20
 _PAUSE_SECONDS = 0.01
 # The codes for a file that is there, and cannot be taken for a board.
-UNREADABLE = ("not-text", "unreadable", "board-too-large")
+_UNREADABLE = ("not-text", "unreadable", "board-too-large")
 
 
-class _PerThread(threading.local):
-    def __init__(self, place: Place, notify: Notify) -> None:
-        self.sidecar = Sidecar(place, notify)
-        # The snapshot that was last loaded or saved, with where it came from and the version that it describes.
-        self.remembered: tuple[Records, str, Snapshot] | None = None
+class View(Records):
+    """The state and the posts, beside the sidecar's records. It is valid only within its transaction."""
+
+    def __init__(self, records: Records, snapshot: Snapshot) -> None:
+        super().__init__(records)
+        self.snapshot = snapshot
+        self.state = snapshot.state
+
+    @property
+    def posts(self) -> Posts:
+        return Posts(self, self.snapshot)
 
 
 class Store:
@@ -61,7 +67,7 @@ class Store:
 
     @cached_property
     def settings(self) -> Settings:
-        """Read on first use."""
+        """The project's settings, read on first use."""
         settings, faults = usable_settings(self.place.agent_folder)
         self.has_broken_settings = bool(faults)
         for fault in faults:
@@ -108,7 +114,7 @@ class Store:
         )
 
     def version(self, any_size: bool = True) -> str | None:
-        """Changes whenever the board does. None if there is no file."""
+        """The file's version, which changes whenever the board does. None if there is no file."""
         try:
             stat = past_a_rename(lambda: os.stat(self.place.file))
         except (FileNotFoundError, NotADirectoryError):
@@ -155,7 +161,7 @@ class Store:
         return snapshot
 
     def remember_snapshot(self, records: Records, version: str, snapshot: Snapshot) -> None:
-        """Keep one that is in the sidecar under this stamp, to save loading it again."""
+        """Keep in memory a snapshot that the sidecar has under this version, to save loading it again."""
         self._per_thread.remembered = (records, version, snapshot)
 
     def forget_snapshot(self) -> None:
@@ -169,7 +175,7 @@ class Store:
         try:
             return self.current_snapshot(records)
         except Unavailable as error:
-            if self.on_fault is None or error.code not in UNREADABLE:
+            if self.on_fault is None or error.code not in _UNREADABLE:
                 raise
             from board.store.reparse import snapshot_of_readable_part
 
@@ -196,7 +202,7 @@ class Store:
         try:
             version = self._version_or_error(any_size)
         except Unavailable as error:
-            if error.code in UNREADABLE:
+            if error.code in _UNREADABLE:
                 return None
             raise
         if records.last_seen.version() != version:
@@ -215,18 +221,12 @@ class Store:
         return version or NO_FILE
 
 
+class _PerThread(threading.local):
+    def __init__(self, place: Place, notify: Notify) -> None:
+        self.sidecar = Sidecar(place, notify)
+        # The snapshot that was last loaded or saved, with where it came from and the version that it describes.
+        self.remembered: tuple[Records, str, Snapshot] | None = None
+
+
 def too_large() -> Unavailable:
     return Unavailable("board-too-large", "A board holds at most 64 MiB. Run: board archive --carry")
-
-
-class View(Records):
-    """The state and the posts, beside the sidecar's records. It is valid only within its transaction."""
-
-    def __init__(self, records: Records, snapshot: Snapshot) -> None:
-        super().__init__(records)
-        self.snapshot = snapshot
-        self.state = snapshot.state
-
-    @property
-    def posts(self) -> Posts:
-        return Posts(self, self.snapshot)

@@ -33,6 +33,8 @@ _MEANING = ("kind", "author", "to", "re", "body", "paths", "done", "payload_text
 
 
 class Transaction(View):
+    """A view that can change the board. `data` has the bytes that will be saved."""
+
     def __init__(self, records: Records, snapshot: Snapshot, data: bytearray) -> None:
         super().__init__(records, snapshot)
         self.data = data
@@ -83,7 +85,7 @@ class Transaction(View):
         self.is_changed = True
 
     def record_meanings(self, why: str, time: datetime) -> None:
-        """Only a sealed post can record what handwritten replies meant before they were moved."""
+        """Append a note by the tool, since only a sealed post can record what moved handwritten replies meant."""
         self.append(Post(id="", kind="note", author=TOOL, time=time, body=why))
 
     def finish(self) -> None:
@@ -91,7 +93,7 @@ class Transaction(View):
         bring_up_to_date(self.snapshot, self.data)
 
     def placed(self, post: Post) -> Post:
-        """A post of this change, with its line and its standing once the change is finished."""
+        """A post of this transaction, with its final line and its outcome. Call `finish` first."""
         copy = self.copies.get(post.id)
         assert copy is not None
         return with_outcome(post._replace(line=copy.line + self.snapshot.layout.top(copy.section)), self.state)
@@ -119,7 +121,10 @@ class Transaction(View):
         self.state.items = {post.id: self.state.items[post.id] for post in in_order}
 
     def _in_thread(self, draft: Post, heading: str, lines: list[str]) -> tuple[int, int] | None:
-        """Put a response under what it responds to, where a reader finds it. None if that is the section's end."""
+        """Insert a response under its thread, where a reader finds it, and return its section and line.
+
+        Returns None, with nothing inserted, if it belongs at the section's end.
+        """
         if draft.re is None or heading not in (QUESTIONS, BLOCKERS):
             return None
         thread = self.copies.of_thread(self.copies.thread_of(draft.re) or draft.re)

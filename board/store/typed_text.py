@@ -1,9 +1,12 @@
-"""Giving a header to what a person has typed under a post, or under its line in Open Now."""
+"""Giving a header to what a person has typed under a post, or under its line in Open Now.
+
+Text outside any post is *loose*. The sidecar remembers its fingerprints, and only what is new gets a header.
+"""
 
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -27,43 +30,11 @@ _LINE_OF_POST = rf"[-*] \S+ `({ID})`"
 # A comment, and the signs of a quote or a fence, which a formatter may add below a post.
 _SAYS_NOTHING = r"(?s)<!--.*?-->|[>`~]"
 
-# Of a run of loose text: how many letters and digits it has, and their hash. A formatter changes neither.
-Print = tuple[int, str]
+# A run of loose text by how many letters and digits it has, and their hash. A formatter changes neither.
+_Fingerprint = tuple[int, str]
 
 
-def remember_loose_text(records: Records, document: Document) -> None:
-    records.last_seen.save_loose_text(prints_of(document))
-
-
-def with_headers_added(records: Records, place: Place, document: Document, known: Mapping[str, Copy]) -> Document:
-    """The same document if nothing is new. On a board that this machine sees for the first time, nothing is."""
-    remembered = records.last_seen.loose_text()
-    if remembered is None or document.conflicts:
-        return document
-    prints = {place: (length, digest) for place, (length, digest) in remembered.items()}
-    texts = {copy.id: copy.text for copy in known.values() if copy.presence == LIVE}
-    remarks = new_remarks(document, prints, texts)
-    if not remarks:
-        return document
-    # An editor that has not seen the header saves the rest of the sentence without it. It is still the same post.
-    earlier = {
-        copy.re: header
-        for copy in known.values()
-        if not copy.sealed and copy.presence != ARCHIVED and copy.id not in document.by_id
-        if TYPED_IN_FILE in (header := copy.text.partition("\n")[0])
-    }
-    saved = datetime.fromtimestamp(int(os.stat(place.file).st_mtime)).astimezone()
-    settings, _ = usable_settings(place.agent_folder)
-
-    def header_of(target: Post) -> str:
-        # The file knows only names, so a question to one of the `humans` is answered under that.
-        author = next((name for name in target.to if is_person(name, settings.humans)), HUMAN)
-        return earlier.pop(target.id, None) or header_for(target, author, saved)
-
-    return stamped(document, remarks, header_of)
-
-
-class Remark(NamedTuple):
+class _Remark(NamedTuple):
     """Lines that stand under the post `target`, or with `is_in_summary` under its line there."""
 
     target: Post
@@ -75,17 +46,60 @@ class Remark(NamedTuple):
         return f"{self.target.id} in the summary" if self.is_in_summary else self.target.id
 
 
-def prints_of(document: Document) -> dict[str, Print]:
-    """What to remember of the loose text that a board has, so that it stays as it is."""
-    return {remark.place: _print(document.lines_of(remark.span)) for remark in _loose_remarks(document)}
+def remember_loose_text(records: Records, document: Document) -> None:
+    """Save the fingerprints of the board's loose text, so that it stays as it is."""
+    fingerprints = {remark.place: _fingerprint(document.lines_of(remark.span)) for remark in _loose_remarks(document)}
+    records.last_seen.save_loose_text(fingerprints)
 
 
-def new_remarks(document: Document, known: Mapping[str, Print], texts: Mapping[str, str]) -> list[Remark]:
-    """`known` is from `prints_of`, and `texts` has the posts as they last stood, by id."""
+def with_headers_added(records: Records, place: Place, document: Document, known: Mapping[str, Copy]) -> Document:
+    """The document with a header above each newly typed remark, or the same object if there is none.
+
+    On a board that this machine sees for the first time, nothing is new.
+    """
+    remembered = records.last_seen.loose_text()
+    if remembered is None or document.conflicts:
+        return document
+    fingerprints = {where: (length, digest) for where, (length, digest) in remembered.items()}
+    texts = {copy.id: copy.text for copy in known.values() if copy.presence == LIVE}
+    remarks = _new_remarks(document, fingerprints, texts)
+    if not remarks:
+        return document
+    # An editor that has not seen the header saves the rest of the sentence without it. It is still the same post.
+    earlier = {
+        copy.re: header
+        for copy in known.values()
+        if not copy.sealed and copy.presence != ARCHIVED and copy.id not in document.by_id
+        if TYPED_IN_FILE in (header := copy.text.partition("\n")[0])
+    }
+    saved = datetime.fromtimestamp(int(os.stat(place.file).st_mtime)).astimezone()
+    settings, _ = usable_settings(place.agent_folder)
+    editor = Editor(document)
+    for target, span, is_in_summary in remarks:
+        # The file knows only names, so a question to one of the `humans` is answered under that.
+        author = next((name for name in target.to if is_person(name, settings.humans)), HUMAN)
+        header = earlier.pop(target.id, "") or _header_for(target, author, saved)
+        lines = document.lines_of(span)
+        if is_in_summary:
+            # It moves to its post, since the summary is rewritten.
+            editor.replace(span, ())
+            editor.insert_below(target, [header, *lines])
+        else:
+            gap = [""] if document.line_at(span.line - 1).strip() else []
+            editor.replace(Span(span.line, span.line), [*gap, header, lines[0]])
+    return Document(editor.result())
+
+
+def _header_for(target: Post, author: str, time: datetime) -> str:
+    return f"**{author} — {write_time(time)}** · re `{target.id}` · {TYPED_IN_FILE}\\"
+
+
+def _new_remarks(document: Document, known: Mapping[str, _Fingerprint], texts: Mapping[str, str]) -> list[_Remark]:
+    """The newly typed remarks. `known` has the saved fingerprints, and `texts` the posts as they last stood."""
     anywhere = set(known.values())
     found = []
     for remark in _loose_remarks(document):
-        if _print(document.lines_of(remark.span)) not in anywhere and not _is_torn_off(document, remark, texts):
+        if _fingerprint(document.lines_of(remark.span)) not in anywhere and not _is_torn_off(document, remark, texts):
             start = _first_new_line(document, remark.span, known.get(remark.place))
             found += [remark._replace(span=Span(start, remark.span.last_line))] if start else []
     # An agent that goes on in the board's earlier layout is not the person in charge.
@@ -94,25 +108,8 @@ def new_remarks(document: Document, known: Mapping[str, Print], texts: Mapping[s
     return [remark for remark in found if re.sub(_SAYS_NOTHING, "", document.text_of(remark.span)).strip()]
 
 
-def header_for(target: Post, author: str, time: datetime) -> str:
-    return f"**{author} — {write_time(time)}** · re `{target.id}` · {TYPED_IN_FILE}\\"
-
-
-def stamped(document: Document, remarks: Sequence[Remark], header_of: Callable[[Post], str]) -> Document:
-    """A remark in the summary moves to its post, since the summary is rewritten."""
-    editor = Editor(document)
-    for target, span, is_in_summary in remarks:
-        lines = document.lines_of(span)
-        if is_in_summary:
-            editor.replace(span, ())
-            editor.insert_below(target, [header_of(target), *lines])
-        else:
-            gap = [""] if document.line_at(span.line - 1).strip() else []
-            editor.replace(Span(span.line, span.line), [*gap, header_of(target), lines[0]])
-    return Document(editor.result())
-
-
-def _loose_remarks(document: Document) -> Iterator[Remark]:
+def _loose_remarks(document: Document) -> Iterator[_Remark]:
+    """Every run of loose text under a post, or under its line in the summary."""
     summary = document.summary
     inside = range(summary.line + 1, summary.last_line) if summary else range(0)
     yield from _under_posts(document, [line for line in document.loose if line not in inside])
@@ -124,7 +121,7 @@ def _loose_remarks(document: Document) -> Iterator[Remark]:
         if line is not None and not document.line_at(line).strip():
             continue
         if target and lines:
-            yield Remark(target, Span(lines[0], lines[-1]), is_in_summary=True)
+            yield _Remark(target, Span(lines[0], lines[-1]), is_in_summary=True)
         lines = []
         text = document.line_at(line) if line else ""
         # An indented line of the tool's goes on with the post above it.
@@ -133,8 +130,8 @@ def _loose_remarks(document: Document) -> Iterator[Remark]:
             target = document.by_id.get(named[1]) if named else None
 
 
-def _under_posts(document: Document, loose: Sequence[int]) -> Iterator[Remark]:
-    """Each runs from the post to the first line that is neither loose nor blank."""
+def _under_posts(document: Document, loose: Sequence[int]) -> Iterator[_Remark]:
+    """The remarks under posts. Each runs from its post to the first line that is neither loose nor blank."""
     posts, is_loose = document.posts, set(loose)
     for index in sorted({bisect_right(posts, line, key=lambda post: post.line) - 1 for line in loose} - {-1}):
         lines = []
@@ -145,32 +142,32 @@ def _under_posts(document: Document, loose: Sequence[int]) -> Iterator[Remark]:
             elif text.strip():
                 break
         if lines:
-            yield Remark(posts[index], Span(lines[0], lines[-1]))
+            yield _Remark(posts[index], Span(lines[0], lines[-1]))
 
 
-def _is_torn_off(document: Document, remark: Remark, texts: Mapping[str, str]) -> bool:
-    """Whether it has the end of the post's own text, which an edit inside the post has set apart."""
+def _is_torn_off(document: Document, remark: _Remark, texts: Mapping[str, str]) -> bool:
+    """Whether the remark has the end of the post's own text, which an edit inside the post has set apart."""
     old = texts.get(remark.target.id, "")
     end = next(filter(None, map(_letters, reversed(old.split("\n")))), "")
     is_lost = end not in _letters(document.text_of(remark.target))
     return is_lost and not remark.is_in_summary and end in _letters(document.text_of(remark.span))
 
 
-def _first_new_line(document: Document, span: Span, old: Print | None) -> int | None:
-    """None if the old text was only reworded."""
+def _first_new_line(document: Document, span: Span, old: _Fingerprint | None) -> int | None:
+    """The line at which new text starts in the span. None if the old text was only reworded."""
     if old is None:
         return span.line
     lines, (length, _) = document.lines_of(span), old
     letters = 0
     for index, line in enumerate(lines):
-        if letters == length and line.strip() and _print(lines[:index]) == old:
+        if letters == length and line.strip() and _fingerprint(lines[:index]) == old:
             return span.line + index
         letters += len(_letters(line))
     return span.line if short_hash(_letters("".join(lines))[-length:]) == old[1] else None
 
 
-def _answers_inside_handwritten(document: Document, texts: Mapping[str, str]) -> Iterator[Remark]:
-    """A handwritten post has no seal to show where it ends, so an `A:` under it reads as more of its text."""
+def _answers_inside_handwritten(document: Document, texts: Mapping[str, str]) -> Iterator[_Remark]:
+    """New `A:` lines under handwritten questions. With no seal to show where a post ends, they read as part of it."""
     for post in document.posts:
         if post.sealed or post.kind not in ASKING or post.id not in texts:
             continue
@@ -183,10 +180,10 @@ def _answers_inside_handwritten(document: Document, texts: Mapping[str, str]) ->
         )
         marker = find_marker(document.line_at(line).strip())
         if marker and (marker["word"] or "").lower() in ("a", "answer"):
-            yield Remark(post, Span(line, post.last_line))
+            yield _Remark(post, Span(line, post.last_line))
 
 
-def _print(lines: Sequence[str]) -> Print:
+def _fingerprint(lines: Sequence[str]) -> _Fingerprint:
     letters = _letters("".join(lines))
     return len(letters), short_hash(letters)
 

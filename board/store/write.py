@@ -55,7 +55,7 @@ class Proposal(NamedTuple):
 
 
 def write(store: Store, decide: Callable[[Transaction], T], **options: Any) -> T:
-    """Make one decision under the lock, save it, and return its result. For the options, see `Options`."""
+    """Run one decision function under the lock, save the board, and return its result. See `Options` for the rest."""
     decision = Decision(decide)
     write_all(store, [decision], Options(**options))
     return decision.result()
@@ -112,7 +112,7 @@ def repair_if_needed(store: Store) -> None:
 
 
 def add_missing_headers(store: Store) -> None:
-    """Put a header above what has been typed under a post. Readers have it as a post already."""
+    """Put a header above what has been typed under a post. Readers already see it as a post."""
     with suppress(Unavailable):
         with store.read() as view:
             has_typed_text = view.snapshot.has_typed_text
@@ -127,7 +127,7 @@ class _Attempt:
         self._store = store
         self._place = store.place
         self._options = options
-        # Of the file as this attempt found it.
+        # The version of the file as this attempt found it.
         self._version: str | None = None
         self._is_saved = False
 
@@ -157,7 +157,7 @@ class _Attempt:
         self._version = self._store.version(self._options.any_size)
         was_outdated = records.last_seen.version() != (self._version or NO_FILE)
         snapshot = self._board_to_go_on_with(records)
-        # From here on the snapshot is ahead of the file, until the change is saved.
+        # From here on the snapshot is ahead of the file, until the transaction is saved.
         self._store.forget_snapshot()
         if was_outdated:
             # Indexing may have waited for an editor, or linked the file to its spare.
@@ -177,7 +177,7 @@ class _Attempt:
         return new_board(records, self._place, self._options.project, self._store.time())
 
     def _board_to_go_on_with(self, records: Records) -> Snapshot | None:
-        """None if there never was a board, or if it was deleted with nothing open."""
+        """The current snapshot. None if there never was a board, or if it was deleted with nothing open."""
         try:
             snapshot = self._store.current_snapshot(records, self._options.any_size)
         except Unavailable as error:
@@ -191,18 +191,18 @@ class _Attempt:
         """Make each decision. After a refusal, start afresh without that one, since it may have been half made."""
         for decision in decisions:
             decision.value = decision.refusal = None
-        standing = list(decisions)
-        while refused := _first_refused(tx, standing):
-            standing.remove(refused)
+        remaining = list(decisions)
+        while refused := _first_refused(tx, remaining):
+            remaining.remove(refused)
             tx.take_back()
-            if not standing:
+            if not remaining:
                 tx.is_changed, tx.appended = False, []
                 return tx
             tx = self._begin(tx)
 
         if tx.is_changed:
             tx.finish()
-            for decision in standing:
+            for decision in remaining:
                 if isinstance(decision.value, Post):
                     decision.value = tx.placed(decision.value)
             if len(tx.data) > MAX_BOARD_BYTES and not self._options.any_size:
@@ -210,7 +210,7 @@ class _Attempt:
         return tx
 
     def _save_repairs(self, tx: Transaction) -> None:
-        """Save them on their own, so that they stand even if the command is refused."""
+        """Save the repairs as a write of their own, so that they stand even if the command is refused."""
         from board.store.repair import repair_bytes
 
         tx.check_writable()
@@ -260,7 +260,7 @@ class _Attempt:
 
 
 def _first_refused(tx: Transaction, decisions: Sequence[Decision[Any]]) -> Decision[Any] | None:
-    """Make the decisions in order, up to the first that is refused."""
+    """Make the decisions in order, up to the first that is refused, and return that one."""
     for decision in decisions:
         try:
             decision.value = decision.decide(tx)

@@ -1,4 +1,4 @@
-"""One job in a process of its own, which `start_in_background` starts with the board's path and the job's name."""
+"""Runs one job in a process of its own. `start_in_background` passes the board's path and the job's name."""
 
 import sys
 from contextlib import suppress

@@ -15,7 +15,7 @@ PACK = "pack"
 
 
 def start_in_background(place: Place, job: str) -> Popen[bytes] | None:
-    """The process outlives a hook's short one. None if it cannot be started."""
+    """Start a job in a process that outlives a hook's short one. None if it cannot be started."""
     import subprocess
 
     nowhere = subprocess.DEVNULL

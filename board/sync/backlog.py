@@ -11,7 +11,7 @@ from board.store.sidecar.sync import Unpacked
 from board.store.store import Store
 from board.sync.background import PACK, start_in_background
 
-# In bytes. A version of the board is stored whole, and ours are not even compressed.
+# The backlog's size in bytes at which it is packed. Each version is stored whole, and ours are not compressed.
 _DUE = 16 * 1024 * 1024
 _OVERDUE = 8 * _DUE
 # A small board counts as this large, so that its many small files are packed too.
@@ -23,7 +23,7 @@ _TIMEOUT = 600.0
 
 @retried
 def note_commit(store: Store, commit: str, *, after: str | None, board_size: int, versions: int = 1) -> None:
-    """Count a commit that was made or fetched, and that brought about so many versions of the board."""
+    """Add a commit that was made or fetched to the backlog. It brought roughly so many `versions` of the board."""
     size = max(board_size, _LEAST_SIZE) * min(versions, _MOST_VERSIONS)
     with store.sidecar.update() as records:
         old = records.exchanges.unpacked() or Unpacked(base=after, commits=[], size=0)
@@ -44,7 +44,7 @@ def pack_if_due(store: Store) -> None:
 
 
 def pack_backlog(store: Store) -> None:
-    """Unless another process is at it. A failure loses nothing, so it is passed over in silence."""
+    """Pack the backlog, unless another process is at it. A failure loses nothing, so it is passed over in silence."""
     place = store.place.project
     with suppress(Unavailable), locks.locked(place.beside("sync-pack"), timeout=0):
         with store.sidecar.read() as records:
@@ -61,6 +61,6 @@ def pack_backlog(store: Store) -> None:
 
 
 def _take_off(records: Records, done: Unpacked, base: str | None) -> None:
-    """Exchanges may have added to the backlog in the meantime."""
+    """Take what is `done` off the backlog, to which exchanges may have added in the meantime."""
     now = records.exchanges.unpacked() or done
     records.exchanges.save_unpacked(Unpacked(base, now.commits[len(done.commits) :], max(0, now.size - done.size)))

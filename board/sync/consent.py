@@ -1,4 +1,4 @@
-"""What may leave this machine without being asked for."""
+"""What may be pushed unasked: neither text from before the remote was agreed to, nor a secret."""
 
 import os
 from collections.abc import Mapping
@@ -69,7 +69,7 @@ def _published_blobs(store: Store, remote: str) -> set[str]:
 
 
 def hold_back_secrets(place: Place, outgoing: Mapping[str, bytes], remotes_board: bytes) -> None:
-    """Raises `Unavailable` if one of these files, by its path on the branch, has a secret that is new to the remote."""
+    """Raise `Unavailable` if one of these files, by its path on the branch, has a secret that is new to the remote."""
     for name, data in outgoing.items():
         if not secrets_in(data.decode(errors="replace")):
             continue

@@ -32,18 +32,33 @@ from board.sync.take_in import Taken, as_side, normalised, take_in
 from board.wording import counted
 
 T = TypeVar("T")
-# Losing races goes on for this many times `remote_timeout`.
+# Lost races are retried for this many times `remote_timeout`.
 _PATIENCE = 4
 # The pause after a lost race is random, up to a length that doubles from the first of these to the second.
 _FIRST_PAUSE = 0.1
 _LONGEST_PAUSE = 2.0
-
-# A second edit within one tick of the file system's clock may leave the stamp as it is.
+# A second edit within one tick of the file system's clock may leave a file's version as it is.
 _TICK_SECONDS = 0.05
 
 
+class Head(NamedTuple):
+    """The sync branch at one commit."""
+
+    commit: str | None
+    board: bytes | None
+    # By the archive's name.
+    archive_blobs: dict[str, str]
+    # The board as both sides last knew it. A rewritten history has none.
+    ancestor: bytes | None
+    # Whether pushes go to another address than this came from.
+    has_other_push_url: bool = False
+
+
+_NO_BRANCH = Head(commit=None, board=None, archive_blobs={}, ancestor=None)
+
+
 class Exchange:
-    """Holds a lock of its own, so that the board's lock is free while git waits on the network."""
+    """Fetches, merges and pushes. It has a lock of its own, so the board's is free while git waits on the network."""
 
     def __init__(self, store: Store, remote: str, just_fetched: Head | None = None) -> None:
         """The first attempt builds on `just_fetched`, if that is given, and does not fetch."""
@@ -54,7 +69,7 @@ class Exchange:
         self._received = 0
         self._just_fetched = just_fetched
         # As of the last fetch or push.
-        self.head = NO_BRANCH
+        self.head = _NO_BRANCH
 
     def run(self) -> SyncReport:
         def attempt() -> SyncReport:
@@ -77,6 +92,7 @@ class Exchange:
         self._until_it_wins(attempt)
 
     def _until_it_wins(self, attempt: Callable[[], T]) -> T:
+        """Repeat the attempt, with random pauses, until no other push comes first or time runs out."""
         patience = _PATIENCE * self._store.settings.remote_timeout
         deadline, pause = time.monotonic() + patience, _FIRST_PAUSE
         with self._alone():
@@ -91,6 +107,7 @@ class Exchange:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
+        """Hold the lock for talking to the remote, and afterwards pack if that is due."""
         place = self._store.place
         try:
             make_folders(os.path.dirname(place.file))
@@ -112,7 +129,7 @@ class Exchange:
         if fresh and fresh.commit == known:
             self.head = fresh._replace(ancestor=fresh.board)
         else:
-            self.head = fetch_head(self._store, self._remote, known)
+            self.head = _fetch_head(self._store, self._remote, known)
         commit, board = self.head.commit, self.head.board
         if commit is None or not (board or self._store.exists()):
             return
@@ -132,7 +149,7 @@ class Exchange:
         return taken.received
 
     def _splice(self) -> Taken | None:
-        """None if it takes the full merge."""
+        """Take in the head's board without parsing ours. None if that needs the full merge."""
         commit, board, archives = self.head.commit, self.head.board, self.head.archive_blobs
         if not (commit and board and self._store.exists()) or _own_archive_blobs(self._store, like=commit) != archives:
             return None
@@ -146,12 +163,12 @@ class Exchange:
 
     def _merge(self) -> Taken:
         store, head = self._store, self.head
-        theirs = as_side(store, Stored(head.board, archives_of(self._store, self._git, head)), self._origin)
+        theirs = as_side(store, Stored(head.board, _archives_of(self._store, self._git, head)), self._origin)
         ancestor = theirs if head.ancestor == head.board else as_side(store, Stored(head.ancestor, {}), self._origin)
         return take_in(store, theirs, ancestor.board, theirs_leads=True)
 
     def _push_unsent(self) -> int:
-        """Returns how many posts went out."""
+        """Push the board as it is here. Returns how many posts went out."""
 
         def outgoing(tx: Transaction) -> tuple[Transaction, list[str], int]:
             tx.check_writable()
@@ -204,27 +221,11 @@ class Exchange:
         raise Unavailable("pushes-elsewhere", f"Pushes to {remote.name} go elsewhere than it is fetched from. {advice}")
 
 
-class Head(NamedTuple):
-    """The branch at one commit."""
-
-    commit: str | None
-    board: bytes | None
-    # By the archive's name.
-    archive_blobs: dict[str, str]
-    # The board as both sides last knew it. A rewritten history has none.
-    ancestor: bytes | None
-    # Whether pushes go to another address than this came from.
-    has_other_push_url: bool = False
-
-
-NO_BRANCH = Head(commit=None, board=None, archive_blobs={}, ancestor=None)
-
-
-def fetch_head(store: Store, remote: Remote, known: str | None) -> Head:
-    """`known` is the commit of the last exchange."""
+def _fetch_head(store: Store, remote: Remote, known: str | None) -> Head:
+    """Fetch the branch and read its head. `known` is the commit of the last exchange."""
     fetched = remote.fetch(known)
     if fetched is None:
-        return NO_BRANCH._replace(has_other_push_url=remote.has_other_push_url)
+        return _NO_BRANCH._replace(has_other_push_url=remote.has_other_push_url)
     listing = list_branch(remote.git, fetched.commit)
     ancestor = None
     if fetched.follows_known:
@@ -239,8 +240,8 @@ def fetch_head(store: Store, remote: Remote, known: str | None) -> Head:
     )
 
 
-def archives_of(store: Store, git: Git, head: Head) -> dict[str, bytes]:
-    """By name. Git is asked only for those that are not the same here."""
+def _archives_of(store: Store, git: Git, head: Head) -> dict[str, bytes]:
+    """The bytes of the head's archives, by name. Git is asked only for those that are not the same here."""
     ours = _own_archive_blobs(store, like=head.commit or "")
     others = {name: blob for name, blob in head.archive_blobs.items() if ours.get(name) != blob}
     contents = git.contents(list(others.values()))
@@ -268,7 +269,7 @@ def _own_archive_blobs(store: Store, like: str) -> dict[str, str]:
 
 
 def _changed_archives(store: Store, theirs: Mapping[str, str]) -> dict[str, bytes]:
-    """By name, those that a commit with these blobs lacks, or has in another version."""
+    """By name, the archives here that a commit with these blobs lacks, or has in another version."""
     if not theirs:
         return _read_archives(store.place, map(os.path.basename, archive_paths(store.place)))
     ours = _own_archive_blobs(store, like=next(iter(theirs.values())))

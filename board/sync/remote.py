@@ -1,4 +1,4 @@
-"""The `agent-board` branch of a git remote, reached with plumbing only."""
+"""The `agent-board` branch of a git remote, reached with plumbing only, and the branches that `sync --from` reads."""
 
 import os
 import re
@@ -11,13 +11,13 @@ from board.errors import InvalidInput, Unavailable
 from board.git.run import Git, GitFailed, GitTooOld
 from board.store.place import Place
 
-BRANCH = "agent-board"
+_BRANCH = "agent-board"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
 _PUSH = ("push", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
 # What git says when another push came first, as opposed to a remote that will never take ours.
 _LOST_RACE = r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists|\.lock"
 # Git keeps refs as files, so a branch `agent-board/x` leaves no room for ours.
-_IN_THE_WAY = rf"'refs/heads/({BRANCH}[^'/]*/[^']*)' exists"
+_IN_THE_WAY = rf"'refs/heads/({_BRANCH}[^'/]*/[^']*)' exists"
 _WILDCARD = r"[*?\[]"
 
 # Compressing a long board would be a third of a post's time, and `packing` soon does it better.
@@ -52,7 +52,7 @@ class Remote:
         self._tracking = f"refs/remotes/{name}/{branch}"
 
     def fetch(self, known: str | None) -> Fetched | None:
-        """None if the remote has no such branch yet."""
+        """Fetch the branch, and compare it with the `known` commit. None if the remote has no such branch yet."""
         self._check_name()
         try:
             self.git.run(*_FETCH, self.name, f"+refs/heads/{self.branch}:{self._tracking}")
@@ -65,7 +65,7 @@ class Remote:
         return self._compared(self._tracking, known)
 
     def push(self, commit: str) -> None:
-        """Never by force."""
+        """Push a commit to the branch, never by force. Raises `Outrun` if another push came first."""
         try:
             self.git.run(*_PUSH, self.name, f"{commit}:refs/heads/{self.branch}")
         except GitFailed as error:
@@ -93,7 +93,7 @@ class Remote:
         return Fetched(found, follows_known=False) if found else None
 
     def _fetch_without_tracking(self) -> str:
-        """A killed git can leave the tracking ref locked, which must not stop the board."""
+        """Fetch without the tracking ref, which a killed git can leave locked, and return the commit."""
         try:
             commit = self.git.text("ls-remote", self.name, f"refs/heads/{self.branch}").partition("\t")[0]
             self.git.run(*_FETCH, "--refmap=", self.name, f"refs/heads/{self.branch}")
@@ -112,7 +112,7 @@ class Remote:
             raise Unavailable("no-remote", f"This folder has no git remote named {self.name}. {advice}")
 
     def _check_repository(self) -> None:
-        """In a repository that git will not trust, `git remote` finds nothing and gives no reason."""
+        """Raise git's complaint if it will not trust the repository. `git remote` then finds nothing, and is silent."""
         try:
             self.git.run("rev-parse", "--git-dir")
         except GitFailed as error:
@@ -121,8 +121,8 @@ class Remote:
 
 
 def branch_for(place: Place) -> str:
-    """Each board of a project has a branch of its own."""
-    return BRANCH if place.is_main_board else f"{BRANCH}-{place.board_name}"
+    """The name of the board's sync branch. Each board of a project has its own."""
+    return _BRANCH if place.is_main_board else f"{_BRANCH}-{place.board_name}"
 
 
 def branches(git: Git, pattern: str) -> dict[str, str]:
@@ -136,6 +136,18 @@ def branches(git: Git, pattern: str) -> dict[str, str]:
     if not found and not re.search(_WILDCARD, pattern):
         raise InvalidInput("unknown-revision", f"There is no branch {pattern}. Try --from 'origin/claude/*'.")
     return found
+
+
+def make_commit(git: Git, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
+    """Commit the parent's files with these added or replaced, by path, and return the id. `message` is one line."""
+    lines = [f"commit {_SCRATCH_REF}", "mark :1", "committer board <board> now", "data <<END", message, "END"]
+    if parent:
+        lines.append(f"from {parent}")
+    lines += [f"M 100644 {_store_blob(git, data)} {_quoted(path)}" for path, data in files.items()]
+    lines += ["", "get-mark :1", f"reset {_SCRATCH_REF}", "", "done", ""]
+    script = os.fsencode("\n".join(lines))
+    printed = git.run("fast-import", "--quiet", "--done", "--date-format=now", stdin=script, config=_NO_PACK)
+    return printed.decode().strip()
 
 
 def _fetch_matching(git: Git, remote: str, pattern: str) -> None:
@@ -153,18 +165,6 @@ def _unreachable(name: str, error: GitFailed) -> Unavailable:
         return error
     code = "remote-timeout" if "no answer" in error.output else "remote-unreachable"
     return Unavailable(code, f"Cannot reach {name} ({error}). Check the network and your git access.")
-
-
-def make_commit(git: Git, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
-    """The parent's files with these added or replaced, by their paths. `message` is one line. Returns the id."""
-    lines = [f"commit {_SCRATCH_REF}", "mark :1", "committer board <board> now", "data <<END", message, "END"]
-    if parent:
-        lines.append(f"from {parent}")
-    lines += [f"M 100644 {_store_blob(git, data)} {_quoted(path)}" for path, data in files.items()]
-    lines += ["", "get-mark :1", f"reset {_SCRATCH_REF}", "", "done", ""]
-    script = os.fsencode("\n".join(lines))
-    printed = git.run("fast-import", "--quiet", "--done", "--date-format=now", stdin=script, config=_NO_PACK)
-    return printed.decode().strip()
 
 
 def _store_blob(git: Git, data: bytes) -> str:

@@ -20,7 +20,7 @@ _SHA1_LENGTH = 40
 
 
 class Stored(NamedTuple):
-    """Raw bytes, and where in the commit they stand."""
+    """The raw bytes of a commit's board and archives, and where in the commit they stand."""
 
     board: bytes | None
     archives: dict[str, bytes]
@@ -40,14 +40,15 @@ def list_branch(git: Git, commit: str) -> Listing:
     return Listing(found.get(BOARD), _by_archive_name(found, ARCHIVES))
 
 
-def read_branch(git: Git, commit: str, board: str = BOARD, archives: str = ARCHIVES) -> Stored:
-    found = git.files(commit, [board, archives])
-    return Stored(found.get(board), _by_archive_name(found, archives), board, archives)
-
-
-def _by_archive_name(by_path: Mapping[str, T], folder: str) -> dict[str, T]:
-    named = {path.removeprefix(folder): value for path, value in by_path.items() if path.startswith(folder)}
-    return {name: value for name, value in named.items() if _ARCHIVE_NAME.fullmatch(name)}
+def read_commit(git: Git, place: Place, commit: str) -> Stored:
+    """The board and archives in a commit of the project, or else in one of the sync branch."""
+    board, archives = (in_repository(place, path) for path in (place.board, place.archive_folder))
+    if board and archives:
+        stored = _read_stored(git, commit, board, archives + "/")
+        if stored.board is not None or stored.archives:
+            return stored
+    stored = _read_stored(git, commit)
+    return stored if stored.board is not None else Stored(None, {})
 
 
 def blob_id(data: bytes, like: str) -> str:
@@ -58,28 +59,31 @@ def blob_id(data: bytes, like: str) -> str:
     return digest.hexdigest()
 
 
-def read_commit(git: Git, place: Place, commit: str) -> Stored:
-    """From a commit of the project, or else from one of the sync branch."""
-    board, archives = (in_repository(place, path) for path in (place.board, place.archive_folder))
-    if board and archives:
-        stored = read_branch(git, commit, board, archives + "/")
-        if stored.board is not None or stored.archives:
-            return stored
-    stored = read_branch(git, commit)
-    return stored if stored.board is not None else Stored(None, {})
-
-
 def in_repository(place: Place, path: str) -> str | None:
+    """A path as git names it, from the root of the worktree. None if it is outside the project."""
     folder, name = os.path.split(path)
     inside = place.inside(folder)
     return None if inside is None else f"{inside}/{name}".removeprefix("./")
 
 
-def overwritable_by_git(place: Place, paths: list[str]) -> None:
-    """`git pull` stops at an untracked file in its way, and whoever made these archives may commit them."""
+def let_git_overwrite(place: Place, paths: list[str]) -> None:
+    """Have git ignore these archives, so that a pull may overwrite them.
+
+    `git pull` stops at an untracked file in its way, and whoever made the archives may commit them.
+    """
     inside = [path for path in (in_repository(place, path) for path in paths) if path]
     if inside and place.git_dir:
         with suppress(OSError):
             os.makedirs(os.path.join(place.git_dir, "info"), exist_ok=True)
             with open(os.path.join(place.git_dir, "info", "exclude"), "a", encoding="utf-8", newline="\n") as file:
                 file.write("".join(f"\n/{path}" for path in inside) + "\n")
+
+
+def _read_stored(git: Git, commit: str, board: str = BOARD, archives: str = ARCHIVES) -> Stored:
+    found = git.files(commit, [board, archives])
+    return Stored(found.get(board), _by_archive_name(found, archives), board, archives)
+
+
+def _by_archive_name(by_path: Mapping[str, T], folder: str) -> dict[str, T]:
+    named = {path.removeprefix(folder): value for path, value in by_path.items() if path.startswith(folder)}
+    return {name: value for name, value in named.items() if _ARCHIVE_NAME.fullmatch(name)}

@@ -27,9 +27,30 @@ from board.sync.take_in import Taken, normalised
 
 # With more posts than this to weigh against each other, the full merge is no slower.
 _MOST_PAIRS = 100_000
-
 # The text after a slot is looked for by so many of its first bytes, and then checked whole.
 _PROBE = 256
+
+
+class _Added(NamedTuple):
+    """A sealed post at the end of a section."""
+
+    post: Post
+    lines: list[str]
+    section: int
+
+
+class _Additions(NamedTuple):
+    """What their copy has in our slots."""
+
+    format_comment: FormatComment
+    posts: list[_Added]
+
+
+class _Slot(NamedTuple):
+    start: int
+    end: int
+    # The name of a part of the layout, or the number of a section.
+    what: str | int
 
 
 def splice_in(tx: Transaction, theirs: bytes) -> Taken | None:
@@ -38,7 +59,7 @@ def splice_in(tx: Transaction, theirs: bytes) -> Taken | None:
     unsent = _unsent(tx)
     if tx.is_changed or unsent is None:
         return None
-    found = additions(tx.data, tx.snapshot.layout, unsent, theirs)
+    found = _additions(tx.data, tx.snapshot.layout, unsent, theirs)
     if found is None or not _is_of_this_board(tx, found):
         return None
 
@@ -58,30 +79,30 @@ def splice_in(tx: Transaction, theirs: bytes) -> Taken | None:
     return Taken(len(arrivals), [added.post.id for added in lacking], tx.copies.newest_seq())
 
 
-def _unsent(tx: Transaction) -> list[Added] | None:
-    """In the order of the file, or None unless all are plain. `additions` checks them against the bytes."""
+def _unsent(tx: Transaction) -> list[_Added] | None:
+    """Our unsent posts in file order, or None unless all are plain. `_additions` checks them against the bytes."""
     unsent = []
     found = tx.copies.with_ids(tx.exchanges.unsent())
     for copy in sorted(found, key=lambda copy: (copy.section, copy.line)):
         post = post_of(copy)
         if copy.presence != LIVE or not _is_plain(post):
             return None
-        unsent.append(Added(post, copy.text.split("\n"), copy.section))
+        unsent.append(_Added(post, copy.text.split("\n"), copy.section))
     return unsent
 
 
 def _is_plain(post: Post) -> bool:
-    """Whether it has nothing to do with handwritten text, an archive, or what an earlier post says or does."""
+    """Whether a post has nothing to do with handwritten text, an archive, or what an earlier post says or does."""
     changes_another = post.kind in ("redaction", "retraction")
     return post.sealed and "saw" not in post.fields and not post.carried and not changes_another
 
 
-def _without(posts: Sequence[Added], others: Sequence[Added]) -> list[Added]:
+def _without(posts: Sequence[_Added], others: Sequence[_Added]) -> list[_Added]:
     known = {(other.section, *other.lines) for other in others}
     return [added for added in posts if (added.section, *added.lines) not in known]
 
 
-def _is_of_this_board(tx: Transaction, found: Additions) -> bool:
+def _is_of_this_board(tx: Transaction, found: _Additions) -> bool:
     """Whether their format comment is ours, but for heads that one of the two copies has."""
     ours, theirs = tx.snapshot.format_comment, found.format_comment
     added_ids = {added.post.id for added in found.posts}
@@ -93,7 +114,10 @@ def _is_of_this_board(tx: Transaction, found: Additions) -> bool:
 
 
 def _can_be_applied_last(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) -> bool:
-    """`rivals` are the posts here at the first arrival's depth or beyond. They were applied without the arrivals."""
+    """Whether applying the arrivals last gives the state that board order would.
+
+    `rivals` are the posts here at the first arrival's depth or beyond. They were applied without the arrivals.
+    """
     if tx.snapshot.unrecorded or len(arrivals) * len(rivals) > _MOST_PAIRS:
         return False
     if not all(map(_is_plain, [*arrivals, *rivals])) or any(tx.copies.get(post.id) for post in arrivals):
@@ -106,7 +130,7 @@ def _can_be_applied_last(tx: Transaction, arrivals: Sequence[Post], rivals: Sequ
 
 
 def _order_matters(one: Post, other: Post) -> bool:
-    """In a way that `_apply` cannot put right afterwards."""
+    """Whether the order of two posts changes the state in a way that `_apply` cannot put right afterwards."""
     # An agent's name is spelled as in its first post.
     is_respelled = one.author != other.author and name_key(one.author) == name_key(other.author)
     is_same_subject = bool({one.id, one.re} & {other.id, other.re} - {None})
@@ -136,12 +160,12 @@ def _apply(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) ->
     snapshot.depth = max(snapshot.depth, arrivals[-1].depth)
 
 
-def _replace_tails(tx: Transaction, *, old: Sequence[Added], new: Sequence[Added], arrivals: Sequence[Post]) -> None:
+def _replace_tails(tx: Transaction, *, old: Sequence[_Added], new: Sequence[_Added], arrivals: Sequence[Post]) -> None:
     """Take the `old` posts off the ends of their sections, and put the `new` ones there."""
     layout = tx.snapshot.layout
     for added in reversed(old):
         end, _ = layout.places[f"end{added.section}"]
-        size = len(as_appended([added], layout.newline))
+        size = len(_as_appended([added], layout.newline))
         del tx.data[end - size : end]
         layout.shift(end, size=-size, lines=-len(added.lines) - 1)
     placed = {}
@@ -154,30 +178,8 @@ def _replace_tails(tx: Transaction, *, old: Sequence[Added], new: Sequence[Added
     tx.is_changed = True
 
 
-class Added(NamedTuple):
-    """A sealed post at the end of a section."""
-
-    post: Post
-    lines: list[str]
-    section: int
-
-
-class Additions(NamedTuple):
-    """What their copy has in our slots."""
-
-    format_comment: FormatComment
-    posts: list[Added]
-
-
-class _Slot(NamedTuple):
-    start: int
-    end: int
-    # The name of a part of the layout, or the number of a section.
-    what: str | int
-
-
-def additions(ours: bytearray, layout: Layout, unsent: Sequence[Added], theirs: bytes) -> Additions | None:
-    """None if the copies differ in any other way."""
+def _additions(ours: bytearray, layout: Layout, unsent: Sequence[_Added], theirs: bytes) -> _Additions | None:
+    """Read what their copy has in our slots. None if the copies differ in any other way."""
     slots = _slots(ours, layout, unsent)
     contents = _in_slots(ours, slots, theirs) if slots else None
     if contents is None:
@@ -188,13 +190,13 @@ def additions(ours: bytearray, layout: Layout, unsent: Sequence[Added], theirs: 
         return None
 
 
-def as_appended(posts: Sequence[Added], newline: str = "\n") -> bytes:
-    """Each post under a blank line."""
+def _as_appended(posts: Sequence[_Added], newline: str = "\n") -> bytes:
+    """The bytes that appending these posts adds: each under a blank line."""
     return "".join(line + newline for added in posts for line in ("", *added.lines)).encode()
 
 
-def _slots(ours: bytearray, layout: Layout, unsent: Sequence[Added]) -> list[_Slot] | None:
-    """From the top down. None unless the unsent posts stand just as the tool appended them."""
+def _slots(ours: bytearray, layout: Layout, unsent: Sequence[_Added]) -> list[_Slot] | None:
+    """The slots of our copy, from the top down. None unless the unsent posts stand just as the tool appended them."""
     places = layout.places
     parts = [part for part in ("format_comment", "summary") if part in places]
     slots = [_Slot(places[part][0], places[f"{part}_end"][0], part) for part in parts]
@@ -204,7 +206,7 @@ def _slots(ours: bytearray, layout: Layout, unsent: Sequence[Added]) -> list[_Sl
         return None
     for section in homes:
         end, _ = places[f"end{section}"]
-        tail = as_appended([added for added in unsent if added.section == section], layout.newline)
+        tail = _as_appended([added for added in unsent if added.section == section], layout.newline)
         if not ours.endswith(b"\n" + tail, 0, end):
             return None
         slots.append(_Slot(end - len(tail), end, section))
@@ -231,7 +233,8 @@ def _in_slots(ours: bytearray, slots: Sequence[_Slot], theirs: bytes) -> dict[st
     return contents
 
 
-def _read_slots(layout: Layout, contents: Mapping[str | int, bytes]) -> Additions | None:
+def _read_slots(layout: Layout, contents: Mapping[str | int, bytes]) -> _Additions | None:
+    """Parse what they have in the slots. None unless it is all as the tool would write it."""
     comment_line = contents["format_comment"].decode()
     comment = read_format_comment(comment_line)
     if comment_line != write_format_comment(comment) + "\n":
@@ -245,18 +248,18 @@ def _read_slots(layout: Layout, contents: Mapping[str | int, bytes]) -> Addition
             if found is None:
                 return None
             posts += found
-    return Additions(comment, posts)
+    return _Additions(comment, posts)
 
 
 def _is_the_tools_summary(text: str) -> bool:
-    """Its closing comment has a hash of each line that the tool wrote."""
+    """Whether nobody has edited this summary. Its closing comment has a hash of each line that the tool wrote."""
     lines = text.removesuffix("\n").split("\n")
     return lines == write_summary(lines[1:-2])
 
 
-def _sealed_posts(heading: str, section: int, data: bytes) -> list[Added] | None:
-    """None if there is anything else in the text, or if a post was edited."""
+def _sealed_posts(heading: str, section: int, data: bytes) -> list[_Added] | None:
+    """The sealed posts in a slot. None if there is anything else in the text, or if a post was edited."""
     document = Document(f"## {heading}\n".encode() + data)
-    posts = [Added(post, document.lines_of(post), section) for post in document.posts]
+    posts = [_Added(post, document.lines_of(post), section) for post in document.posts]
     are_intact = all(post.sealed and document.is_intact(post) for post in document.posts)
-    return posts if are_intact and as_appended(posts) == data else None
+    return posts if are_intact and _as_appended(posts) == data else None

@@ -1,4 +1,7 @@
-"""When to talk to the remote, and what becomes of a post that cannot reach it. Light, since every command asks."""
+"""When to talk to the remote, and what becomes of a post that cannot reach it.
+
+Every command loads this module, so it imports little.
+"""
 
 from __future__ import annotations
 
@@ -30,8 +33,9 @@ _FRESH_FOR = 5.0
 
 
 class Syncer:
+    """Schedules one store's exchanges. Unless one `is_asked_for`, the clone must have agreed to this remote."""
+
     def __init__(self, store: Store, remote: str, is_asked_for: bool = False) -> None:
-        """Unless the exchange `is_asked_for`, it takes place only once the clone has agreed to this remote."""
         self._is_asked_for = is_asked_for
         self._store = store
         self._remote = remote
@@ -46,7 +50,7 @@ class Syncer:
         return self._exchange(lambda exchange: exchange.run())
 
     def fetch_if_due(self) -> None:
-        """A reader who cannot reach the remote reads what is here, and is told so."""
+        """Run an exchange if one is due. A reader who cannot reach the remote reads what is here, and is told so."""
 
         def fetch(exchange: Exchange) -> None:
             exchange.run()
@@ -62,7 +66,7 @@ class Syncer:
             self._store.notify(f"The board may be out of date. {error}")
 
     def fetch_in_background(self) -> None:
-        """For callers that must not wait on the network."""
+        """Start an exchange in another process if one is due, for callers that must not wait on the network."""
         is_running = self._background is not None and self._background.poll() is None
         if not is_running and self._take_turn() and self._is_agreed():
             self._background = start_in_background(self._store.place, EXCHANGE)
@@ -92,7 +96,7 @@ class Syncer:
             raise Unavailable(error.code, f"Not granted, so do not rely on it. {error}") from None
 
     def push_or_keep(self) -> bool:
-        """Whether the remote was reached."""
+        """Push what is unsent, or else keep it and say so. Returns whether the remote was reached."""
         try:
             if not self._is_agreed():
                 self._store.notify(self._waits_for_sync())
@@ -162,16 +166,16 @@ class Syncer:
             records.exchanges.save_tries(tries)
 
 
-def _is_paused(tries: Tries, now: float) -> bool:
-    """A rest that ends later than any could was noted before the clock went back, and is over."""
-    return now < tries.paused_until <= now + _PAUSE_AFTER_HANG
-
-
 def syncer_for(store: Store) -> Syncer | None:
-    """None unless the settings name a remote."""
+    """The store's syncer. None unless the settings name a remote."""
     if store.settings.remote:
         return Syncer(store, store.settings.remote)
     if agreed_remote(store.place) and not store.has_broken_settings:
         # What is written from now on is written without a remote, and so needs consent again.
         note_agreed_remote(store.place, "")
     return None
+
+
+def _is_paused(tries: Tries, now: float) -> bool:
+    """Whether the pause after a hang still lasts. One that ends too late was noted before the clock went back."""
+    return now < tries.paused_until <= now + _PAUSE_AFTER_HANG

@@ -18,7 +18,7 @@ from board.store.scrub import scrub
 from board.store.store import Store
 from board.store.transaction import Transaction
 from board.store.write import write
-from board.sync.revisions import Stored, overwritable_by_git
+from board.sync.revisions import Stored, let_git_overwrite
 
 _RECORDED = "Recorded what handwritten replies meant before a merge."
 
@@ -42,7 +42,7 @@ def as_side(store: Store, stored: Stored, origin: str) -> Side:
 
 
 def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads: bool) -> Taken:
-    """Merge under the lock. The copy that leads keeps its title, its order and its archives' names."""
+    """Merge their copy into ours, under the lock. The copy that leads keeps its title, order and archives' names."""
     newly_redacted: dict[str, list[str]] = {}
 
     def decide(tx: Transaction) -> Taken:
@@ -84,14 +84,14 @@ def adopt(
 
 
 def normalised(data: bytes | bytearray) -> bytes:
-    """As boards travel: with `\\n` line ends and no BOM."""
+    """The bytes as boards travel: with `\\n` line ends and no BOM."""
     text = bytes(data).removeprefix(BOM)
     # Looking for one byte is many times faster than looking for two.
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def _in_style_of(own: bytearray, document: Document) -> Document:
-    """With the line ends and the BOM that the file here has."""
+    """The document with the line ends and the BOM that the file here has."""
     start = bytes(own[:4096])
     styled = document.data.replace(b"\n", newline_of(start).encode())
     if start.startswith(BOM):
@@ -130,13 +130,13 @@ def _own_archives(store: Store) -> dict[str, Document]:
 
 
 def _save_archives(store: Store, old: Mapping[str, Document], new: Mapping[str, Document]) -> None:
-    """New names first, so that an archive that gives up its name to another is never without one."""
+    """Write the merged archives. New names go first, so that one that gives up its name is never without one."""
     place, folder = store.place.project, store.place.archive_folder
     for name in sorted(new, key=lambda name: name in old):
         if name not in old or old[name].data != new[name].data:
             make_folders(folder)
             files.replace(os.path.join(folder, name), new[name].data, place.beside("tmp"), mode=mode_for_copies(place))
-    overwritable_by_git(place, [os.path.join(folder, name) for name in new if name not in old])
+    let_git_overwrite(place, [os.path.join(folder, name) for name in new if name not in old])
     for name in old.keys() - new.keys():
         os.unlink(os.path.join(folder, name))
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-OLDEST_SQLITE = (3, 34)
+_OLDEST_SQLITE = (3, 34)
 _BUSY_SECONDS = 5.0
 # For so long after the file has failed in the middle of a transaction, the one in memory is used instead.
 _AVOIDED_SECONDS = 2.0
@@ -97,7 +97,10 @@ class Database:
 
     @contextmanager
     def transaction(self, *, is_writing: bool, create: bool) -> Iterator[Db]:
-        """Raises `Interrupted` if the file fails during the block. By then it has been mended or set aside."""
+        """Run the block in a transaction.
+
+        Raises `Interrupted` if the file fails during the block. By then it has been mended or set aside.
+        """
         db = self._begin("BEGIN IMMEDIATE" if is_writing else "BEGIN", create)
         try:
             yield db
@@ -138,6 +141,7 @@ class Database:
     __del__ = close
 
     def _begin(self, begin: str, create: bool) -> Db:
+        """Begin a transaction on the file, mending it once if need be, or else on the database in memory."""
         for is_first_try in (True, False) if time.monotonic() >= self._avoided_until else ():
             try:
                 return _begun(self._connect(create), begin)
@@ -233,8 +237,8 @@ def _delete(path: str) -> None:
 
 def _open(path: str, earlier: str | None) -> Db:
     """Connect, and bring the file up to date. A new one takes in the sidecar of an `earlier` release."""
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        oldest = ".".join(map(str, OLDEST_SQLITE))
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        oldest = ".".join(map(str, _OLDEST_SQLITE))
         problem = f"This Python has SQLite {sqlite3.sqlite_version}, and board needs {oldest} or later."
         raise Unavailable("old-sqlite", f"{problem} Install board again with: uv tool install --managed-python .")
     # The folder that holds `.agent/`, or else the sidecar's own.
@@ -291,7 +295,7 @@ def _moved(old: str, new: str, path: str | None) -> str | None:
 
 
 def _switch_to_write_ahead_log(db: Db) -> None:
-    """This one statement does not wait for other connections by itself."""
+    """Turn the write-ahead log on, with retries: this one statement does not wait for other connections by itself."""
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:
         try:

@@ -26,12 +26,13 @@ if TYPE_CHECKING:
     # The path, worktree and agent's key of an automatic hold, and the seconds for which an edit renews it.
     Renewal = tuple[str, str, str, float]
 
+# What a cached verdict allows.
 _TO_EDIT = "edit"
 _TO_SAY_NOTHING = "quiet"
 _TO_RUN = "commands"
 _MOST_FILES = 200
 
-# In place of a file's path.
+# The path under which a step that is a shell command is stored.
 _SHELL = ""
 _KEPT_SECONDS = 3600
 # A command whose end is never reported, as when the user refuses it, counts for so long.
@@ -48,7 +49,7 @@ def hook_cache(place: Place) -> Iterator[HookCache]:
 
 
 class HookCache:
-    """`version` is always that of the board's file."""
+    """Cached verdicts and the times of sessions' steps. A `version` argument is always that of the board's file."""
 
     def __init__(self, db: Db) -> None:
         self._db = db
@@ -56,7 +57,7 @@ class HookCache:
     def allow_edit(self, session: str, version: str, edit: Edit, *, until: float, renewal: Renewal | None) -> None:
         """Let this edit be repeated until then, as long as the claims stay as they are and the hold, if any, lives."""
         allowed = self._allowed_edits(session, version)
-        allowed[_key(edit)] = {"until": until, "renewal": renewal}
+        allowed[_key_of_edit(edit)] = {"until": until, "renewal": renewal}
         latest = dict(list(allowed.items())[-_MOST_FILES:])
         self._save(session, _TO_EDIT, {"claims": self._claims_digest(version), "edits": latest})
 
@@ -64,7 +65,7 @@ class HookCache:
         """Whether every one of these edits was allowed, on grounds that still hold. Renews their holds."""
         allowed = self._allowed_edits(session, version)
         for edit in edits:
-            verdict = allowed.get(_key(edit))
+            verdict = allowed.get(_key_of_edit(edit))
             if verdict is None or now >= verdict["until"]:
                 return False
             if verdict["renewal"] and not self._renew(verdict["renewal"], now):
@@ -72,7 +73,7 @@ class HookCache:
         return True
 
     def allow_quiet(self, session: str, version: str, *, agent_key: str, now: float, until: float) -> None:
-        """There is nothing to tell this agent until then, unless the board changes or a notice is left."""
+        """Cache that there is nothing to tell this agent until then, unless the board changes or a notice is left."""
         self._save(session, _TO_SAY_NOTHING, {"version": version, "agent": agent_key, "since": now, "until": until})
 
     def is_still_quiet(self, session: str, version: str, now: float) -> bool:
@@ -88,11 +89,14 @@ class HookCache:
         return self._db.execute("UPDATE agents SET seen = ? WHERE agent = ?", (now, grounds["agent"])).rowcount > 0
 
     def allow_commands(self, session: str, version: str, grounds: dict[str, Any], *, now: float, until: float) -> None:
-        """`grounds` say what others hold, as `held`, in the `worktree`. `own` has the keys of the session's names."""
+        """Cache the grounds on which the session's shell commands are judged.
+
+        They say what others hold, as `held`, in the `worktree`. `own` has the keys of the session's names.
+        """
         self._save(session, _TO_RUN, grounds | {"claims": self._claims_digest(version), "since": now, "until": until})
 
     def grounds_for_commands(self, session: str, version: str, worktree: str, now: float) -> Any:
-        """None unless others still hold no more than they did."""
+        """The grounds that `allow_commands` cached. None unless others still hold no more than they did."""
         grounds, digest = self._load(session, _TO_RUN), self._claims_digest(version)
         if not grounds or digest is None or (grounds["claims"], grounds["worktree"]) != (digest, worktree):
             return None
@@ -113,6 +117,7 @@ class HookCache:
         return {}
 
     def _claims_digest(self, version: str) -> int | None:
+        """A checksum of the claims in the snapshot. None unless that describes this version of the file."""
         indexed = "SELECT value FROM snapshot WHERE part = 'version'"
         claims = self._db.value(f"SELECT value FROM snapshot WHERE part = 'claims' AND ({indexed}) = ?", version)
         return None if claims is None else crc32(claims.encode())
@@ -131,28 +136,28 @@ class HookCache:
     def _save(self, session: str, purpose: str, grounds: dict[str, Any]) -> None:
         self._db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", (session, purpose, json.dumps(grounds)))
 
-    # The times of steps are the system's, since they are compared with those of files.
+    # Steps: edits and shell commands. Their times are the system's, since they are compared with those of files.
 
     def begin_edits(self, session: str, files: Iterable[str]) -> None:
         rows = [(session, file, time.time()) for file in files if file.isprintable()]
         self._db.executemany("INSERT INTO steps VALUES (?, stored(?), ?, NULL, NULL)", rows)
 
     def begin_command(self, session: str, watched: Iterable[str]) -> None:
-        """Notes how the `watched` files stand."""
+        """Note that a shell command begins, and the versions of the `watched` files."""
         self._db.execute("DELETE FROM steps WHERE session = ? AND path = ? AND ended IS NULL", (session, _SHELL))
-        versions = json.dumps({file: _version(file) for file in watched})
+        versions = json.dumps({file: _time_and_size(file) for file in watched})
         self._db.execute("INSERT INTO steps VALUES (?, ?, ?, NULL, ?)", (session, _SHELL, time.time(), versions))
 
     def end_step(self, session: str, was_command: bool) -> tuple[list[str], float]:
-        """Returns the watched files that have changed since the command began, and when that was."""
+        """Note the end of an edit or a command. Returns the watched files that changed during it, and when it began."""
         running, values = "session = ? AND ended IS NULL AND (path = ?) = ?", (session, _SHELL, was_command)
-        began, versions = self._db.execute(f"SELECT began, versions FROM steps WHERE {running}", values).fetchone() or (
-            0.0,
-            None,
-        )
+        row = self._db.execute(f"SELECT began, versions FROM steps WHERE {running}", values).fetchone()
+        began, versions = row or (0.0, None)
         self._db.execute(f"UPDATE steps SET ended = ?, versions = NULL WHERE {running}", (time.time(), *values))
         self._db.execute("DELETE FROM steps WHERE began < ?", (time.time() - _KEPT_SECONDS,))
-        return [file for file, version in json.loads(versions or "{}").items() if _version(file) != version], began
+        return [
+            file for file, version in json.loads(versions or "{}").items() if _time_and_size(file) != version
+        ], began
 
     def may_have_changed(self, session: str, file: str, since: float) -> bool:
         """Whether the session has edited the file since then, or was running a command when it changed."""
@@ -166,11 +171,11 @@ class HookCache:
         )
 
 
-def _key(edit: Edit) -> str:
+def _key_of_edit(edit: Edit) -> str:
     return f"{'all' if edit.is_whole else 'part'} of {edit.path}"
 
 
-def _version(file: str) -> list[int] | None:
+def _time_and_size(file: str) -> list[int] | None:
     try:
         status = os.stat(file)
     except OSError:

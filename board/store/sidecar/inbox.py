@@ -83,7 +83,7 @@ class Inbox:
         return texts
 
     def is_first_time(self, name: str, about: str) -> bool:
-        """True once for each agent and subject."""
+        """Whether this subject comes up for the first time for this agent. It is noted, so this is true only once."""
         return self._db.note("INSERT OR IGNORE INTO notices VALUES (?, ?, NULL)", name_key(name), about) > 0
 
     def has_come_up(self, name: str, about: str) -> bool:
@@ -119,7 +119,7 @@ class Inbox:
         self._db.note(f"DELETE FROM dead_letters WHERE seq NOT IN ({newest})", _DEAD_LETTERS_KEPT)
 
     def dead_letters(self) -> list[DeadLetter]:
-        """Oldest first."""
+        """All the dead letters, oldest first."""
         rows = self._db.execute("SELECT time, sender, type, reason, message, post FROM dead_letters ORDER BY seq")
         return [
             DeadLetter(datetime.fromtimestamp(time, UTC), sender, type_, reason, json.loads(message), post)
@@ -134,7 +134,7 @@ class Inbox:
         return dict(self._db.execute("SELECT post, reason FROM dead_letters WHERE post IS NOT NULL"))
 
     def remove_dead_letters(self, post_id: str, containing: Iterable[str] = ()) -> None:
-        """Remove that of this post, and any that has one of these texts."""
+        """Remove this post's dead letter, and any that has one of these texts."""
         self._db.note("DELETE FROM dead_letters WHERE post = ?", post_id)
         for text in containing:
             self._db.note("DELETE FROM dead_letters WHERE instr(message, ?)", text)
@@ -166,7 +166,7 @@ class Mailbox:
         return int(self._db.execute(query, self._values).fetchone()[0])
 
     def unread(self, limit: int | None = None) -> list[str]:
-        """Ids, in the order of arrival."""
+        """The ids of the unread posts, in the order of arrival."""
         return self._ids(self._unread, limit)
 
     def unread_by_name(self, limit: int | None = None) -> list[str]:

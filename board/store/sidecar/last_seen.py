@@ -46,7 +46,7 @@ class LastSeen:
         self._db.put("format comment", [comment, sums.of_json(comment)])
 
     def loose_text(self) -> dict[str, Any] | None:
-        """What tells the text outside any post from what is typed later. None if no board has been seen."""
+        """Fingerprints of the text outside any post, to tell it from what is typed later. None before any parse."""
         found: dict[str, Any] | None = self._db.get("loose text")
         return found
 

@@ -82,7 +82,7 @@ class Leases:
         self._db.note("DELETE FROM holds WHERE agent = ?", name_key(name))
 
     def last_edits(self) -> list[LastEdit]:
-        """Those of the last week, oldest first."""
+        """Each agent's last edit of each file within the last week, oldest first."""
         query = "SELECT path, here(worktree), name, branch, head, time FROM last_edits ORDER BY time, rowid"
         return list(map(LastEdit._make, self._db.execute(query)))
 

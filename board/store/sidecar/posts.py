@@ -1,7 +1,7 @@
 """A copy of each post that this machine has seen. The copies are read instead of the file, and restore it.
 
-A copy's `seq` numbers it in the order of arrival here. Mail and read marks go by that number. What is read here fits
-its sum. Whoever changes copies has read them first, so that no damage gets a new sum.
+A copy's `seq` numbers it in the order of arrival here. Mail and read marks go by that number. Each copy is checked
+against its sum as it is read. Whoever changes copies has read them first, so that no damage gets a new sum.
 """
 
 from collections.abc import Iterable, Sequence
@@ -66,12 +66,13 @@ class Copies:
         return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'posts'") or 0)
 
     def everything(self) -> dict[str, Copy]:
-        """By id, in the order of arrival."""
+        """All the copies by id, in the order of arrival."""
         found = self._select("1 ORDER BY seq")
         sums.confirm_count(self._db, len(found), "1", ())
         return {copy.id: copy for copy in found}
 
     def numbers(self) -> dict[str, int]:
+        """The `seq` of each copy, by id."""
         return dict(self._db.execute("SELECT id, seq FROM posts"))
 
     def get(self, post_id: str) -> Copy | None:
@@ -81,7 +82,7 @@ class Copies:
         return found[0] if found else None
 
     def with_ids(self, ids: Sequence[str]) -> list[Copy]:
-        """In the order given. Unknown ids are passed over."""
+        """The copies with these ids, in the order given. Unknown ids are passed over."""
         found: dict[str, Copy] = {}
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
@@ -92,14 +93,14 @@ class Copies:
         return [found[post_id] for post_id in ids if post_id in found]
 
     def confirm_absence(self) -> None:
-        """Raises `Damaged` if damage may be why a copy was not found. It reads the whole file, so call it seldom."""
+        """Raise `Damaged` if damage may be why a copy was not found. It reads the whole file, so call it seldom."""
         from board.store.sidecar.salvage import is_sound
 
         if not is_sound(self._db):
             raise sums.Damaged("A copy cannot be found")
 
     def starting_with(self, prefix: str, presences: Iterable[int]) -> list[Copy]:
-        """The first few whose id starts like this."""
+        """The first few copies whose id starts like this."""
         found = self._select(f"{_STARTS_WITH} AND presence IN ({', '.join(map(str, presences))}) LIMIT 6", prefix)
         if not all(copy.id.startswith(prefix) for copy in found):
             raise sums.Damaged("The index of ids leads to another copy")
@@ -109,13 +110,13 @@ class Copies:
         return self._select("key = ?", key)
 
     def of_kind(self, kind: str) -> list[Copy]:
-        """Wherever their posts are now."""
+        """The copies of this kind, whether their posts are on the board, gone or archived."""
         found = self._select("kind = ?", kind)
         sums.confirm_count(self._db, len(found), "kind = ?", (kind,))
         return found
 
     def of_thread(self, root: str) -> list[Copy]:
-        """Those in the last archive first, then those on the board."""
+        """The copies of a thread: those in the last archive first, then those on the board."""
         in_thread = f"(id = ?1 OR thread = ?1) AND presence != {GONE}"
         found = self._select(f"{in_thread} ORDER BY presence DESC, {_OLDEST_FIRST}", root)
         replies = [copy for copy in found if copy.id != root]
@@ -135,7 +136,7 @@ class Copies:
         }
 
     def authors_who_left(self) -> list[str]:
-        """The keys of those whose last post on the board is a `leave`."""
+        """The keys of the authors whose last post on the board is a `leave`."""
         last_posts = f"SELECT max(seq) FROM posts WHERE presence = {LIVE} GROUP BY author"
         return [
             author
@@ -151,7 +152,7 @@ class Copies:
     def latest(
         self, limit: int | None, *, kind: str | None, not_kind: str | None, author: str | None
     ) -> tuple[list[Copy], int]:
-        """The last on the board that match, oldest first, and how many match in all. None matches anything."""
+        """The last copies on the board that match, oldest first, and how many match in all. None matches anything."""
         matches = f"presence = {LIVE} AND kind = coalesce(?, kind) AND kind IS NOT ? AND author = coalesce(?, author)"
         values = (kind, not_kind, author)
         total = self._db.execute(f"SELECT count(*) FROM posts WHERE {matches}", values).fetchone()[0]
@@ -171,14 +172,14 @@ class Copies:
         return [(copy.id, copy.expires) for copy in found]
 
     def request_ids(self, author: str | None) -> list[str]:
-        """Of the requests on the board, newest first: this author's, or with None everyone's."""
+        """The ids of the requests on the board, newest first: this author's, or with None everyone's."""
         matches = f"kind = 'request' AND author = coalesce(?, author) AND presence = {LIVE}"
         ids = self._ids(f"INDEXED BY requests WHERE {matches} ORDER BY seq DESC", author)
         sums.confirm_count(self._db, len(ids), matches, (author,))
         return ids
 
     def latest_by(self, authors: Sequence[str], kinds: Sequence[str], limit: int) -> list[Copy]:
-        """Of these kinds and by any of these authors, on the board or in the last archive. Newest first."""
+        """The latest copies of these kinds by these authors, on the board or in the last archive. Newest first."""
         among = f"author IN ({', '.join('?' * len(authors))}) AND kind IN ({', '.join('?' * len(kinds))})"
         return self._select(f"{among} AND presence != {GONE} ORDER BY seq DESC LIMIT {limit:d}", *authors, *kinds)
 
@@ -187,15 +188,15 @@ class Copies:
         return self._select(f"is_typed AND seq > ? AND presence = {LIVE} ORDER BY seq", seq)
 
     def ids_since(self, seq: int) -> list[str]:
-        """Of the posts on the board that arrived after that number."""
+        """The ids of the posts on the board that arrived after that number."""
         return self._ids(f"WHERE seq > ? AND presence = {LIVE}", seq)
 
     def from_depth(self, depth: int) -> list[Copy]:
-        """Those on the board at this depth or further down the chain."""
+        """The copies on the board at this depth or further down the chain."""
         return self._select(f"depth >= ? AND presence = {LIVE}", depth)
 
     def below(self, section: int, line: int) -> list[Copy]:
-        """Those on the board further down in this section, from the top."""
+        """The copies on the board below this line of this section, from the top."""
         return self._select(f"section = ? AND line > ? AND presence = {LIVE} ORDER BY line", section, line)
 
     def originals(self) -> dict[str, str]:
@@ -203,7 +204,7 @@ class Copies:
         return {row[0]: row[_ORIGINAL] for row in sums.select(self._db, "original IS NOT NULL", ())}
 
     def edited_ids(self) -> list[str]:
-        """Of the posts on the board that have an original."""
+        """The ids of the sealed posts on the board that have been changed in the file, and so have an original."""
         return [copy.id for copy in self._select(f"original IS NOT NULL AND presence = {LIVE}")]
 
     def add(self, arrivals: Iterable[Arrival]) -> None:
@@ -216,14 +217,14 @@ class Copies:
         sums.add(self._db, rows)
 
     def join_threads(self, arrivals: Iterable[Arrival]) -> None:
-        """Replies that came before their parent had it for their root, and now get the parent's own."""
+        """Move replies that arrived before their parent into the parent's thread. They had the parent for a root."""
         for new in arrivals:
             if new.thread and self._select("thread = ?", new.copy.id):
                 self._db.execute("UPDATE posts SET thread = ? WHERE thread = ?", (new.thread, new.copy.id))
                 sums.add_missing(self._db)
 
     def move(self, moved: Iterable[Copy]) -> None:
-        """For posts whose text is as it was."""
+        """Store the new positions of posts whose text is unchanged."""
         rows = [(*copy[1:5], copy.expires, copy.is_typed, copy.id) for copy in moved]
         columns = "presence, depth, section, line, expires, is_typed"
         self._db.executemany(f"UPDATE posts SET ({columns}) = (?, ?, ?, ?, ?, ?) WHERE id = ?", rows)
@@ -252,7 +253,7 @@ class Copies:
         self._db.executemany(f"UPDATE posts SET presence = {GONE} WHERE id = ?", [(post_id,) for post_id in ids])
 
     def set_archived(self, ids: Iterable[str]) -> None:
-        """Their keys may be used again on the next board."""
+        """Mark copies as archived, and clear their keys, which may be used again on the next board."""
         update = f"UPDATE posts SET presence = {ARCHIVED}, key = NULL WHERE id = ?"
         self._db.executemany(update, [(post_id,) for post_id in ids])
 

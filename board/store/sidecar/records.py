@@ -1,4 +1,4 @@
-"""The sidecar as the rest of the code sees it: transactions, each with the records by what they keep."""
+"""The sidecar as the rest of the code sees it: transactions, each of which offers the records grouped by topic."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ class Records:
     """The sidecar within one transaction."""
 
     def __init__(self, source: "Db | Records") -> None:
-        """Given other records, it is part of their transaction."""
+        """Wrap a connection, or join the transaction of other records."""
         self._db: Db = source._db if isinstance(source, Records) else source  # noqa: SLF001
         # False if the file is out of reach. Nothing is then remembered, or seen by another process.
         self.is_shared = self._db.is_shared
@@ -59,7 +59,7 @@ class Records:
 
 
 class Sidecar:
-    """One thread's way to the file. If that fails within a block, `Interrupted` is raised: see `retrying`."""
+    """Opens one thread's transactions. If the file fails within a block, `Interrupted` is raised: see `retrying`."""
 
     def __init__(self, place: Place, notify: Callable[[str], None]) -> None:
         self._database = Database(place, notify)

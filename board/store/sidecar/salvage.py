@@ -58,15 +58,16 @@ class Salvaged:
 
     @classmethod
     def from_damaged(cls, path: str) -> Salvaged:
+        """Read what is still intact in a damaged sidecar."""
         rows, whole_tables = _read_tables(path, (*schema.RECORDS, "checks"))
-        # The others are made again from the board.
+        # Copies that do not fit their sums are made again from the board.
         copies = _that_fit(rows["posts"], rows["checks"], sums.COLUMNS.split(", "))
         is_complete = whole_tables >= set(schema.RECORDS) and len(copies) == len(rows["posts"])
         return cls(rows | {"posts": copies}, is_complete)
 
     @classmethod
     def from_earlier_release(cls, path: str) -> Salvaged:
-        """Waiters and wakers stay behind, since they are processes of that release."""
+        """Read an earlier release's sidecar. Waiters and wakers stay behind: they are processes of that release."""
         old, whole_tables = _read_tables(path, (*_EARLIER_TABLES, "sqlite_sequence"))
         meta = {str(row.get("name")): row.get("value") for row in old["meta"]}
         copies = old["posts"]
@@ -92,7 +93,7 @@ class Salvaged:
         return cls(rows, is_complete=True, last_seq=numbers.get("posts", 0) if is_whole else None)
 
     def put_into(self, db: sqlite3.Connection) -> None:
-        """The caller has begun a transaction on a new sidecar."""
+        """Insert the records into a new sidecar, on which the caller has begun a transaction."""
         db.execute("DELETE FROM meta")
         for table in schema.RECORDS:
             types = _columns_of(db, table)
@@ -110,7 +111,7 @@ class Salvaged:
 
 
 def _read_tables(path: str, tables: Iterable[str]) -> tuple[dict[str, list[Row]], set[str]]:
-    """The rows of each, and the names of those that could be read to the end."""
+    """The rows of each table, and the names of the tables that could be read to the end."""
     rows: dict[str, list[Row]] = {table: [] for table in tables}
     whole_tables = set()
     with suppress(*_UNREADABLE), closing(sqlite3.connect(path)) as db:
@@ -128,7 +129,7 @@ def _read_tables(path: str, tables: Iterable[str]) -> tuple[dict[str, list[Row]]
 
 
 def _text_or_bytes(data: bytes) -> str | bytes:
-    """Damaged text costs its own row, and not those that follow."""
+    """Decode text, or keep its bytes if it is damaged, so that it costs its own row and not those that follow."""
     try:
         return data.decode()
     except UnicodeDecodeError:
@@ -136,6 +137,7 @@ def _text_or_bytes(data: bytes) -> str | bytes:
 
 
 def _that_fit(copies: list[Row], checks: list[Row], columns: list[str]) -> list[Row]:
+    """The copies that fit their sums."""
     by_seq = {check.get("seq"): check.get("sum") for check in checks}
     return [copy for copy in copies if sums.fits([*map(copy.get, columns), by_seq.get(copy.get("seq"))])]
 
@@ -145,7 +147,7 @@ def _definitions(db: sqlite3.Connection) -> set[tuple[str, str]]:
 
 
 def _columns_of(db: sqlite3.Connection, table: str) -> dict[str, str]:
-    """The declared type of each, by its name."""
+    """The declared type of each of the table's columns, by name."""
     return dict(db.execute("SELECT name, type FROM pragma_table_info(?)", (table,)))
 
 
@@ -167,7 +169,7 @@ def _is_sound_row(table: str, row: Row, types: Mapping[str, str]) -> bool:
 
 
 def _from_json(text: object) -> Any:
-    """None if it is no JSON."""
+    """Parse JSON. None if it is no JSON."""
     with suppress(ValueError):
         return json.loads(str(text))
     return None

@@ -78,7 +78,7 @@ CREATE TABLE last_edits (
 CREATE TABLE verdicts (session TEXT, purpose TEXT, grounds TEXT NOT NULL, PRIMARY KEY (session, purpose)) WITHOUT ROWID;
 CREATE TABLE steps (session TEXT, path TEXT, began REAL, ended REAL, versions TEXT)
 """
-# They keep a row of `checks` for each post. Its sum is -1 until `posts.py` has worked it out.
+# The triggers keep a row of `checks` for each post. Its sum is -1 until `posts.py` has worked it out.
 _CHECK = "INSERT OR REPLACE INTO checks VALUES (NEW.seq, NEW.presence, NEW.kind, NEW.author, NEW.thread, -1)"
 _TRIGGERS = (
     f"CREATE TRIGGER check_added AFTER INSERT ON posts BEGIN {_CHECK}; END",
@@ -101,7 +101,7 @@ JSON_COLUMNS = {
 
 
 def version_of(db: sqlite3.Connection) -> int:
-    """0 for a new file."""
+    """How many migrations the file has had. 0 for a new one."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 

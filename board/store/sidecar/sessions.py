@@ -56,7 +56,7 @@ class Session(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """All that it has used, its own first."""
+        """All the names that it has used, its own first."""
         return (self.name, *self.aliases) if self.name else ()
 
     def has_name(self, name: str) -> bool:
@@ -119,7 +119,7 @@ class Sessions:
         return [name for (names,) in rows for name in json.loads(names)]
 
     def subagents_of(self, session_id: str | None) -> list[Session]:
-        """Oldest first, ended ones too."""
+        """The session's subagents, oldest first, ended ones too."""
         return self._where("parent = ? ORDER BY began", session_id)
 
     def with_process(self) -> list[Session]:

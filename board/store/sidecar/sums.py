@@ -32,11 +32,12 @@ def select(db: sqlite3.Connection, where: str, values: Row) -> list[Row]:
 
 
 def fits(row: Row) -> bool:
+    """Whether a row matches the sum at its end, or has none yet."""
     return row[-1] in (_NO_SUM_YET, _sum_of(row[:-1]))
 
 
 def confirm_count(db: sqlite3.Connection, count: int, where: str, values: Row) -> None:
-    """Raises `Damaged` unless so many copies match."""
+    """Raise `Damaged` unless `checks` has so many matching rows too."""
     if db.execute(f"SELECT count(*) FROM checks WHERE {where}", values).fetchone()[0] != count:
         raise Damaged("The copies and their checks differ in number")
 

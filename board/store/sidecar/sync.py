@@ -40,7 +40,7 @@ class Exchanges:
         self._db.put("exchanged", exchange)
 
     def unsent(self) -> list[str]:
-        """The ids of what the remote lacked at the last exchange, and of all that was added here since."""
+        """The ids of the posts that the remote lacked at the last exchange, and of all that were added here since."""
         exchange = self.last()
         return list(dict.fromkeys([*exchange.lacking, *Copies(self._db).ids_since(exchange.seq)]))
 
