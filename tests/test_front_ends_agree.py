@@ -96,7 +96,7 @@ def test_which_decisions_are_in_force(project, clock):
 
 
 @pytest.mark.parametrize(
-    ("made_by", "advice"),
+    ("kinds_made_by", "advice"),
     [
         (["send", "error", "Timed out.", "--retryable"], "board send request TEXT --re {id}"),
         (["send", "error", "No such table."], "board resolve {id}"),
@@ -105,8 +105,8 @@ def test_which_decisions_are_in_force(project, clock):
         (["post", "blocker", "I need your schema."], "board resolve {id}"),
     ],
 )
-def test_how_to_respond(project, monkeypatch, made_by, advice):
-    post_id = project.json(*made_by, "--to", "Ben", "--as", "Ana")["post"]["id"]
+def test_how_to_respond(project, monkeypatch, kinds_made_by, advice):
+    post_id = project.json(*kinds_made_by, "--to", "Ben", "--as", "Ana")["post"]["id"]
     advice = advice.format(id=post_id)
     for text in (
         in_a_pipe(project, "inbox", "--peek", "--as", "Ben"),

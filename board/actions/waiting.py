@@ -14,7 +14,7 @@ from board.document.times import read_duration
 from board.errors import Refused, Unavailable, retried
 from board.state.claims import colliding
 from board.state.plan import Plan
-from board.state.waits import Wait, closed_by, posted_waits, waiting_for, waiting_for_work
+from board.state.waits import Wait, deadlock_closed_by, posted_waits, waiting_for, waiting_for_work
 from board.store.locks import sign_of_life
 from board.store.sidecar.leases import Waiter
 from board.store.store import Store, View
@@ -93,7 +93,7 @@ def _keep_trying(context: Context, waiter: Waiter, attempt: Callable[[Waiter], T
 def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
     if new is None:
         return
-    if circle := closed_by(new, all_waits(context, view)):
+    if circle := deadlock_closed_by(new, all_waits(context, view)):
         raise Refused("deadlock", f"Waiting for {new.post or 'these paths'} would be a deadlock: {circle.describe()}")
 
 

@@ -20,7 +20,7 @@ from board.agents.framing import clipped, defused, framed
 from board.agents.injection import fitted_briefing
 from board.agents.on_call import SESSION_ARGUMENT
 from board.api import Board, FrontEnd
-from board.document.kinds import made_by
+from board.document.kinds import kinds_made_by
 from board.document.names import check_name, name_key
 from board.document.secrets import masked
 from board.document.times import read_duration
@@ -35,11 +35,11 @@ from board.wording import suggestion
 _LONGEST_WAIT = 50.0
 # Claude Code gives a result 25,000 tokens.
 _ROOM = 70_000
-_INTENTS = made_by("send")
+_INTENTS = kinds_made_by("send")
 _RETRACTION = "retraction"
 _TASK_ACTIONS = "next take done fail drop cancel list add plan takeover"
 # A claim has a tool of its own.
-_KINDS = [kind for kind in (*made_by("post"), *_INTENTS, _RETRACTION) if kind != "claim"]
+_KINDS = [kind for kind in (*kinds_made_by("post"), *_INTENTS, _RETRACTION) if kind != "claim"]
 # Arguments in no schema: one is added by our hook, and the other by Gemini CLI, which offers it in every tool.
 _ADDED_ON_THE_WAY = (SESSION_ARGUMENT, "wait_for_previous")
 
@@ -149,6 +149,8 @@ class Tools:
         }
         with self._turn(ctx) as turn:
             not_taken = for_post if kind in _INTENTS else for_send
+            if kind == _RETRACTION:
+                not_taken = for_all | for_post | for_send | {"re": None}
             if stray := [name for name, value in not_taken.items() if value]:
                 raise InvalidInput("bad-usage", f"A {kind} takes no {' or '.join(stray)}. Leave that out.")
             if kind == _RETRACTION:

@@ -12,7 +12,7 @@ from board.document.text import (
     code_spans,
     has_address_before_backtick,
     has_controls,
-    longest_run,
+    longest_backtick_run,
     spell_controls,
     unix_newlines,
     unspell_controls,
@@ -119,7 +119,7 @@ def _inside_fence(text: str) -> str:
 
 
 def _fenced_under_marker(marker: str, body: str) -> list[str]:
-    fence = "`" * max(_MIN_FENCE_LENGTH, longest_run(body) + 1)
+    fence = "`" * max(_MIN_FENCE_LENGTH, longest_backtick_run(body) + 1)
     lines = [f"{fence}text", *body.split("\n"), fence]
     return [marker, "", *lines] if marker else lines
 

@@ -207,6 +207,6 @@ def kind_named(name: str) -> Kind:
     return KINDS.get(name, _UNKNOWN)
 
 
-def made_by(command: str) -> list[str]:
+def kinds_made_by(command: str) -> list[str]:
     """The names of the kinds that `post`, or `send`, takes."""
     return [kind.name for kind in _TABLE if kind.command == command]

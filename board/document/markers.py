@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from board.document.kinds import KINDS, made_by
+from board.document.kinds import KINDS, kinds_made_by
 from board.document.text import code_span, code_spans
 
 # A marker's key is the name of its kind, or a key of `KIND_OF_SECOND_MARKER`.
@@ -67,7 +67,7 @@ def misspelt_kind(word: str) -> str | None:
         return None
     from difflib import get_close_matches
 
-    nearest = get_close_matches(word.lower(), made_by("post"), n=1, cutoff=_LIKE_A_KIND)
+    nearest = get_close_matches(word.lower(), kinds_made_by("post"), n=1, cutoff=_LIKE_A_KIND)
     return nearest[0] if nearest else None
 
 

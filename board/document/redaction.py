@@ -70,10 +70,10 @@ def how_to_remove(document: Document, line: int) -> str:
 
 
 def redacted_ids(document: Document) -> set[str]:
-    return named_by(document.posts)
+    return ids_redacted_by(document.posts)
 
 
-def named_by(posts: Iterable[Post]) -> set[str]:
+def ids_redacted_by(posts: Iterable[Post]) -> set[str]:
     """The ids that these posts redact. That of a handwritten post also comes as `id:fingerprint`."""
     redacted = set()
     for post in posts:
@@ -90,7 +90,7 @@ def fingerprint(post: Post) -> str:
 
 
 def unredacted(document: Document, redacted: set[str]) -> list[Post]:
-    """The posts whose text should be gone, and is not. `redacted` is as `named_by` gives it."""
+    """The posts whose text should be gone, and is not. `redacted` is as `ids_redacted_by` gives it."""
     named = [document.by_id[post_id] for post_id in sorted(redacted) if post_id in document.by_id]
     named += [double for double in document.doubles if double.id in redacted]
     needs_fingerprint = {entry.partition(":")[0] for entry in redacted if ":" in entry}
@@ -106,7 +106,7 @@ def unredacted(document: Document, redacted: set[str]) -> list[Post]:
 
 
 def redact(document: Document, redacted: set[str]) -> bytes:
-    """The document's bytes with a tombstone for each redacted post. `redacted` is as `named_by` gives it."""
+    """The document's bytes with a tombstone for each redacted post. `redacted` is as `ids_redacted_by` gives it."""
     posts = unredacted(document, redacted)
     if posts and (moved := _with_remarks_moved(document, posts)) != document.data:
         document = Document(moved)

@@ -108,11 +108,11 @@ def code_span(text: str) -> str:
     """The text as a code span, between more backticks than it holds in a row."""
     if "`" not in text:
         return f"`{text}`"
-    ticks = "`" * (longest_run(text) + 1)
+    ticks = "`" * (longest_backtick_run(text) + 1)
     return f"{ticks} {text} {ticks}"
 
 
-def longest_run(text: str) -> int:
+def longest_backtick_run(text: str) -> int:
     """The greatest number of backticks in a row."""
     return max(map(len, re.findall("`+", text)), default=0)
 

@@ -19,10 +19,10 @@ class NextAction(NamedTuple):
         """The command that makes such a post, with TEXT for what the reader has to say."""
         if self.kind == "finished":
             return f"board task done {self.target} TEXT"
-        made_by = kind_named(self.kind).command
-        if made_by in ("post", "send"):
-            return f"board {made_by} {self.kind} TEXT --re {self.target}"
-        return f"board {made_by.replace('ID', self.target)}"
+        kinds_made_by = kind_named(self.kind).command
+        if kinds_made_by in ("post", "send"):
+            return f"board {kinds_made_by} {self.kind} TEXT --re {self.target}"
+        return f"board {kinds_made_by.replace('ID', self.target)}"
 
 
 def next_action(item: Item) -> NextAction:

@@ -116,7 +116,7 @@ def deadlocks(waits: Iterable[Wait]) -> list[Deadlock]:
     return found
 
 
-def closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
+def deadlock_closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
     """The circle that this wait would be part of, if any. The waiter's other waits are left out."""
     waiter = name_key(wait.waiter)
     of_other_agents = [other for other in others if name_key(other.waiter) != waiter]

@@ -16,6 +16,7 @@ from board.document.model import REDACTED, FormatComment, Post
 from board.document.parse import Document
 from board.document.redaction import redact, redacted_ids, unredacted
 from board.state.kept_meanings import Meant, Mention, Targets, keep_meanings, meant_in, with_new_ids
+from board.store.archive_marks import mark_of, remembered_as_archived
 from board.store.archives import archived_ids, parse, read_archives
 from board.store.copies import in_file_order, post_of
 from board.store.last_version import last_version
@@ -77,7 +78,7 @@ def repair(
     saved, as_written = document, meant_in(document)
     meant = _meant_as_saved(as_written, saved, known)
     if last and is_stale_generation:
-        document, lacking = _in_generation(last, document, known, read_archives(place).values())
+        document, lacking = _in_generation(last, document, known, place)
         lost = [*(copy for copy in lost if copy.presence != LIVE), *lacking]
         before = "the last archive" if last.continues else "the board was deleted"
         repairs.append(f"undid an overwrite by a copy from before {before}")
@@ -181,7 +182,7 @@ def _restore(document: Document, lost: Sequence[Copy], known: Mapping[str, Copy]
 
 
 def _in_generation(
-    comment: FormatComment, document: Document, known: Mapping[str, Copy], archives: Iterable[Document]
+    comment: FormatComment, document: Document, known: Mapping[str, Copy], place: Place
 ) -> tuple[Document, list[Copy]]:
     """Bring a document of an earlier generation into this one. Returns it, and the copies of the posts that it lacks.
 
@@ -189,13 +190,16 @@ def _in_generation(
     """
     live = {copy.id: copy for copy in known.values() if copy.presence == LIVE}
     in_live = _Versions((post_of(copy), copy.text) for copy in live.values())
+    archives = read_archives(place).values()
     in_archives = _Versions((post, archive.text_of(post)) for archive in archives for post in archive.posts)
+    # Git may have taken an archive away, together with the board's latest version.
+    once_archived = remembered_as_archived(place)
     editor = Editor(document)
     for post in document.posts:
         text = document.text_of(post)
         if (post_id := in_live.id_of(post, text)) in live:
             editor.replace(post, live.pop(post_id).text.split("\n"))
-        elif in_archives.id_of(post, text):
+        elif in_archives.id_of(post, text) or mark_of(post, text) in once_archived:
             editor.remove(post)
     editor.set_format_comment(comment)
     return Document(editor.result()), list(live.values())

@@ -56,7 +56,7 @@ def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads:
         _save_archives(store, ours.archives, merged.archives)
         if ours.board is None or merged.board.data != ours.board.data:
             archived = {post_id for archive in merged.archives.values() for post_id in archive.by_id}
-            adopt(store, tx, merged.board, [theirs.board, ours.board], archived)
+            replace_board(store, tx, merged.board, [theirs.board, ours.board], archived)
         newly_redacted.update(_newly_redacted(ours, merged))
 
         we_had = ours.board.by_id if ours.board else {}
@@ -73,7 +73,7 @@ def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads:
     return taken
 
 
-def adopt(
+def replace_board(
     store: Store, tx: Transaction, merged: Document, sources: Sequence[Document | None], archived: Collection[str]
 ) -> None:
     """Make the merged document the board. Where `sources` disagree on what a post meant, the first is right."""

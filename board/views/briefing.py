@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from board.actions.page import Page
-from board.actions.team.briefing import Briefing, Held
+from board.actions.team.briefing import Briefing, HeldUp
 from board.actions.team.presence import GONE
 from board.document.headline import headline
 from board.document.model import Post
@@ -129,7 +129,7 @@ def _shared_parts(briefing: Briefing) -> list[_Part]:
     parts = [
         _Part("Here", here) if here else _Part("No other agent is here.", []),
         _Part(f"Tasks: {status.progress.describe()}. Take one with `board task next`." if status.tasks else "", []),
-        _Part("Held by others", _claims_of_others(briefing)),
+        _Part("HeldUp by others", _claims_of_others(briefing)),
         _Part("Decisions in force, latest first", decided, "board read --in-force", decisions.omitted, weight=2),
         _Part("Open", still_open, omitted=status.omitted),
     ]
@@ -192,7 +192,7 @@ def _with_question(row: _Row, not_quoted_yet: dict[str, Post]) -> _Row:
     return row._replace(text=f"{row.text}\n    to your {asked.kind}: {headline(asked, 60)}")
 
 
-def _held(held: Held) -> _Row:
+def _held(held: HeldUp) -> _Row:
     what = f"queued for {gist(listed(held.paths, 3), 80)}" if held.paths else "needs your response"
     return _Row(f"  {_said(held.name, what)}")
 

@@ -19,7 +19,7 @@ _MOST_SKIPPED = 8
 _SKIPPED_WIDTH = 70
 
 
-def report_text(report: LintReport, for_github: bool, whole: bool) -> str:
+def lint_text(report: LintReport, for_github: bool, whole: bool) -> str:
     # Errors first: both a reader and GitHub stop after so many.
     findings = sorted(report.findings, key=lambda finding: finding.severity != "error")
     errors = sum(finding.severity == "error" for finding in findings)

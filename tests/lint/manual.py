@@ -4,7 +4,7 @@ import re
 
 import mdformat
 
-from board.document.text import longest_run, printable
+from board.document.text import longest_backtick_run, printable
 from board.lint.runner import RULES
 from board.lint.samples import NOW
 from tests.support import ROOT
@@ -45,7 +45,7 @@ The examples are excerpts of boards, judged at {NOW:%Y-%m-%d %H:%M} UTC. The tes
 
 
 def example(title, text):
-    fence = "`" * max(3, longest_run(text) + 1)
+    fence = "`" * max(3, longest_backtick_run(text) + 1)
     # Indented by one space, git does not take the example of conflict markers for real ones.
     shown = re.sub(r"(?m)^(<<<<<<<|=======|>>>>>>>)", r" \1", text)
     return f"{title}:\n\n{fence}text\n{printable(shown)}\n{fence}"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from board.document.model import Item
 from board.state.model import State
-from board.state.waits import Wait, closed_by, deadlocks, posted_waits
+from board.state.waits import Wait, deadlock_closed_by, deadlocks, posted_waits
 
 
 def waits(text):
@@ -50,8 +50,8 @@ def test_exactly_those_who_can_reach_themselves_are_in_a_circle(edges):
 
 def test_only_a_wait_that_is_part_of_a_circle_closes_it():
     (wait,) = waits("C>A")
-    assert closed_by(wait, waits("A>B B>C")).describe() == "A → B → C → A. To break it, give way"
-    assert closed_by(wait, waits("A>B B>A")) is None
+    assert deadlock_closed_by(wait, waits("A>B B>C")).describe() == "A → B → C → A. To break it, give way"
+    assert deadlock_closed_by(wait, waits("A>B B>A")) is None
 
 
 def state_with(items):

@@ -6,7 +6,7 @@ import re
 from board.actions.context import Context
 from board.document.model import Post
 from board.document.names import name_key
-from board.document.text import code_span, gist, longest_run, printable
+from board.document.text import code_span, gist, longest_backtick_run, printable
 from board.errors import InvalidInput
 from board.store import files
 from board.store.links import check_links
@@ -67,7 +67,7 @@ def _feedback(request: Post, needs: list[Post], name: str) -> bytes:
 
 def _fenced(text: str, language: str) -> str:
     """The text in a code fence, where mdformat leaves commands, globs and list numbers exactly as they were sent."""
-    fence = "`" * max(3, longest_run(text) + 1)
+    fence = "`" * max(3, longest_backtick_run(text) + 1)
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 

@@ -10,7 +10,7 @@ from board.actions.posts.addressees import back_to_author, trace_field, warn_abo
 from board.actions.posts.history import find_anywhere
 from board.actions.posts.people import is_kept_for_people, kept_for_people
 from board.document.body import check_body
-from board.document.kinds import kind_named, made_by
+from board.document.kinds import kind_named, kinds_made_by
 from board.document.model import Post
 from board.document.names import check_label, may_answer
 from board.document.text import gist
@@ -58,7 +58,7 @@ class Message(NamedTuple):
 
 
 def send(context: Context, message: Message) -> Post:
-    intents = made_by("send")
+    intents = kinds_made_by("send")
     if message.intent not in intents:
         hint = suggestion(message.intent, intents) or f" The intents are {', '.join(intents)}."
         raise InvalidInput("unknown-intent", f'"{message.intent[:40]}" is not an intent.{hint}')

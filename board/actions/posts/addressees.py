@@ -11,7 +11,7 @@ from board.document.names import HUMAN, is_name, is_person, name_key
 from board.document.times import write_duration
 from board.errors import retried
 from board.state.audience import audience
-from board.state.waits import closed_by
+from board.state.waits import deadlock_closed_by
 from board.store.store import View
 from board.wording import listed, suggestion
 
@@ -125,6 +125,6 @@ def _deadlock(context: Context, view: View, posted: Post) -> list[str]:
         return []
     waits = all_waits(context, view)
     for wait in waits:
-        if wait.post == posted.id and (circle := closed_by(wait, waits)):
+        if wait.post == posted.id and (circle := deadlock_closed_by(wait, waits)):
             return [f"Deadlock: {circle.describe()}"]
     return []

@@ -10,7 +10,7 @@ from board.actions.context import Context
 from board.actions.posts.addressees import trace_field, warn_about
 from board.actions.posts.people import asked_instead, persons_decision, propose, require_own_name
 from board.document.body import check_body
-from board.document.kinds import KINDS, made_by
+from board.document.kinds import KINDS, kinds_made_by
 from board.document.markers import without_own_marker
 from board.document.model import Post
 from board.document.names import check_label
@@ -99,7 +99,7 @@ def _post(context: Context, new: NewPost, topic_field: dict[str, str]) -> Post:
 
 
 def _checked_kind(given: str) -> str:
-    name, postable = given.lower(), made_by("post")
+    name, postable = given.lower(), kinds_made_by("post")
     if name in postable:
         return name
     other = KINDS.get(_MEANT.get(name, name))

@@ -28,7 +28,7 @@ _SPOKEN = ("status", "decision", "question", "blocker", "answer", "note", "reque
 _TIDIED = 200
 
 
-class Held(NamedTuple):
+class HeldUp(NamedTuple):
     """An agent who cannot go on until the reader frees these `paths`, or, if there are none, responds."""
 
     name: str
@@ -42,7 +42,7 @@ class OwnParts(NamedTuple):
     tasks: Sequence[Post] = ()
     # What the reader owes, and new posts that no other part sums up.
     news: Page = Page([])
-    waiting_on_you: Sequence[Held] = ()
+    waiting_on_you: Sequence[HeldUp] = ()
     open: Sequence[Post] = ()
     notes: Sequence[Post] = ()
     last_said: Sequence[Post] = ()
@@ -155,10 +155,10 @@ def _awaiting(context: Context, view: View, new_ids: Sequence[str] | None) -> li
     return list(dict.fromkeys([*owed, *by_name, *others]))
 
 
-def _waiting_on_caller(context: Context, view: View) -> list[Held]:
+def _waiting_on_caller(context: Context, view: View) -> list[HeldUp]:
     queues = {waiter.name: waiter.paths for waiter in view.leases.waiters() if waiter.paths}
     held = {
-        wait.waiter: Held(wait.waiter, () if wait.post else queues.get(wait.waiter, ()))
+        wait.waiter: HeldUp(wait.waiter, () if wait.post else queues.get(wait.waiter, ()))
         for wait in all_waits(context, view)
         if context.caller.addressed_as(wait.on) and not context.caller.is_named(wait.waiter)
     }

@@ -13,7 +13,7 @@ from board.document.kinds import SECTIONS
 from board.document.markers import MARKERS
 from board.document.model import Post
 from board.document.parse import Document
-from board.document.redaction import named_by, redact, redacted_ids, unredacted
+from board.document.redaction import ids_redacted_by, redact, redacted_ids, unredacted
 from board.document.title import project_of
 from board.errors import Interrupted, InvalidInput, Unavailable
 from board.state import timeline
@@ -204,7 +204,7 @@ def _redacted_elsewhere(context: Context, source: str, is_live: bool) -> set[str
 def _redacted_on_board(context: Context) -> set[str]:
     try:
         with context.store.read() as view:
-            return named_by(view.posts.redactions())
+            return ids_redacted_by(view.posts.redactions())
     except Interrupted:
         raise
     except Unavailable:

@@ -8,7 +8,7 @@ from board.actions.upkeep.lint_sources import Source, handwritten_posts_gone, pa
 from board.document.edit import is_handwritten_reply
 from board.document.merge import resolve_conflicts, sides_of_conflict, wording
 from board.document.parse import Document
-from board.document.redaction import named_by, redact, redacted_ids
+from board.document.redaction import ids_redacted_by, redact, redacted_ids
 from board.lint.fixes import complete_layout, mend_posts, put_back, undo_rewording
 from board.lint.model import Known, intact_texts
 from board.state.kept_meanings import Meant, keep_meanings, meant_in
@@ -94,7 +94,7 @@ def _meant_before(saved: Document, earlier: Sequence[Known]) -> list[Meant]:
 
 def _redacted_on_board(context: Context) -> set[str]:
     with context.store.read() as view:
-        return named_by(view.posts.redactions())
+        return ids_redacted_by(view.posts.redactions())
 
 
 def _mended(

@@ -22,7 +22,7 @@ from board.sync.remote import branches
 from board.sync.report import SyncReport
 from board.sync.revisions import read_commit
 from board.sync.syncer import Syncer
-from board.sync.take_in import adopt, as_side, normalised, take_in
+from board.sync.take_in import as_side, normalised, replace_board, take_in
 
 
 def sync(context: Context, sources: Sequence[str], remote: str | None) -> SyncReport:
@@ -79,7 +79,7 @@ def merge_files(context: Context, ancestor_file: str, our_file: str, their_file:
     # These are git's temporary files and not the live board, so the real sidecar has no part in this.
     path = os.path.join(context.place.cwd, our_file)
     tx = Transaction(scratch_records(), snapshot_of(Replay(Document(b""))), bytearray(files.read(path)))
-    adopt(context.store, tx, merged, sources=[ours, theirs], archived=())
+    replace_board(context.store, tx, merged, sources=[ours, theirs], archived=())
     tx.finish()
     files.replace(path, tx.data)
 

@@ -25,7 +25,7 @@ from board.cli.options import (
     text_from,
 )
 from board.cli.output import opened, shown_path
-from board.document.kinds import made_by
+from board.document.kinds import kinds_made_by
 from board.document.text import gist
 from board.errors import InvalidInput
 from board.store.templates import template
@@ -36,7 +36,7 @@ _DEAD_LETTERS_LISTED = 20
 
 
 def send(
-    intent: Annotated[str, typer.Argument(metavar="INTENT", help=f"{alternatives(made_by('send'))}.")] = "",
+    intent: Annotated[str, typer.Argument(metavar="INTENT", help=f"{alternatives(kinds_made_by('send'))}.")] = "",
     text: Text = None,
     more_ids: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="ID...")] = None,
     to: To = None,
@@ -137,7 +137,7 @@ def import_(
 
 
 def dead_letters(everything: All = False, name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
-    """List the last 100 messages that were rejected on this machine. --json has each one whole.
+    """List the messages that were rejected on this machine. It keeps 100, and --json has each one whole.
 
     \b
     Example:

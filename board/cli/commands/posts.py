@@ -27,7 +27,7 @@ from board.cli.options import (
     text_from,
 )
 from board.cli.output import Output, opened
-from board.document.kinds import KINDS, OPENING, made_by
+from board.document.kinds import KINDS, OPENING, kinds_made_by
 from board.document.markers import Marked, misspelt_kind, read_typed_marker
 from board.document.times import read_duration
 from board.errors import InvalidInput
@@ -39,7 +39,7 @@ Several = list[str] | None
 
 
 def post(
-    kind: Annotated[str | None, typer.Argument(metavar="KIND", help=f"{alternatives(made_by('post'))}.")] = None,
+    kind: Annotated[str | None, typer.Argument(metavar="KIND", help=f"{alternatives(kinds_made_by('post'))}.")] = None,
     text: Text = None,
     to: To = None,
     re: Annotated[

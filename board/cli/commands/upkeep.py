@@ -8,7 +8,7 @@ from board.cli.options import All, As, BoardPath, Id, Json
 from board.cli.output import opened, shown_path
 from board.document.text import printable
 from board.records import unwrap
-from board.views.upkeep import report_text
+from board.views.upkeep import lint_text
 from board.wording import listed
 
 _ADOPT_HEADER_HELP = "What a header looks like, with the groups author, time, date, to, subject, number or text."
@@ -76,7 +76,7 @@ def lint(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     complete: Annotated[
-        bool, typer.Option("--complete", help="Fail while anything is open, unattributed or unstamped.")
+        bool, typer.Option("--complete", help="Fail while anything is open, or lacks an author or a time.")
     ] = False,
     against: Annotated[
         str | None, typer.Option(metavar="REV", help="Fail if a post at this revision is gone or rewritten.")
@@ -99,7 +99,7 @@ def lint(
     """
     with opened(board_path, name, as_json) as (board, output):
         report = board.lint(files or (), strict=strict, complete=complete, against=against, fix=fix, ref=ref)
-        output.show(report.to_json, lambda: report_text(unwrap(report), style == "github", everything))
+        output.show(report.to_json, lambda: lint_text(unwrap(report), style == "github", everything))
         return 0 if report.ok else 1
 
 
