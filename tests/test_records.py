@@ -7,9 +7,12 @@ import re
 import pytest
 
 import board
+import board.records
 from tests.support import ROOT
 
-TABLE = re.findall(r"(?m)^\| `([A-Z]\w+)` \| (`\w+`, .*) \|$", (ROOT / "docs/library.md").read_text(encoding="utf-8"))
+PAGE = (ROOT / "docs/library.md").read_text(encoding="utf-8")
+METHODS = PAGE.partition("| methods |")[2].partition("\n\n")[0]
+TABLE = re.findall(r"(?m)^\| `([A-Z]\w+)` \| (`\w+`, .*) \|$", PAGE)
 
 
 @pytest.fixture
@@ -70,3 +73,14 @@ def test_a_limit_of_0_means_all(project):
     assert [len(ana.status(limit=limit).questions) for limit in (0, 2, None)] == [3, 2, 3]
     with pytest.raises(board.InvalidInput):
         ana.status(limit=-1)
+
+
+def test_whatever_a_public_method_returns_can_be_imported_from_the_package():
+    public = [getattr(board.Board, name) for name in re.findall(r"`(\w+)`", METHODS) if hasattr(board.Board, name)]
+    returned = {
+        word
+        for method in public
+        for word in re.findall(r"\w+", getattr(method, "__annotations__", {}).get("return", ""))
+    }
+    records = returned & set(vars(board.records))
+    assert len(records) > 5 and records <= set(board.__all__)

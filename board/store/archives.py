@@ -13,6 +13,7 @@ from board.errors import Unavailable
 from board.state.replay import Replay
 from board.store import files
 from board.store.links import may_follow
+from board.store.permissions import make_folders
 from board.store.place import DEFAULT_BOARD, Place
 
 # The format comment stands within this many bytes of the top.
@@ -100,13 +101,24 @@ def generation_of(path: str) -> int:
     return read_format_comment(comment[0].decode(errors="replace")).generation if comment else 1
 
 
-def free_name(place: Place, day: date) -> str:
-    """A path for the next archive. The caller holds the lock."""
+def keep_replaced(place: Place, board: Document, day: date, *, mode: int | None, suffix: str = "") -> str | None:
+    """Archive a board that another takes the place of. Returns the path, unless it is empty or archived already."""
+    same_size = [path for path in archive_paths(place) if os.path.getsize(path) == len(board.data)]
+    if not board.posts or any(files.read(path) == board.data for path in same_size):
+        return None
+    make_folders(place.archive_folder)
+    path = free_name(place, day, suffix)
+    files.replace(path, board.data, mode=mode)
+    return path
+
+
+def free_name(place: Place, day: date, suffix: str = "") -> str:
+    """A path for the next archive. The caller holds the lock, or the sidecar's."""
     stem = _stem(place)
-    path, number = os.path.join(place.archive_folder, f"{stem}-{day}.md"), 1
+    path, number = os.path.join(place.archive_folder, f"{stem}-{day}{suffix}.md"), 1
     while os.path.lexists(path):
         number += 1
-        path = os.path.join(place.archive_folder, f"{stem}-{day}-{number}.md")
+        path = os.path.join(place.archive_folder, f"{stem}-{day}{suffix}-{number}.md")
     return path
 
 

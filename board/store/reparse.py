@@ -4,10 +4,12 @@ import os
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from datetime import date
 from itertools import accumulate
 
 from board.document.edit import Editor, is_tidy
 from board.document.layout import Layout
+from board.document.model import FormatComment
 from board.document.parse import Document
 from board.document.summary import is_broken, mend_summary
 from board.document.text import BOM
@@ -15,7 +17,8 @@ from board.importing.handkept.reading import unread_part
 from board.state.open_now import summary_lines
 from board.state.replay import Replay
 from board.store import files, index, spare
-from board.store.archives import archive_paths, parse
+from board.store.archive_marks import remember_archive
+from board.store.archives import archive_paths, keep_replaced, parse
 from board.store.last_version import is_same_board, spare_document
 from board.store.permissions import restrict_copies
 from board.store.place import NO_FILE, Place
@@ -103,11 +106,30 @@ def _start_from_spare(records: Records, place: Place, data: bytes | None) -> Non
     if document and (data is None or is_same_board(document, parse(place.file, data))):
         snapshot = index_rewritten(records, document, assumed=None, archived=())
         records.last_seen.save_format_comment(snapshot.format_comment)
+    elif document:
+        _archive_replaced(records, place, document)
+
+
+def _archive_replaced(records: Records, place: Place, board: Document) -> None:
+    """Keep a board in whose place someone has put another. Its name cannot be that of an archive which git brings."""
+    if records.is_shared:
+        with suppress(OSError):
+            keep_replaced(place, board, date.today(), mode=spare.mode(place), suffix="-replaced")
+
+
+def _lacks_its_archive(place: Place, board: Document, last: FormatComment | None) -> bool:
+    """Whether a later generation has come without the archive of the one that was here."""
+    comment = board.format_comment
+    has_archive = comment.continues and os.path.exists(os.path.join(place.archive_folder, comment.continues))
+    return last is not None and comment.generation > last.generation and not has_archive
 
 
 def _index_whole_file(records: Records, place: Place, data: bytes | None, gone_before: list[str]) -> Snapshot:
     known = records.copies.everything()
     repaired = repair_bytes(records, place, data, known)
+    if _lacks_its_archive(place, repaired.document, records.last_seen.format_comment()):
+        _archive_replaced(records, place, repair_bytes(records, place, None, known).document)
+    remember_archive(place, repaired.document.format_comment)
     replay = Replay(repaired.document, repaired.assumed)
     snapshot = snapshot_of(replay)
     snapshot.repairs = repaired.repairs

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from board.document.model import MAX_BOARD_BYTES
 from board.errors import Unavailable
+from board.state.decisions import decisions_in_force
 from board.store.clone import agreed_remote
 from board.store.files import past_a_rename
 from board.store.gitignore import make_folder
@@ -96,7 +97,7 @@ class Store:
         return self.version() is not None
 
     def has_board(self) -> bool:
-        """Whether there is a board to read. One whose file has gone still counts, as long as work on it is open."""
+        """Whether there is a board to read. One whose file has gone counts if it is worth restoring."""
         try:
             if not self.exists():
                 with self.read():
@@ -107,10 +108,14 @@ class Store:
             return False
         return True
 
-    def has_open_work(self, snapshot: Snapshot) -> bool:
+    def is_worth_restoring(self, records: Records, snapshot: Snapshot) -> bool:
+        """Whether a board whose file has gone still counts: it is shared, or has something open or in force."""
         now, state = self.now(), snapshot.state
-        return bool(state.open_items(now, with_tasks=True)) or any(
-            claim.is_live(now) for claim in state.claims.values()
+        return bool(
+            self.settings.remote
+            or state.open_items(now, with_tasks=True)
+            or any(claim.is_live(now) for claim in state.claims.values())
+            or decisions_in_force(records.copies.decisions(), state.corrections, now)
         )
 
     def version(self, any_size: bool = True) -> str | None:
@@ -184,7 +189,7 @@ class Store:
             return snapshot
 
     def _view(self, records: Records, snapshot: Snapshot) -> View:
-        if snapshot.is_file_missing and not self.has_open_work(snapshot):
+        if snapshot.is_file_missing and not self.is_worth_restoring(records, snapshot):
             # The index is kept, or every command would wait and parse again.
             records.keep()
             raise self.missing()

@@ -39,6 +39,7 @@ class Transaction(View):
         super().__init__(records, snapshot)
         self.data = data
         self.is_changed = False
+        self.is_rewritten = False
         self.has_mended_summary = False
         self.appended: list[Post] = []
 
@@ -82,6 +83,7 @@ class Transaction(View):
         self.snapshot.gone = gone
         self.state = self.snapshot.state
         self.data = bytearray(document.data)
+        self.is_rewritten = True
         self.is_changed = True
 
     def record_meanings(self, why: str, time: datetime) -> None:

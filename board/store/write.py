@@ -42,8 +42,8 @@ class Options(NamedTuple):
     project: str | None = None
     # Whether a board over the limit may be written.
     any_size: bool = False
-    # Whether this is the last write to a board. It restores a missing file even if nothing is open, and in silence.
-    is_last: bool = False
+    # Whether a missing file is restored even if nothing on it is open, and in silence.
+    restores_any: bool = False
 
 
 class Proposal(NamedTuple):
@@ -174,18 +174,19 @@ class _Attempt:
             raise self._store.missing()
         from board.store.new_board import new_board
 
-        return new_board(records, self._place, self._options.project, self._store.time())
+        return new_board(records, self._place, self._options.project, self._store.time(), self._store.notify)
 
     def _board_to_go_on_with(self, records: Records) -> Snapshot | None:
-        """The current snapshot. None if there never was a board, or if it was deleted with nothing open."""
+        """The current snapshot. None if there never was a board, or if a deleted one is not worth restoring."""
         try:
             snapshot = self._store.current_snapshot(records, self._options.any_size)
         except Unavailable as error:
             if error.code != "no-board":
                 raise
             return None
-        is_over = snapshot.is_file_missing and not self._options.is_last and not self._store.has_open_work(snapshot)
-        return None if is_over else snapshot
+        if snapshot.is_file_missing and not self._options.restores_any:
+            return snapshot if self._store.is_worth_restoring(records, snapshot) else None
+        return snapshot
 
     def _decide(self, tx: Transaction, decisions: Sequence[Decision[Any]]) -> Transaction:
         """Make each decision. After a refusal, start afresh without that one, since it may have been half made."""
@@ -231,12 +232,12 @@ class _Attempt:
 
     def _save_restored(self, tx: Transaction) -> None:
         place = self._place
-        notice = f"{place.shown(place.board)} had gone while work on it was open, and has been restored."
+        notice = f"{place.shown(place.board)} had gone while it was in use, and has been restored."
         if place.is_in_agent_folder and gitignore.ignore_board(place) and place.git_dir:
             # Or git would refuse to return to a branch that has the file.
             notice += " Git now ignores it wherever it is not committed."
         self._save(tx, mode=spare.mode(place))
-        if not self._options.is_last:
+        if not self._options.restores_any:
             self._store.notify(f"{notice} To start afresh on purpose: board init --fresh")
 
     def _save(self, tx: Transaction, mode: int | None = None) -> None:
@@ -251,6 +252,10 @@ class _Attempt:
             self._store.notify(f"Handwritten text has gone from the board: {counted_posts(gone)}. See: board lint")
 
         version = spare.keep(place, written)
+        if tx.is_rewritten:
+            from board.store.archive_marks import remember_archive
+
+            remember_archive(place, snapshot.format_comment)
         snapshot.save_version(tx, version)
         self._store.remember_snapshot(tx, version, snapshot)
 

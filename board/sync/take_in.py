@@ -67,7 +67,7 @@ def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads:
             newest_seq=tx.copies.newest_seq(),
         )
 
-    taken = write(store, decide, create=True)
+    taken = write(store, decide, create=True, restores_any=True)
     for post_id, texts in newly_redacted.items():
         scrub(store, post_id, texts)
     return taken

@@ -129,7 +129,7 @@ def _shared_parts(briefing: Briefing) -> list[_Part]:
     parts = [
         _Part("Here", here) if here else _Part("No other agent is here.", []),
         _Part(f"Tasks: {status.progress.describe()}. Take one with `board task next`." if status.tasks else "", []),
-        _Part("HeldUp by others", _claims_of_others(briefing)),
+        _Part("Held by others", _claims_of_others(briefing)),
         _Part("Decisions in force, latest first", decided, "board read --in-force", decisions.omitted, weight=2),
         _Part("Open", still_open, omitted=status.omitted),
     ]

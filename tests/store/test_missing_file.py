@@ -1,4 +1,4 @@
-"""A board whose file has gone is no clean slate while work on it is open."""
+"""A board whose file has gone is no clean slate: it is restored or archived."""
 
 import errno
 import os
@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from board import Refused, Unavailable
+from board import InvalidInput, Refused, Unavailable
 from tests.agents.simulated import Agent
 from tests.lint.helpers import bodies, handwritten
 from tests.support import IS_WINDOWS, Project
@@ -35,6 +35,10 @@ def remove_with_the_spare(project):
 
 
 WAYS = pytest.mark.parametrize("take_away", [remove, clean, stash_all, remove_with_the_spare])
+
+
+def everything(board):
+    return [post.body for post in board.read(archived=True).posts]
 
 
 def spares_holding(project, text):
@@ -99,6 +103,87 @@ def test_another_board_put_in_a_cleaned_folder_gets_none_of_the_posts(project, a
     clean(project)
     project.write(project.file, "## Status Updates\n" + handwritten("Cy", "From elsewhere."))
     assert bodies(ana) == ["From elsewhere."]
+    ana.post("status", "Next.")
+    assert [post.paths for post in ana.read(kind="claim", archived=True).posts] == [("a.py",)]
+    assert len(list(project.root.glob(".agent/archive/*"))) == 1 and ana.lint().ok
+
+
+def test_a_later_board_that_comes_without_its_archive_loses_no_post(project, ana, tmp_path):
+    ana.post("status", "Shared.")
+    elsewhere = project.copy_of_file(tmp_path / "elsewhere")
+    elsewhere.board().archive()
+    ana.post("decision", "Only here.")
+    project.write("saved.md", elsewhere.text).replace(project.file)
+    ana.post("status", "Next.")
+    assert everything(ana) == ["Shared.", "Only here.", "Next."]
+
+
+@WAYS
+def test_a_decision_in_force_brings_the_board_back(project, ana, take_away):
+    decision = ana.post("decision", "Use TOML.")
+    take_away(project)
+    ana.post("status", "Next.")
+    assert [post.id for post in ana.read(in_force=True).posts] == [decision.id]
+
+
+def test_a_refused_post_archives_a_deleted_board_only_once(project, ana):
+    ana.post("status", "Old.")
+    remove(project)
+    for _ in range(2):
+        with pytest.raises(InvalidInput):
+            ana.tasks.add("Tidy up", after="zzzzzzzz")
+    ana.post("status", "New.")
+    assert everything(ana) == ["Old.", "New."] and len(list(project.root.glob(".agent/archive/*"))) == 1
+
+
+@pytest.mark.parametrize("settings", ['remote = "origin"', ""])
+def test_a_post_that_was_not_sent_outlasts_a_clean(tmp_path, settings):
+    network = Network(tmp_path)
+    clone = network.clone("one", settings=settings)
+    clone.commit()
+    clone.board("Ana").post("status", "Sent.")
+    clone.board().sync()
+    clone.git("remote", "set-url", "origin", str(tmp_path / "nowhere"))
+    clone.board("Ana").post("status", "Not sent.")
+    clean(clone)
+    clone.git("remote", "set-url", "origin", str(network.remote.root))
+    clone.board("Ana").post("status", "Next.")
+    clone.board().sync()
+    other = network.clone("two").board()
+    assert everything(other) == ["Sent.", "Not sent.", "Next."] and other.lint().ok
+
+
+def stash(project):
+    project.git("stash", "-uq")
+
+
+def check_out_the_old_commit(project):
+    project.git("branch", "old")
+    project.commit()
+    project.git("checkout", "-q", "old")
+
+
+def reset_and_clean(project):
+    project.git("reset", "-q", "--hard")
+    clean(project)
+
+
+@pytest.mark.parametrize("set_back", [stash, stash_all, check_out_the_old_commit, reset_and_clean])
+@pytest.mark.parametrize("archives", [1, 2])
+def test_finished_work_does_not_come_back_with_an_old_commit(project, ana, ben, set_back, archives):
+    ana.init(track=True)
+    task = ana.tasks.add("Tidy up")
+    project.handwrite(handwritten("Cy", "Q: Which port?"))
+    question = ana.status().questions[0]
+    project.commit()
+    ben.tasks.done(task.id), ben.resolve(question.id)
+    for number in range(archives):
+        ana.archive()
+        ana.post("status", f"After archive {number}.")
+    set_back(project)
+    with pytest.raises(Refused, match="no tasks"):
+        ben.tasks.next()
+    assert ben.status().questions == [] and bodies(ben) == [f"After archive {archives - 1}."]
 
 
 def test_a_handwritten_claim_that_was_only_read_outlasts_a_clean(project, ana, ben):
@@ -130,7 +215,7 @@ def test_a_hook_that_is_not_set_up_here_starts_no_board_after_a_finished_one(pro
 def test_lint_says_so_and_fix_restores_it(project, ana, visitor):
     ana.post("blocker", "No account.")
     remove(project)
-    with pytest.raises(Unavailable, match="has gone while work"):
+    with pytest.raises(Unavailable, match="has gone while it is in use"):
         visitor.lint()
     assert "No account." in project.run("report", "-o", "-").stdout
     assert visitor.lint(fix=True).ok and "No account." in project.text
@@ -146,10 +231,12 @@ def test_with_nothing_open_a_new_board_starts_and_the_old_one_can_come_back(proj
         visitor.status()
     ana.claim("a.py", "third")
     assert bodies(visitor) == ["third"] and visitor.lint(strict=True).ok
+    assert everything(visitor) == ["first", "second", "third"]
+    assert any("The last is in .agent/archive/".replace("/", os.sep) in notice for notice in project.notices)
 
     project.write(project.file, buffer + handwritten("Cy", "typed"))
     ana.post("status", "fourth")
-    assert bodies(visitor) == ["first", "second", "third", "typed", "fourth"]
+    assert bodies(visitor) == ["third", "typed", "fourth"]
     assert [claim.reason for claim in visitor.status().claims] == ["third"]
     assert visitor.lint().ok
 

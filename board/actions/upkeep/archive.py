@@ -102,7 +102,7 @@ def start_next_generation(
 
     before = store.version()
     try:
-        path = write(store, decide, create=is_fresh, project=project, any_size=True, is_last=is_fresh)
+        path = write(store, decide, create=is_fresh, project=project, any_size=True, restores_any=is_fresh)
     except Exception:
         if is_same_content(store.version() or "", before or ""):
             _remove(written)

@@ -77,7 +77,7 @@ def _see_to_missing_file(context: Context, fix: bool) -> None:
     if context.store.exists() or not context.store.has_board():
         return
     if not fix:
-        gone = f"{context.place.shown(context.place.board)} has gone while work on it is open."
+        gone = f"{context.place.shown(context.place.board)} has gone while it is in use."
         raise Unavailable("no-board", f"{gone} To restore it: board lint --fix | to start afresh: board init --fresh")
     repair_if_needed(context.store)
 
