@@ -85,6 +85,8 @@ class Costs:
         with (root / ".agent/board.toml").open("a") as settings:
             settings.write('remote = "origin"\nfetch_every = 0\n')
         self.bench.board(root, "join", "--as", f"Dev {next(self.bench.numbers)}")
+        # What was there before `remote` was set waits for this.
+        self.bench.board(root, "sync")
         return root
 
     def posting(self, root: Path) -> Callable[[], float]:
