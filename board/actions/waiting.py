@@ -1,5 +1,6 @@
 """Polling the board, blocking until it changes, and working out who waits for whom."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -29,6 +30,8 @@ _LOOK_EVERY = 0.05
 _BEAT_EVERY = 0.4
 # An editor that saves in steps leaves the file missing or cut short for up to this many seconds.
 _SETTLES_AFTER = 1.0
+# An editor that saves by itself may do so in the middle of a sentence. Typed words count after so many seconds.
+_TYPING_SETTLES_AFTER = 3.0
 # The errors that do not end a wait: a board that is missing or unreadable may come back, however long that takes.
 _OUTLASTED = ("no-board", "unreadable", "interrupted")
 
@@ -74,9 +77,19 @@ def stop_if_cancelled() -> None:
 
 
 def _keep_trying(context: Context, waiter: Waiter, attempt: Callable[[Waiter], T | None], seconds: float) -> T | None:
-    for tick in ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds):
+    from board.actions.moved_project import follow_project, project_folder
+
+    folder, deadline = os.stat(project_folder(context)), time.monotonic() + seconds
+    polls = ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds)
+    while tick := next(polls, None):
         stop_if_cancelled()
+        if follow_project(context, folder):
+            polls = ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=deadline - time.monotonic())
+            continue
         try:
+            if tick.is_last:
+                # Words that came just in time still get their moment to be finished.
+                time.sleep(_seconds_to_settle(context.store))
             if tick.is_beat:
                 _beat(context, waiter, may_repair=tick.is_settled)
             # Leases and holds run out with no change to the file, so a beat is worth a try too.
@@ -155,11 +168,15 @@ def ticks(store: Store, *, every: float, beat_every: float, timeout: float = flo
 
 
 def is_being_typed(store: Store, tick: Tick) -> bool:
-    """Whether someone has only just typed under a post. Their editor may have saved half a sentence."""
-    if tick.is_settled or tick.is_last:
-        return False
+    """Whether someone has only just typed on the board. Their editor may have saved half a sentence."""
+    return not tick.is_last and _seconds_to_settle(store) > 0
+
+
+def _seconds_to_settle(store: Store) -> float:
+    """How long until the words that were last typed count. What agents post meanwhile makes no difference."""
     with store.read() as view:
-        return view.snapshot.has_typed_text
+        # A file's clock may be a little ahead.
+        return max(0.0, _TYPING_SETTLES_AFTER - abs(time.time() - view.last_seen.typed_at()))
 
 
 def _version(store: Store) -> str | None:

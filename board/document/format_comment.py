@@ -51,6 +51,15 @@ def read_format_comment(line: str) -> FormatComment:
     )
 
 
+def write_mark_of(data: bytes | bytearray) -> str:
+    """A hash of the format comment and the summary's closing comment, which tells one write from another."""
+    comments = []
+    for start in (FORMAT_COMMENT_START, SUMMARY_END):
+        if (index := data.find(start.encode())) >= 0:
+            comments.append(data[index : data.find(b"-->", index)].decode(errors="replace"))
+    return short_hash("".join(comments))
+
+
 def handwritten_after(comment_line: str) -> str:
     """What someone wrote on the same line as one of the tool's comments."""
     _, _, rest = comment_line.partition("-->")

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from board.document.edit import Editor
-from board.document.merge import merge, with_redactions, wording
+from board.document.merge import is_cut_off, merge, with_redactions, wording
 from board.document.model import Post
 from board.document.parse import Document
 from board.document.redaction import redacted_ids
@@ -56,8 +56,10 @@ def combine(first: Side, second: Side, ancestor: Document | None = None) -> Side
     missed_by_first = _missed_archives(earlier, own_names=first.archives, generation=first.generation)
     missed_by_second = _missed_archives(earlier, own_names=pooled_names.values(), generation=second.generation)
     kept = _carried(first.board) & _carried(second.board)
-    kept |= _still_live(first.board, missed_by_first, redacted)
-    kept |= _still_live(second.board, missed_by_second, redacted)
+    kept |= _still_live(first.board, missed_by_first, redacted, ancestor)
+    kept |= _still_live(second.board, missed_by_second, redacted, ancestor)
+    if ancestor:
+        kept -= _deleted_since(ancestor, first) | _deleted_since(ancestor, second)
 
     if second.generation > first.generation:
         base = _with_archive_renamed(second.board, pooled_names)
@@ -139,25 +141,54 @@ def _missed_archives(archives: Mapping[str, Document], own_names: Container[str]
     return missed
 
 
-def _still_live(board: Document, archives: Iterable[Document], redacted: set[str]) -> set[str]:
+def _still_live(
+    board: Document, archives: Iterable[Document], redacted: set[str], ancestor: Document | None
+) -> set[str]:
     """The identities of a board's posts, less those that are safe in one of these archives."""
     live = {post.id: _identity(board, post) for post in board.posts}
     safe = set()
     for archive in archives:
         for post in archive.posts:
-            if post.id in live and (post.id in redacted or _is_whole(archive, post, board)):
+            if post.id in live and (post.id in redacted or _is_whole(archive, post, board, ancestor)):
                 safe.add(live[post.id])
             if not post.sealed:
                 safe.add(_identity(archive, post))
     return set(live.values()) - safe
 
 
-def _is_whole(archive: Document, archived: Post, board: Document) -> bool:
+def _is_whole(archive: Document, archived: Post, board: Document, ancestor: Document | None) -> bool:
     """Whether the archive's copy is as good as the board's. A damaged one is no reason to give up a good one."""
     on_board = board.by_id[archived.id]
     if archived.sealed:
         return archive.is_intact(archived) or not board.is_intact(on_board)
+    if ancestor and archived.id in ancestor.by_id:
+        # Unless it was mended on the board, the archive has the latest wording.
+        return on_board.body in (archived.body, ancestor.by_id[archived.id].body)
     return archived.body.startswith(on_board.body)
+
+
+def _deleted_since(ancestor: Document, side: Side) -> set[str]:
+    """The identities of the ancestor's handwritten posts that someone has deleted on this side.
+
+    A side that also lacks a sealed post or a section, or that breaks off, is old or damaged, and has deleted nothing.
+    """
+    board = side.board
+    if board is None or not board.format_lines or is_cut_off(board):
+        return set()
+    old = {_identity(ancestor, post): post.id for post in ancestor.posts if not post.sealed}
+    generation = ancestor.format_comment.generation
+    copies = [board, *(each for each in side.archives.values() if each.format_comment.generation >= generation)]
+    now = {_identity(copy, post): post.id for copy in copies for post in copy.posts}
+    # A mended post has a new identity under its old id.
+    mended = {post_id for identity, post_id in now.items() if identity not in old}
+    absent = {identity for identity, post_id in old.items() if identity not in now and post_id not in mended}
+    if not absent or any(post.sealed and post.id not in now for post in ancestor.posts):
+        return set()
+    if {each.name for each in ancestor.sections} - {each.name for copy in copies for each in copy.sections}:
+        return set()
+    # A stray fence hides a post, and leaves its text.
+    text = "\n".join(["", *wording("\n".join(board.lines)), ""])
+    return {identity for identity in absent if f"\n{identity}\n" not in text}
 
 
 def _carried(board: Document) -> set[str]:

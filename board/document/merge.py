@@ -87,6 +87,11 @@ def wording(text: str) -> list[str]:
     return [line.rstrip() for line in text.split("\n") if line.strip()]
 
 
+def is_cut_off(document: Document) -> bool:
+    """Whether the file ends in the middle of a line."""
+    return not document.data.endswith((b"\n", b"\r"))
+
+
 def with_redactions(document: Document, redacted: set[str]) -> Document:
     return _parsed_if_changed(document, redact(document, redacted))
 
@@ -210,10 +215,9 @@ class _Merge:
         old_text = None
         if self._ancestor and theirs.id in self._ancestor.by_id:
             old_text = _wording_of(self._ancestor, self._ancestor.by_id[theirs.id])
-        # A text that is only cut short was damaged, not mended, so the longer one stands.
-        if our_text.startswith(their_text):
+        if our_text.startswith(their_text) and _ends_abruptly(self._other, theirs):
             return
-        if their_text.startswith(our_text) or our_text == old_text:
+        if our_text == old_text or (their_text.startswith(our_text) and _ends_abruptly(self._base, ours)):
             self._take_theirs(theirs, ours)
         elif their_text != old_text:
             self._add_new_post(theirs, section)
@@ -276,6 +280,11 @@ class _Merge:
 
 def _wording_of(document: Document, span: Post | Span) -> str:
     return "\n".join(wording(document.text_of(span)))
+
+
+def _ends_abruptly(document: Document, post: Post) -> bool:
+    """Whether the file breaks off within the post. A shorter text there was damaged, not mended."""
+    return post.last_line == len(document.lines) and is_cut_off(document)
 
 
 def _section_index(document: Document, span: Post | Span) -> int:

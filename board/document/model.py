@@ -131,6 +131,11 @@ class Post(NamedTuple):
         return "typed" in self.fields
 
     @property
+    def is_empty_answer(self) -> bool:
+        """Whether it is a handwritten `A:` with nothing after it yet. That closes nothing and reaches nobody."""
+        return not self.sealed and self.marker == "answer" and not self.body
+
+    @property
     def is_history(self) -> bool:
         """Whether it was adopted from a hand-kept board. It then does nothing, and its author is no member."""
         return self.kind == "history"

@@ -68,7 +68,7 @@ class _Walk:
         self._open = _OpenAbove(document)
         for post_id, targets in (*self._recorded.items(), *assumed.items()):
             # The record of a reply that has gone closes nothing.
-            if post_id in document.by_id:
+            if post_id in document.by_id and not document.by_id[post_id].is_empty_answer:
                 for target_id in targets:
                     self._open.close(target_id, by=post_id)
         self._held = _HeldAbove(document)
@@ -92,7 +92,7 @@ class _Walk:
         elif post.paths and post.kind in MOVING_PATHS:
             self._held.move_paths(post)
         target = self._document.by_id.get(target_id) if target_id else None
-        if target and closes(post, target, target.to):
+        if target and not post.is_empty_answer and closes(post, target, target.to):
             self._open.close(target.id, by=post.id)
         if target and post.kind == "retraction":
             self._open.take_back(target.id)

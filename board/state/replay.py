@@ -56,12 +56,15 @@ class Replay:
         return list(entries.values())
 
     def _as_meant(self, post: Post) -> Post:
-        """The post with its target in `re`. A `✅` that unblocks nothing, or an answer for a person, is a note."""
+        """The post with its target in `re`.
+
+        A `✅` that unblocks nothing, an empty answer or one for a person is a note.
+        """
         targets = self.meanings[post.id].targets
         if targets:
             target = self.document.by_id.get(targets[0])
             is_agents_note = target is not None and target.people and not closes(post, target, target.to)
-            return post._replace(re=targets[0], kind="note" if is_agents_note else post.kind)
+            return post._replace(re=targets[0], kind="note" if is_agents_note or post.is_empty_answer else post.kind)
         if post.kind == "resolution" and self.document.sections[post.section].name == BLOCKERS:
             return post._replace(kind="note")
         return post

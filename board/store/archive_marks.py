@@ -7,18 +7,17 @@ import glob
 import os
 from contextlib import suppress
 
-from board.document.merge import wording
 from board.document.model import FormatComment, Post
-from board.document.seal import short_hash
 from board.errors import Unavailable
 from board.store import archives, files
 from board.store.permissions import make_folders, mode_for_copies
 from board.store.place import Place
+from board.store.stale_save import mark_of_words
 
 
 def mark_of(post: Post, text: str) -> str:
     """A handwritten post is known by its words, since a new one may have its header and so its id."""
-    return post.id if post.sealed else short_hash("\n".join(wording(text)))
+    return post.id if post.sealed else mark_of_words(text)
 
 
 def remember_archive(place: Place, comment: FormatComment) -> None:

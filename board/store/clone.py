@@ -1,6 +1,7 @@
 """What a clone remembers in git's own folder, where no repository can put it and `git clean` does not reach."""
 
 import os
+from binascii import crc32
 from contextlib import suppress
 
 from board.git.folders import read_start
@@ -57,6 +58,20 @@ def agreed_remote(place: Place) -> str | None:
 def note_agreed_remote(place: Place, remote: str) -> None:
     if agreed_remote(place) != remote:
         _note(place, f"remote-of-{place.board_name}", remote)
+
+
+def last_taken_in(place: Place, branch: str = "") -> str | None:
+    """The commit whose board was last merged into this one: of a spoke's branch, or else of the sync branch."""
+    return _recall(place, _name_of_taken_in(place, branch))
+
+
+def note_taken_in(place: Place, commit: str | None, branch: str = "") -> None:
+    if commit and last_taken_in(place, branch) != commit:
+        _note(place, _name_of_taken_in(place, branch), commit)
+
+
+def _name_of_taken_in(place: Place, branch: str) -> str:
+    return f"taken-in-{place.board_name}-{crc32(os.fsencode(branch)):08x}"
 
 
 def _recall(place: Place, name: str) -> str | None:

@@ -38,10 +38,18 @@ def add(records: Records, new: Sequence[tuple[Post, Copy]], members: Container[s
 
 
 def update(
-    records: Records, replay: Replay, layout: Layout, known: Mapping[str, Copy], archived: Collection[str]
+    records: Records,
+    replay: Replay,
+    layout: Layout,
+    known: Mapping[str, Copy],
+    archived: Collection[str],
+    was_stale: bool = False,
 ) -> list[str]:
     """Make the copies agree with the document. Returns the ids of the handwritten posts that have newly gone."""
+    from board.store.changed_words import note_changes
+
     document, members = replay.document, replay.state.members
+    note_changes(records, document, known, archived, was_stale)
     if records.inbox.is_mail_lost():
         _address_again(records, known, members)
     new, moved = [], []
@@ -60,6 +68,8 @@ def update(
             _take_edit(records, old, copy, post)
     records.copies.move(moved)
     add(records, new, members)
+    if not known:
+        records.last_seen.save_first_parse_end(records.copies.newest_seq())
     for post in replay.posts:
         if post.kind == "redaction" and post.re:
             records.copies.set_original(post.re, None)
@@ -86,6 +96,8 @@ def _content(copy: Copy) -> tuple[object, ...]:
 
 def _letters(post: Post, seq: int, threads: _Threads, members: Container[str]) -> list[Letter]:
     """The mail for a post: one letter for each address that it reaches."""
+    if post.is_empty_answer:
+        return []
     # The `until` of a post that gives paths to someone is their lease, and the post itself never lapses.
     expires = None if new_holder(post) else post.expires
     author = name_key(post.author)

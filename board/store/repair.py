@@ -24,6 +24,7 @@ from board.store.place import Place
 from board.store.sidecar.posts import ARCHIVED, GONE, LIVE, Copy
 from board.store.sidecar.records import Records
 from board.store.snapshot import HEADERS_ADDED
+from board.store.stale_save import handwritten_lost, is_stale, mark_of_words, with_latest_words
 from board.store.typed_text import with_headers_added
 from board.wording import counted_posts
 
@@ -37,6 +38,8 @@ class Repaired(NamedTuple):
     # What handwritten replies meant, where their place no longer says so.
     assumed: Targets
     archived: set[str]
+    # Whether an old copy of this generation had been saved over the board.
+    was_stale: bool = False
 
 
 class Missing(NamedTuple):
@@ -75,6 +78,15 @@ def repair(
 
     last = records.last_seen.format_comment()
     lost, archived, is_stale_generation = missing(place, document, known, last, is_saved=is_saved)
+    was_stale = is_saved and is_stale(records, document, lost)
+    if was_stale:
+        # What had no header yet is what its author has just written.
+        marks = {mark_of_words(as_saved.text_of(post)) for post in as_saved.posts if not post.sealed}
+        posts = [post for post in document.posts if not post.sealed and mark_of_words(document.text_of(post)) in marks]
+        outdated, document = document, with_latest_words(records, document, posts, known)
+        if document is not outdated:
+            repairs.append("mended or deleted again the handwritten text that an old copy had brought back")
+        lost = [*lost, *handwritten_lost(records, document, known, lost)]
     saved, as_written = document, meant_in(document)
     meant = _meant_as_saved(as_written, saved, known)
     if last and is_stale_generation:
@@ -95,11 +107,11 @@ def repair(
 
     if document is saved and meant == as_written:
         # The usual hand edit. Working the meanings out again would take as long as the parse.
-        return Repaired(document, repairs, {}, archived)
+        return Repaired(document, repairs, {}, archived, was_stale)
     kept = keep_meanings(document, meant + meant_by_copies(lost, document))
     if not repairs and (kept.assumed or kept.document is not document):
         repairs.append("recorded what handwritten replies meant before an edit above them")
-    return Repaired(kept.document, repairs, kept.assumed, archived)
+    return Repaired(kept.document, repairs, kept.assumed, archived, was_stale)
 
 
 def missing(

@@ -19,6 +19,7 @@ from board.state.replay import Replay
 from board.store import files, index, spare
 from board.store.archive_marks import remember_archive
 from board.store.archives import archive_paths, keep_replaced, parse
+from board.store.changed_words import note_typing
 from board.store.last_version import is_same_board, spare_document
 from board.store.permissions import restrict_copies
 from board.store.place import NO_FILE, Place
@@ -134,7 +135,8 @@ def _index_whole_file(records: Records, place: Place, data: bytes | None, gone_b
     snapshot = snapshot_of(replay)
     snapshot.repairs = repaired.repairs
     snapshot.is_file_missing = data is None
-    newly_gone = index.update(records, replay, snapshot.layout, known, repaired.archived)
+    note_typing(records, place, repaired.document, known)
+    newly_gone = index.update(records, replay, snapshot.layout, known, repaired.archived, repaired.was_stale)
     remember_loose_text(records, repaired.document)
     snapshot.gone = [post_id for post_id in (*gone_before, *newly_gone) if post_id not in repaired.document.by_id]
     return snapshot

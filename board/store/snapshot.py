@@ -16,7 +16,7 @@ from board.state.takings import Work
 from board.store.sidecar.records import Records
 
 # Increase this when the same posts give another state. A change to a record's fields or to a kind shows by itself.
-_MEANING = 2
+_MEANING = 3
 _FACTS = (
     "heads",
     "depth",

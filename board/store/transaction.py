@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from board.document.format_comment import write_format_comment, write_summary
+from board.document.format_comment import write_format_comment, write_mark_of, write_summary
 from board.document.kinds import BLOCKERS, HOME, OPENING, QUESTIONS, SECTIONS, STATUS, TASKS
 from board.document.model import FORMAT, Post, board_order
 from board.document.names import TOOL
@@ -42,6 +42,7 @@ class Transaction(View):
         self.is_rewritten = False
         self.has_mended_summary = False
         self.appended: list[Post] = []
+        self._write_mark_found = write_mark_of(data)
 
     def append(self, draft: Post) -> Post:
         """Seal the draft and add it to its section. Its line is final once `finish` has run."""
@@ -93,6 +94,9 @@ class Transaction(View):
     def finish(self) -> None:
         self._make_room(None)
         bring_up_to_date(self.snapshot, self.data)
+        if not self.appended:
+            # No new post will show that the file as it was found is now an old copy.
+            self.last_seen.replace_write_mark(self._write_mark_found, write_mark_of(self.data))
 
     def placed(self, post: Post) -> Post:
         """A post of this transaction, with its final line and its outcome. Call `finish` first."""

@@ -7,7 +7,9 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from difflib import SequenceMatcher
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from board.document.edit import Editor
@@ -29,6 +31,9 @@ from board.store.sidecar.records import Records
 _LINE_OF_POST = rf"[-*] \S+ `({ID})`"
 # A comment, and the signs of a quote or a fence, which a formatter may add below a post.
 _SAYS_NOTHING = r"(?s)<!--.*?-->|[>`~]"
+# Two remarks are versions of one if they are this much alike, in so many of their first characters.
+_ALIKE = 0.6
+_COMPARED = 500
 
 # A run of loose text by how many letters and digits it has, and their hash. A formatter changes neither.
 _Fingerprint = tuple[int, str]
@@ -66,20 +71,27 @@ def with_headers_added(records: Records, place: Place, document: Document, known
     if not remarks:
         return document
     # An editor that has not seen the header saves the rest of the sentence without it. It is still the same post.
-    earlier = {
-        copy.re: header
+    earlier = [
+        copy
         for copy in known.values()
         if not copy.sealed and copy.presence != ARCHIVED and copy.id not in document.by_id
-        if TYPED_IN_FILE in (header := copy.text.partition("\n")[0])
-    }
+        if TYPED_IN_FILE in copy.text.partition("\n")[0]
+    ]
+    headers = [copy.text.partition("\n")[0] for copy in known.values() if not copy.sealed]
+    headers += [document.line_at(post.line) for post in document.posts if not post.sealed]
     saved = datetime.fromtimestamp(int(os.stat(place.file).st_mtime)).astimezone()
     settings, _ = usable_settings(place.agent_folder)
     editor = Editor(document)
     for target, span, is_in_summary in remarks:
         # The file knows only names, so a question to one of the `humans` is answered under that.
         author = next((name for name in target.to if is_person(name, settings.humans)), HUMAN)
-        header = earlier.pop(target.id, "") or _header_for(target, author, saved)
         lines = document.lines_of(span)
+        if version := _earlier_version(lines, [copy for copy in earlier if copy.re == target.id]):
+            earlier.remove(version)
+            header = version.text.partition("\n")[0]
+        else:
+            header = _header_for(target, author, saved, taken=headers)
+            headers.append(header)
         if is_in_summary:
             # It moves to its post, since the summary is rewritten.
             editor.replace(span, ())
@@ -90,8 +102,24 @@ def with_headers_added(records: Records, place: Place, document: Document, known
     return Document(editor.result())
 
 
-def _header_for(target: Post, author: str, time: datetime) -> str:
-    return f"**{author} — {write_time(time)}** · re `{target.id}` · {TYPED_IN_FILE}\\"
+def _header_for(target: Post, author: str, saved: datetime, taken: Sequence[str]) -> str:
+    """A new header. Its time is moved on if another has it, since the two posts' ids would depend on each other."""
+    starts = (f"**{author} — {write_time(saved + timedelta(seconds=seconds))}**" for seconds in count())
+    start = next(start for start in starts if not any(header.startswith(start) for header in taken))
+    return f"{start} · re `{target.id}` · {TYPED_IN_FILE}\\"
+
+
+def _earlier_version(lines: Sequence[str], candidates: Sequence[Copy]) -> Copy | None:
+    """The post that these lines go on with or mend: the one most like them, or for an answer any answer."""
+    new = "\n".join(lines).strip()
+    likeness = {}
+    for copy in candidates:
+        old = copy.text.partition("\n")[2].strip()
+        ratio = SequenceMatcher(None, old[:_COMPARED], new[:_COMPARED]).ratio()
+        is_same_sort = _is_answer(old) == _is_answer(new)
+        if new.startswith(old) or old.startswith(new) or (is_same_sort and (_is_answer(new) or ratio > _ALIKE)):
+            likeness[copy] = ratio
+    return max(likeness, key=likeness.__getitem__, default=None)
 
 
 def _new_remarks(document: Document, known: Mapping[str, _Fingerprint], texts: Mapping[str, str]) -> list[_Remark]:
@@ -105,6 +133,7 @@ def _new_remarks(document: Document, known: Mapping[str, _Fingerprint], texts: M
     # An agent that goes on in the board's earlier layout is not the person in charge.
     found = [remark for remark in found if not starts_with_header(document.lines_of(remark.span))]
     found += _answers_inside_handwritten(document, texts)
+    found = [part for remark in found for part in _split_at_answers(document, remark)]
     return [remark for remark in found if re.sub(_SAYS_NOTHING, "", document.text_of(remark.span)).strip()]
 
 
@@ -167,20 +196,59 @@ def _first_new_line(document: Document, span: Span, old: _Fingerprint | None) ->
 
 
 def _answers_inside_handwritten(document: Document, texts: Mapping[str, str]) -> Iterator[_Remark]:
-    """New `A:` lines under handwritten questions. With no seal to show where a post ends, they read as part of it."""
+    """New `A:` lines under a handwritten question, or under a handwritten response to a question.
+
+    With no seal to show where such a post ends, they read as part of it.
+    """
     for post in document.posts:
-        if post.sealed or post.kind not in ASKING or post.id not in texts:
+        if post.sealed or post.id not in texts or document.text_of(post) == texts[post.id]:
             continue
-        old = texts[post.id]
-        old_length = old.count("\n") + 1
-        if post.last_line - post.line < old_length or not document.text_of(post).startswith(f"{old}\n"):
+        # Someone who rewrites their own post may be listing options as `A:` and `B:`.
+        is_added_to = post.is_typed_in_file or document.text_of(post).startswith(texts[post.id])
+        if not is_added_to or _question_above(document, post) is None:
             continue
-        line = next(
-            line for line in range(post.line + old_length, post.last_line + 1) if document.line_at(line).strip()
-        )
-        marker = find_marker(document.line_at(line).strip())
-        if marker and (marker["word"] or "").lower() in ("a", "answer"):
-            yield _Remark(post, Span(line, post.last_line))
+        # The post's own first line may be an answer, and so may lines that it had before.
+        had = sum(map(_is_answer, texts[post.id].split("\n")[2:]))
+        lines = _answer_lines(document, Span(post.line + 2, post.last_line))
+        if len(lines) > had and post.body.partition("\n")[2]:
+            yield _Remark(post, Span(lines[had], post.last_line))
+
+
+def _split_at_answers(document: Document, remark: _Remark) -> Iterator[_Remark]:
+    """The remark in parts, of which each `A:` starts one. An answer is to the question, whichever reply it is under."""
+    question = _question_above(document, remark.target)
+    if question is None:
+        yield remark
+        return
+    answers = _answer_lines(document, remark.span)
+    for start, end in pairwise(sorted({remark.span.line, *answers, remark.span.last_line + 1})):
+        last = max((line for line in range(start, end) if document.line_at(line).strip()), default=start)
+        yield remark._replace(target=question if start in answers else remark.target, span=Span(start, last))
+
+
+def _question_above(document: Document, post: Post) -> Post | None:
+    """The question or request that the post is, or in whose thread it stands."""
+    passed = set()
+    found: Post | None = post
+    while found and found.kind not in ASKING and found.id not in passed:
+        passed.add(found.id)
+        found = document.by_id.get(found.re or "")
+    return found if found and found.kind in ASKING else None
+
+
+def _answer_lines(document: Document, span: Span) -> list[int]:
+    """The lines of the span that start with `A:`, outside fences."""
+    found, is_in_fence = [], False
+    for line, text in enumerate(document.lines_of(span), span.line):
+        is_in_fence ^= text.lstrip().startswith(("```", "~~~"))
+        if not is_in_fence and _is_answer(text):
+            found.append(line)
+    return found
+
+
+def _is_answer(text: str) -> bool:
+    marker = find_marker(text.strip())
+    return marker is not None and (marker["word"] or "").lower() in ("a", "answer")
 
 
 def _fingerprint(lines: Sequence[str]) -> _Fingerprint:

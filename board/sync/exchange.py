@@ -13,7 +13,7 @@ from board.errors import Unavailable, retrying
 from board.git.run import Git
 from board.store import files, locks
 from board.store.archives import archive_paths, is_archive_name
-from board.store.clone import make_clone_id
+from board.store.clone import last_taken_in, make_clone_id, note_taken_in
 from board.store.gitignore import ignore_private_files
 from board.store.payloads import check_arrivals
 from board.store.permissions import make_folders
@@ -129,7 +129,8 @@ class Exchange:
         if fresh and fresh.commit == known:
             self.head = fresh._replace(ancestor=fresh.board)
         else:
-            self.head = _fetch_head(self._store, self._remote, known)
+            # Without the ancestor, a sync after `git clean` would undo what a person has mended or deleted.
+            self.head = _fetch_head(self._store, self._remote, known or last_taken_in(self._store.place))
         commit, board = self.head.commit, self.head.board
         if commit is None or not (board or self._store.exists()):
             return
@@ -146,6 +147,7 @@ class Exchange:
         with self._store.update() as view:
             check_arrivals(self._store, view, after_seq=last.seq)
             view.exchanges.save(LastExchange(self.head.commit, taken.newest_seq, taken.lacking))
+        note_taken_in(self._store.place, self.head.commit)
         return taken.received
 
     def _splice(self) -> Taken | None:
@@ -184,6 +186,7 @@ class Exchange:
         self._push(board, posts=sent)
         with self._store.sidecar.update() as records:
             records.exchanges.save(LastExchange(self.head.commit, newest_seq, lacking=[]))
+        note_taken_in(self._store.place, self.head.commit)
         return sent
 
     def _push(self, board: bytes, posts: int) -> None:

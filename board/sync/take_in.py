@@ -15,6 +15,8 @@ from board.state.kept_meanings import keep_meanings, meant_in
 from board.store import archives, files
 from board.store.permissions import make_folders, mode_for_copies
 from board.store.scrub import scrub
+from board.store.sidecar.posts import LIVE
+from board.store.stale_save import with_latest_words
 from board.store.store import Store
 from board.store.transaction import Transaction
 from board.store.write import write
@@ -49,12 +51,14 @@ def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads:
         tx.check_writable()
         # A board that this very write has started is empty, and simply gives way.
         gives_way = tx.is_changed and theirs.board is not None
-        ours = Side(None if gives_way else Document(normalised(tx.data)), _own_archives(store))
-        merged = combine(theirs, ours, ancestor) if theirs_leads else combine(ours, theirs, ancestor)
+        own = normalised(tx.data)
+        ours = Side(None if gives_way else Document(with_last_line_ended(own)), _own_archives(store))
+        other = _less_outdated_words(tx, theirs, ancestor)
+        merged = combine(other, ours, ancestor) if theirs_leads else combine(ours, other, ancestor)
         assert merged.board is not None
 
         _save_archives(store, ours.archives, merged.archives)
-        if ours.board is None or merged.board.data != ours.board.data:
+        if ours.board is None or merged.board.data != own:
             archived = {post_id for archive in merged.archives.values() for post_id in archive.by_id}
             replace_board(store, tx, merged.board, [theirs.board, ours.board], archived)
         newly_redacted.update(_newly_redacted(ours, merged))
@@ -88,6 +92,24 @@ def normalised(data: bytes | bytearray) -> bytes:
     text = bytes(data).removeprefix(BOM)
     # Looking for one byte is many times faster than looking for two.
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def with_last_line_ended(data: bytes) -> bytes:
+    """The bytes of a file that an editor has saved, so that a merge does not take it for one that was cut off."""
+    return data if not data or data.endswith(b"\n") else data + b"\n"
+
+
+def _less_outdated_words(tx: Transaction, theirs: Side, ancestor: Document | None) -> Side:
+    """Their side, with what has been mended or deleted here brought up to date, where no ancestor shows that."""
+    if theirs.board is None:
+        return theirs
+    in_common = ancestor.by_id if ancestor else {}
+    posts = [post for post in theirs.board.posts if not post.sealed and post.id not in in_common]
+    if not posts:
+        return theirs
+    # With an ancestor, a deleted post that they have was put back on purpose.
+    known = {copy.id: copy for copy in tx.copies.everything().values() if ancestor is None or copy.presence == LIVE}
+    return theirs._replace(board=with_latest_words(tx, theirs.board, posts, known))
 
 
 def _in_style_of(own: bytearray, document: Document) -> Document:

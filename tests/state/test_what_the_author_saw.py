@@ -100,7 +100,7 @@ def test_a_new_answer_does_not_inherit_the_record_of_one_with_its_header(project
     type_under(project, first, "A: No.", copy=copy)
     ana.post("status", "Anything.")
     assert replies(project.text)["No."] == (first.id, first.id)
-    assert second.id in [post.id for post in ana.status().questions]
+    assert replies(project.text)["Yes."][0] == second.id
 
 
 def test_fix_puts_a_lost_answer_back_under_its_question(project, ana):

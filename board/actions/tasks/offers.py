@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from board.actions.context import Context
 from board.document.model import Item, Post
 from board.document.names import is_person
+from board.document.seal import short_hash
 from board.state.claims import Claim
 from board.state.plan import Plan, Task, task_of
 from board.store.store import View
@@ -70,10 +71,10 @@ def mark_offered(context: Context, view: View) -> None:
 def occasion_of(view: View, post_id: str) -> str:
     """The key under which a post is told only once. It changes when the post is news again.
 
-    So is a handwritten post to which its author has added.
+    So is a handwritten post that its author has changed.
     """
     if post_id not in view.state.items and (post := view.posts.get(post_id)) and not post.sealed:
-        return f"{post_id} {len(post.body)}"
+        return f"{post_id} {short_hash(post.body)}"
     return f"{post_id} {view.state.takings.of(post_id).taking}".strip()
 
 

@@ -20,6 +20,7 @@ from board.store.payloads import fault_in
 from board.store.repair import missing
 from board.store.sidecar.posts import ARCHIVED, Copy
 from board.store.sidecar.records import Records
+from board.store.stale_save import handwritten_lost, is_stale
 from board.store.write import repair_if_needed
 from board.wording import path_arguments
 
@@ -137,12 +138,15 @@ def _check(
 def _add_what_sidecar_knows(context: Context, subject: Subject, records: Records) -> None:
     document, known = subject.document, records.copies.everything()
     absent = missing(context.place, document, known, records.last_seen.format_comment())
-    lost = _still_lost(context, document, absent.lost)
+    handwritten = (
+        handwritten_lost(records, document, known, absent.lost) if is_stale(records, document, absent.lost) else []
+    )
+    lost = _still_lost(context, document, [*absent.lost, *handwritten])
     subject.lost = [as_known(copy) for copy in lost]
     subject.is_stale_generation = absent.is_stale_generation
     if not absent.is_stale_generation:
         unarchived = [copy for copy in known.values() if copy.presence != ARCHIVED and copy.id not in absent.archived]
-        subject.gone = handwritten_posts_gone(document, unarchived)
+        subject.gone = handwritten_posts_gone(document, [copy for copy in unarchived if copy not in handwritten])
     # The overwrite that brought redacted text back may also have taken the redaction away.
     subject.redacted.update(copy.re for copy in lost if copy.kind == "redaction" and copy.re)
     as_last_seen = [as_known(known[post.id]) for post in subject.changed if post.id in known]

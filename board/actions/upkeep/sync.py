@@ -12,7 +12,7 @@ from board.errors import Unavailable
 from board.git.run import Git
 from board.state.replay import Replay
 from board.store import archives, files
-from board.store.clone import note_agreed_remote
+from board.store.clone import last_taken_in, note_agreed_remote, note_taken_in
 from board.store.payloads import check_arrivals
 from board.store.reparse import snapshot_of
 from board.store.settings import load_settings
@@ -22,7 +22,7 @@ from board.sync.remote import branches
 from board.sync.report import SyncReport
 from board.sync.revisions import read_commit
 from board.sync.syncer import Syncer
-from board.sync.take_in import as_side, normalised, replace_board, take_in
+from board.sync.take_in import as_side, normalised, replace_board, take_in, with_last_line_ended
 
 
 def sync(context: Context, sources: Sequence[str], remote: str | None) -> SyncReport:
@@ -60,7 +60,9 @@ def _gather(context: Context, patterns: Sequence[str]) -> SyncReport:
         for branch, commit in branches(git, pattern).items():
             side = as_side(context.store, read_commit(git, context.place, commit), branch)
             if side.board:
-                received += take_in(context.store, side, ancestor=None, theirs_leads=False).received
+                ancestor = _last_gathered(context, git, branch, commit)
+                received += take_in(context.store, side, ancestor, theirs_leads=False).received
+                note_taken_in(context.place, commit, branch)
                 read.append(branch)
     if not read:
         advice = "A spoke runs `board init --track`, and commits its board."
@@ -69,6 +71,12 @@ def _gather(context: Context, patterns: Sequence[str]) -> SyncReport:
         with context.store.update() as view:
             check_arrivals(context.store, view)
     return SyncReport(received, sent=0, branches=read)
+
+
+def _last_gathered(context: Context, git: Git, branch: str, commit: str) -> Document | None:
+    """The branch's board as it was last taken in here, or else where the branch left ours. None if there is neither."""
+    in_common = git.optional("merge-base", last_taken_in(context.place, branch) or "HEAD", commit)
+    return as_side(context.store, read_commit(git, context.place, in_common), branch).board if in_common else None
 
 
 def merge_files(context: Context, ancestor_file: str, our_file: str, their_file: str) -> None:
@@ -86,7 +94,7 @@ def merge_files(context: Context, ancestor_file: str, our_file: str, their_file:
 
 def _read(context: Context, file: str) -> Document:
     path = os.path.join(context.place.cwd, file)
-    return resolve_conflicts(archives.parse(path, normalised(files.read(path))))
+    return resolve_conflicts(archives.parse(path, with_last_line_ended(normalised(files.read(path)))))
 
 
 def _as_side(board: Document, ancestor: Document) -> Side:

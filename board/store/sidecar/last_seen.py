@@ -9,6 +9,8 @@ from board.store.sidecar import sums
 from board.store.sidecar.db import Db
 
 _VERSION = "version"
+# Of replaced write marks and of former wordings, so many of the latest are kept.
+_REMEMBERED = 500
 _SAVE = "INSERT OR REPLACE INTO snapshot VALUES (?, ?)"
 
 
@@ -52,6 +54,35 @@ class LastSeen:
 
     def save_loose_text(self, fingerprints: Mapping[str, Any]) -> None:
         self._db.put("loose text", fingerprints)
+
+    def replaced_write_marks(self) -> list[str]:
+        """The write marks of the versions that the tool has rewritten without adding a post."""
+        return list(self._db.get("replaced write marks") or ())
+
+    def replace_write_mark(self, old: str, new: str) -> None:
+        marks = [mark for mark in dict.fromkeys([*self.replaced_write_marks(), old]) if mark != new]
+        self._db.put("replaced write marks", marks[-_REMEMBERED:])
+
+    def former_words(self) -> list[str]:
+        """Hashes of what handwritten posts said before they were mended."""
+        return list(self._db.get("former words") or ())
+
+    def add_former_words(self, mark: str) -> None:
+        self._db.put("former words", [*self.former_words(), mark][-_REMEMBERED:])
+
+    def first_parse_end(self) -> int:
+        """The number of the last copy that the first parse made. Up to there, numbers do not say what came first."""
+        return int(self._db.get("first parse end") or 0)
+
+    def save_first_parse_end(self, seq: int) -> None:
+        self._db.put("first parse end", seq)
+
+    def typed_at(self) -> float:
+        """When a person's words, or a handwritten answer, were last saved. By the file's clock."""
+        return float(self._db.get("typed at") or 0)
+
+    def save_typed_at(self, time: float) -> None:
+        self._db.put("typed at", time)
 
     def file_system(self, mount: str) -> str | None:
         """The type of a mount's file system if it is in doubt, and else empty. None if that has not been noted."""
