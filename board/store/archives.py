@@ -97,7 +97,12 @@ def archived_ids(place: Place) -> set[str]:
 
 def generation_of(path: str) -> int:
     with open(path, "rb") as file:
-        comment = re.search(rb"(?m)^" + FORMAT_COMMENT_START.encode() + rb".*", file.read(_HEAD_BYTES))
+        return generation_in(file.read(_HEAD_BYTES))
+
+
+def generation_in(data: bytes) -> int:
+    """The generation that a board's bytes state, found without parsing them."""
+    comment = re.search(rb"(?m)^" + FORMAT_COMMENT_START.encode() + rb".*", data[:_HEAD_BYTES])
     return read_format_comment(comment[0].decode(errors="replace")).generation if comment else 1
 
 

@@ -16,7 +16,6 @@ from board.document.model import REDACTED, FormatComment, Post
 from board.document.parse import Document
 from board.document.redaction import redact, redacted_ids, unredacted
 from board.state.kept_meanings import Meant, Mention, Targets, keep_meanings, meant_in, with_new_ids
-from board.store.archive_marks import mark_of, remembered_as_archived
 from board.store.archives import archived_ids, parse, read_archives
 from board.store.copies import in_file_order, post_of
 from board.store.last_version import last_version
@@ -204,14 +203,12 @@ def _in_generation(
     in_live = _Versions((post_of(copy), copy.text) for copy in live.values())
     archives = read_archives(place).values()
     in_archives = _Versions((post, archive.text_of(post)) for archive in archives for post in archive.posts)
-    # Git may have taken an archive away, together with the board's latest version.
-    once_archived = remembered_as_archived(place)
     editor = Editor(document)
     for post in document.posts:
         text = document.text_of(post)
         if (post_id := in_live.id_of(post, text)) in live:
             editor.replace(post, live.pop(post_id).text.split("\n"))
-        elif in_archives.id_of(post, text) or mark_of(post, text) in once_archived:
+        elif in_archives.id_of(post, text):
             editor.remove(post)
     editor.set_format_comment(comment)
     return Document(editor.result()), list(live.values())

@@ -17,8 +17,8 @@ from board.importing.handkept.reading import unread_part
 from board.state.open_now import summary_lines
 from board.state.replay import Replay
 from board.store import files, index, spare
-from board.store.archive_marks import remember_archive
-from board.store.archives import archive_paths, keep_replaced, parse
+from board.store.archive_marks import lost_archive, remember_archive
+from board.store.archives import archive_paths, generation_in, keep_replaced, parse
 from board.store.changed_words import note_typing
 from board.store.last_version import is_same_board, spare_document
 from board.store.permissions import restrict_copies
@@ -111,9 +111,9 @@ def _start_from_spare(records: Records, place: Place, data: bytes | None) -> Non
         _archive_replaced(records, place, document)
 
 
-def _archive_replaced(records: Records, place: Place, board: Document) -> None:
+def _archive_replaced(records: Records, place: Place, board: Document | None) -> None:
     """Keep a board in whose place someone has put another. Its name cannot be that of an archive which git brings."""
-    if records.is_shared:
+    if board and records.is_shared:
         with suppress(OSError):
             keep_replaced(place, board, date.today(), mode=spare.mode(place), suffix="-replaced")
 
@@ -126,9 +126,12 @@ def _lacks_its_archive(place: Place, board: Document, last: FormatComment | None
 
 
 def _index_whole_file(records: Records, place: Place, data: bytes | None, gone_before: list[str]) -> Snapshot:
-    known = records.copies.everything()
+    known, last = records.copies.everything(), records.last_seen.format_comment()
+    if data and last and generation_in(data) < last.generation:
+        # Git has set the board back, and may have taken the archive that says what is finished.
+        _archive_replaced(records, place, lost_archive(place, parse(place.file, data), known))
     repaired = repair_bytes(records, place, data, known)
-    if _lacks_its_archive(place, repaired.document, records.last_seen.format_comment()):
+    if _lacks_its_archive(place, repaired.document, last):
         _archive_replaced(records, place, repair_bytes(records, place, None, known).document)
     remember_archive(place, repaired.document.format_comment)
     replay = Replay(repaired.document, repaired.assumed)

@@ -1,7 +1,7 @@
 """Telling what a person has changed in handwritten posts from what an old copy, saved over the board, merely lacks.
 
-A save is stale if it lacks a sealed post, or has the mark of a write that the tool has since replaced. It then neither deletes a
-handwritten post that its author cannot have seen, nor brings back words that were mended or deleted since.
+A save is stale if it lacks a sealed post, or has the mark of a write that the tool has since replaced. It then neither
+deletes a handwritten post that its author cannot have seen, nor brings back words that were mended or deleted since.
 """
 
 from collections.abc import Mapping, Sequence
