@@ -9,10 +9,17 @@ import time
 from contextlib import suppress
 
 from board.errors import retrying
-from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, PERMISSION, PROMPT, Event
+from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, PERMISSION, PROMPT, STOP, Event
 from board.hosts.host import WAKER_OPTION
 from board.hosts.registry import NAMES, host_named
-from board.hosts.shell_words import may_be_risky_git, may_hide_input, may_need_consent, may_write
+from board.hosts.shell_words import (
+    may_be_risky_git,
+    may_hide_input,
+    may_need_consent,
+    may_write,
+    paths_written,
+    what_it_may_make,
+)
 from board.store.links import check_place
 from board.store.place import Place, version_of
 from board.store.sidecar.hook_cache import hook_cache
@@ -23,6 +30,7 @@ if TYPE_CHECKING:
 
     from board.agents.on_edit import Reply
     from board.hosts.host import Host, Json
+    from board.store.sidecar.hook_cache import HookCache
     from board.store.store import Clock
 
 _USAGE = f"Usage: board-hook {'|'.join(NAMES)} < PAYLOAD. A coding agent runs this; `board setup` installs it."
@@ -177,6 +185,9 @@ def _answer(host: Host, event: Event, place: Place, reply: Reply, clock: Clock |
             return
         if event.moment == AFTER_TOOL:
             _end_step(host, event, place)
+        elif event.moment == STOP and not event.is_waker:
+            with hook_cache(place) as cache:
+                cache.drop_open_run(event.actor)
         elif event.command and event.moment == BEFORE_TOOL:
             event.is_command_in_doubt = not _may_run(event, place, now)
             if not (event.is_command_in_doubt or _needs_more_than_guard(host, event)):
@@ -213,14 +224,27 @@ def _may_run(event: Event, place: Place, now: float) -> bool:
             return False
         if grounds["has_company"] and (may_be_risky_git(line) or may_write(line, folder, grounds["held"])):
             return False
+        if grounds["has_company"] and _may_write_others_work(event, cache, grounds["own"]):
+            return False
         cache.begin_command(event.actor, grounds["watched"])
+        words, commits, stashes = what_it_may_make(line)
+        cache.begin_run(event.actor, place.worktree, words, commits=commits, stashes=stashes)
         return True
+
+
+def _may_write_others_work(event: Event, cache: HookCache, own: Sequence[str]) -> bool:
+    paths = paths_written(event.command or "")
+    return paths is None or any(
+        cache.may_be_others_work(event.actor, own, os.path.join(event.command_folder, path)) for path in paths if path
+    )
 
 
 def _end_step(host: Host, event: Event, place: Place) -> None:
     """Note that the tool has ended, and put into the event the held files that changed while a command ran."""
     with hook_cache(place) as cache:
         event.changed_files, event.command_began = cache.end_step(event.actor, event.tool == host.shell_tool)
+        if event.tool == host.shell_tool:
+            cache.end_run(event.actor)
 
 
 def _is_still_quiet(host: Host, event: Event, place: Place, now: float) -> bool:

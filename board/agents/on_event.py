@@ -142,7 +142,7 @@ class _Step:
         if why := why_refused(context, line, event.command_folder):
             self._reply(self._host.refuse(event, reason_for_refusal(self._host, self._arrival, "command", why)))
         else:
-            watch_held_files(context, event.actor)
+            watch_held_files(context, event.actor, line)
         return bool(why)
 
     def _catch_up(self) -> None:

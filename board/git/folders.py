@@ -1,7 +1,6 @@
 """Git's folders and what is checked out, read from its files. Hooks ask at every step, and starting git is slow."""
 
 import os
-import re
 
 _BRANCH = "ref: refs/heads/"
 # Where refs are kept in a reftable, HEAD always names this branch.
@@ -22,12 +21,29 @@ def commit_in(worktree: str) -> str:
     if folders is None:
         return ""
     own, common = folders
-    text = read_start(os.path.join(common, "refs", "heads", branch) if branch else os.path.join(own, "HEAD"))
-    found = re.match(r"[0-9a-f]{40,}", text)
-    if found is None and branch:
-        packed = read_start(os.path.join(common, "packed-refs"))
-        found = re.search(rf"(?m)^[0-9a-f]{{40,}}(?= refs/heads/{re.escape(branch)}$)", packed)
-    return found[0] if found else ""
+    return _commit_of(common, f"refs/heads/{branch}") if branch else _commit_in_file(os.path.join(own, "HEAD"))
+
+
+def stash_in(worktree: str) -> str:
+    """The newest entry of the stash, which all worktrees share. Empty if there is none, or it cannot be told."""
+    folders = git_folders(worktree)
+    return _commit_of(folders[1], "refs/stash") if folders else ""
+
+
+def _commit_of(common: str, ref: str) -> str:
+    if commit := _commit_in_file(os.path.join(common, ref)):
+        return commit
+    try:
+        with open(os.path.join(common, "packed-refs"), "rb") as file:
+            before, found, _ = file.read().partition(os.fsencode(f" {ref}\n"))
+    except OSError:
+        return ""
+    return before[before.rfind(b"\n") + 1 :].decode(errors="replace") if found else ""
+
+
+def _commit_in_file(path: str) -> str:
+    text = read_start(path).strip()
+    return "" if text.strip("0123456789abcdef") else text
 
 
 def repository_around(start: str) -> str | None:

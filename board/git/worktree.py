@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from board.git.folders import git_folders, repository_around
 from board.git.run import Git, GitFailed
@@ -12,8 +13,24 @@ UNTRACKED = "??"
 _SECONDS = 5.0
 # With more paths than a command line should carry, git is asked about all files.
 _MOST_PATHSPECS = 100
+_MOST_COMMITS = 200
 _HUNK = r"(?m)^@@ -(\d+)(?:,(\d+))? "
 _PLAIN_DIFF = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+
+
+class Commit(NamedTuple):
+    """A commit and when it was made. Its `origin`, the author's time and the subject, outlasts a rebase."""
+
+    id: str
+    time: int
+    origin: str
+
+
+def _unquoted(name: str) -> str:
+    """A path as git prints it, without the quotes and escapes that it gives an unusual one."""
+    if not name.startswith('"'):
+        return name
+    return os.fsdecode(os.fsencode(name[1:-1]).decode("unicode_escape").encode("latin-1"))
 
 
 class Worktree:
@@ -51,6 +68,42 @@ class Worktree:
 
     def is_commit(self, word: str) -> bool:
         return self.git.commit_of(word) is not None
+
+    def is_branch_of_remote(self, name: str) -> bool:
+        return bool(self._entries("for-each-ref", "--count=1", f"refs/remotes/*/{name}"))
+
+    def is_rebasing(self) -> bool:
+        own, _ = git_folders(self.repository) or ("", "")
+        return any(os.path.isdir(os.path.join(own, name)) for name in ("rebase-merge", "rebase-apply"))
+
+    def is_set(self, name: str, settings: Sequence[str]) -> bool:
+        """Whether a setting of git's is there and not false. `settings` are those of `git -c`."""
+        given = [each.partition("=")[2] or "true" for each in settings if each.partition("=")[0].lower() == name]
+        value = given[-1] if given else self.git.optional("config", "--get", name)
+        return value is not None and value.lower() not in ("false", "no", "off", "0")
+
+    def commits(self, *revisions: str) -> list[Commit]:
+        """The newest of the commits that `git log` lists for these revisions."""
+        return self._commits("--ignore-missing", "--end-of-options", *revisions)
+
+    def stashes(self) -> list[Commit]:
+        """The entries of the stash, newest first."""
+        return self._commits("--walk-reflogs", "refs/stash") if self.is_commit("refs/stash") else []
+
+    def _commits(self, *arguments: str) -> list[Commit]:
+        options = ("-z", f"-{_MOST_COMMITS}", "--no-show-signature", "--format=%H %ct %at %s")
+        entries = (entry.split(" ", 2) for entry in self._entries("log", *options, *arguments, "--"))
+        return [Commit(commit, int(time), origin) for commit, time, origin in entries]
+
+    def all_worktrees(self) -> list[str]:
+        lines = "".join(self._entries("worktree", "list", "--porcelain")).split("\n")
+        return [os.path.realpath(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
+
+    def cleaned(self, arguments: Sequence[str]) -> list[str]:
+        """The absolute paths that `git clean` would remove, given these arguments."""
+        lines = "".join(self._entries("clean", "--dry-run", *arguments)).split("\n")
+        names = [_unquoted(line.removeprefix("Would remove ")) for line in lines if line.startswith("Would remove ")]
+        return [os.path.normpath(os.path.join(self.git.folder, name)) for name in names]
 
     def differing(self, *revisions: str, pathspecs: Sequence[str] = ()) -> set[str]:
         """The files that `git diff` names for these arguments."""

@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 # What may follow `board` only with the user's consent, even in a host that runs any command unasked by default.
 NEEDS_CONSENT = ("setup", "redact", "archive", "sync", "--allow-secret")
 _WRITING = frozenset(("sed", "gsed", "perl", "dd", "truncate", "tee", "rm", "mv", "cp"))
-_RISKY_GIT_COMMANDS = frozenset(("reset", "clean", "stash", "checkout", "switch", "restore", "commit"))
+_COMMITTING = frozenset(("commit", "merge", "cherry-pick", "revert", "am"))
+_RISKY_GIT_COMMANDS = _COMMITTING.union(
+    ("reset", "clean", "stash", "checkout", "switch", "restore", "rebase", "pull", "worktree", "bisect")
+)
+_CHANGING_FOLDER = frozenset(("cd", "pushd", "git", "env", "sudo", "--directory", "eval", "sh", "bash", "zsh", "dash"))
 _WILDCARDS = frozenset("*?[{")
 _HARMLESS_REDIRECT = r">&\d|> ?/dev/null"
 _BOARD_AS_A_WORD = r"""\bboard['"]?[\s\\]"""
@@ -30,12 +34,31 @@ def may_write(line: str, folder: str, held: Sequence[str]) -> bool:
     `folder` is where it runs, from the worktree's root.
     """
     words = _words(line)
-    if not held or (words.isdisjoint(_WRITING) and ">" not in re.sub(_HARMLESS_REDIRECT, "", line)):
+    if not held or not _has_writer(line, words):
         return False
     all_held = "/".join(held)
     if not _WILDCARDS.isdisjoint(line + all_held) or not words.isdisjoint((".", "..")):
         return True
     return not (words | _words(folder)).isdisjoint(_words(all_held)) or not line.isascii()
+
+
+def paths_written(line: str) -> list[str] | None:
+    """All that may be a path which the line writes, from where it starts. None if only the parser can tell."""
+    words = _words(line)
+    if not _has_writer(line, words):
+        return []
+    if not words.isdisjoint(_CHANGING_FOLDER) or not _WILDCARDS.union("\\~$`").isdisjoint(line):
+        return None
+    pieces = re.findall(r"""(?:[^\s'"<>|;&()]|'[^']*'|"[^"]*")+""", line)
+    return [piece.replace("'", "").replace('"', "").removeprefix("of=") for piece in pieces]
+
+
+def what_it_may_make(line: str) -> tuple[set[str], bool, bool]:
+    """The words that may name a file which the line writes, and whether it may make a commit, and stash."""
+    words = _words(line)
+    is_git = "git" in words
+    named = words if _has_writer(line, words) else set()
+    return named, is_git and not words.isdisjoint(_COMMITTING), is_git and "stash" in words
 
 
 def may_hide_input(line: str) -> bool:
@@ -51,6 +74,10 @@ def may_need_consent(line: str) -> bool:
     if "board" not in line or not re.search(_BOARD_AS_A_WORD, line):
         return False
     return not _words(re.sub(r"""\\\n|['"\\]""", "", line)).isdisjoint(NEEDS_CONSENT)
+
+
+def _has_writer(line: str, words: set[str]) -> bool:
+    return not words.isdisjoint(_WRITING) or (">" in line and ">" in re.sub(_HARMLESS_REDIRECT, "", line))
 
 
 def _words(text: str) -> set[str]:

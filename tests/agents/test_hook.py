@@ -76,7 +76,7 @@ def test_a_refusal_loads_no_heavy_library(project):
     session = Agent("claude", project.root, "s1").start()
     loaded = modules_loaded(session, "PreToolUse", **session.edit_call("a.py"))
     assert "board.actions.claims.guard" in loaded
-    assert not loaded & {*NEVER_LOADED, "locket", "tree_sitter"}
+    assert not loaded & {*NEVER_LOADED, "locket", "tree_sitter", "board.actions.claims.uncommitted"}
 
 
 @pytest.mark.parametrize(

@@ -1,31 +1,13 @@
 """The hooks before and after a shell command, in a real repository."""
 
 import os
-import subprocess
 
 import pytest
 
 from board.hosts.shell_words import may_be_risky_git, may_write
+from tests.agents.shell import lines, refusal, run
 
 FILES = ("api/routes.py", "api/my fares.py", "web/page.py", "docs/guide.md")
-
-
-def call(session, command):
-    tool = "run_shell_command" if session.host == "gemini" else "Bash"
-    return {"tool_name": tool, "tool_input": {"command": command}}
-
-
-def refusal(session, command):
-    reply = session.send("PreToolUse", **call(session, command)) or {}
-    return reply.get("reason") or reply.get("hookSpecificOutput", {}).get("permissionDecisionReason")
-
-
-def run(session, command, meanwhile=lambda: None):
-    """What the model is told afterwards."""
-    assert refusal(session, command) is None
-    subprocess.run(command, shell=True, cwd=session.cwd, check=True, capture_output=True)
-    meanwhile()
-    return session.after_tool(**call(session, command)) or ""
 
 
 @pytest.fixture
@@ -82,6 +64,25 @@ git checkout .
 git checkout -f
 git restore .
 cd api; git restore --staged --worktree .
+git checkout -b api
+git switch --detach
+timeout 30 git reset --hard
+timeout -s KILL 5 nice -n 5 rm api/routes.py
+sudo -u root env -u X Y=1 stdbuf -oL rm api/routes.py
+env -C api sh -c 'rm routes.py'
+flock -w 3 /tmp/lock -c 'git stash'
+uv run --with x git stash
+time git stash
+eval "rm api/routes.py"
+cd "$(git rev-parse --show-toplevel)" && git reset --hard
+cd web && cd $(git rev-parse --show-toplevel)/api && rm routes.py
+rm "$PWD/api/routes.py"
+git --no-optional-locks reset --hard
+git -c color.ui=never --literal-pathspecs -C web -C .. --no-pager stash
+git pull --rebase --autostash
+git -c rebase.autoStash=true pull -r
+git merge --autostash other
+git rebase --autostash HEAD
 git commit -am "All of it"
 git add -A && git commit -m x
 git add . ; git commit
@@ -111,10 +112,17 @@ git diff api/routes.py; git log --grep 'reset --hard'; git stash list
 git reset; git reset --soft HEAD
 git restore --staged api/routes.py
 git rm --cached api/routes.py
-git checkout -b api
 git checkout web
 cd web && git checkout . && git clean -fd
 git clean -nd
+command -v rm api/routes.py
+timeout 5 echo rm api/routes.py
+env -C web rm api/routes.py
+cd "$(git rev-parse --show-toplevel)/web" && git checkout .
+cd "$(dirname "$0")" && git reset --hard
+git --git-dir=/elsewhere/.git reset --hard
+git -c rebase.autoStash=true pull --rebase --no-autostash
+git -c rebase.autoStash=true pull --no-rebase
 git stash push -- web/page.py
 git add -A
 git add web && git commit -m "not api/routes.py"
@@ -124,12 +132,13 @@ git -C /elsewhere reset --hard
 """
 
 
-def lines(text):
-    return [line.replace("⏎", "\n") for line in text.strip().split("\n")]
-
-
 def test_what_plainly_harms_anothers_work_is_refused(me):
     assert [line for line in lines(HARMFUL) if "Ana" not in (refusal(me, line) or "")] == []
+
+
+@pytest.mark.parametrize("link", [" && true", " && true > /dev/null", " | cat", "; true"])
+def test_a_long_chain_hides_nothing(me, link):
+    assert "Ana" in refusal(me, "rm api/routes.py" + link * 1500)
 
 
 def test_all_else_goes_ahead(me):
@@ -163,7 +172,7 @@ def test_a_commit_of_what_another_has_staged_is_refused(project, me, agent, host
 
 def test_released_work_is_guarded_until_it_is_committed(project, me, ana):
     ana.release()
-    assert "Ana's changes" in refusal(me, "git reset --hard") and refusal(me, "rm api/routes.py") is None
+    assert "Ana's changes" in refusal(me, "git reset --hard") and "Ana's changes" in refusal(me, "rm api/routes.py")
     project.commit()
     project.write("api/routes.py", "somebody's\n")
     assert refusal(me, "git reset --hard") is None

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from board.actions.claims.check import refusal, tell_holders
-from board.actions.claims.uncommitted import Traces, note_work
 from board.actions.claims.unconfirmed import check_confirmed
+from board.actions.claims.worktrees import root_of
 from board.actions.context import Context
 from board.document.names import name_key
 from board.document.text import gist
@@ -19,6 +20,9 @@ from board.store.place import DEFAULT_BOARD, Place
 from board.store.sidecar.leases import Hold
 from board.store.store import View
 from board.wording import quoted
+
+if TYPE_CHECKING:
+    from board.actions.claims.uncommitted import Traces
 
 # How long a changed setting can go unnoticed by an edit whose verdict is cached.
 _CACHE_SECONDS = 600.0
@@ -40,6 +44,11 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
     paths = {edit: context.place.inside(edit.path) for edit in edits}
     if any(is_board(context.place, edit.path) for edit in edits):
         return Verdict(why_board_is_not_edited(context))
+    if whole := [edit for edit in edits if edit.is_whole and os.path.lexists(edit.path)]:
+        from board.actions.claims.overwriting import why_not_overwritten
+
+        if why := why_not_overwritten(context, whole):
+            return Verdict(why)
     with context.store.update() as view:
         view.sessions.update_agent(context.me, seen=context.now())
         claims, live_holds = context.claims(view), view.leases.holds(context.now())
@@ -77,7 +86,7 @@ class FileToEdit:
         place, caller = context.place, context.caller
         self.edit = edit
         self.path = path
-        self.worktree = _folder_above(edit.path, levels=len(path.split("/")))
+        self.worktree = root_of(edit.path, path)
         self.my_claims: list[Claim] = []
         self.their_claims: list[Claim] = []
         for claim in claims:
@@ -142,11 +151,13 @@ def _note_first_edits(context: Context, view: View, files: Sequence[FileToEdit])
     """Note the caller as the files' last editor. Returns what others may have left in those that are new to it."""
     if context.place.git_dir is None:
         return []
+    from board.actions.claims.uncommitted import Traces, note_work
+
     traces = []
     for top in {file.worktree for file in files}:
         paths = [file.path for file in files if file.worktree == top]
         if new := [path for path in paths if not view.leases.is_last_editor(context.me, path, top)]:
-            traces.append(Traces(context, view, top, new))
+            traces.append(Traces(context, view, top, new, are_files=True))
         note_work(context, view, top, paths)
     return traces
 
@@ -183,12 +194,6 @@ def _take_over_from_parent(context: Context, view: View, file: FileToEdit) -> No
 def _merge_warning(hold: Hold) -> str:
     where = f"{gist(hold.path, 200)} in another worktree ({gist(hold.worktree, 200)})"
     return f"{hold.holder} is also editing {where}, so expect a merge."
-
-
-def _folder_above(path: str, levels: int) -> str:
-    for _ in range(levels):
-        path = os.path.dirname(path)
-    return path
 
 
 def _reaches(place: Place, claimed: str, path: str) -> bool:

@@ -1,41 +1,32 @@
-"""Whose uncommitted work is in a file, and warning whoever comes to that file next."""
+"""Noting uncommitted work, and warning whoever comes to its file next."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from board.actions.claims.worktrees import changes_within, shown_worktree, worktrees_for
+from board.actions.claims.holders import is_own
+from board.actions.claims.worktrees import changed_among, changes_within, edits_of, shown_worktree, worktrees_for
 from board.actions.context import Context
-from board.actions.team.presence import GONE, agents
-from board.document.names import name_key
 from board.document.text import gist
 from board.errors import retried
-from board.git.folders import branch_in, commit_in, repository_around
-from board.state.claims import Claim, colliding
+from board.git.folders import branch_in
+from board.state.claims import colliding, overlap
 from board.state.path_index import PathIndex
+from board.state.paths import split_range
 from board.store.sidecar.leases import LastEdit
 from board.store.sidecar.records import Records
 from board.store.store import View
-from board.wording import listed
-
-if TYPE_CHECKING:
-    from board.git.worktree import Worktree
+from board.wording import listed, quoted
 
 _MOST_WARNINGS = 4
-
-
-def is_own(context: Context, name: str) -> bool:
-    """Whether this name's claims or holds are the caller's own."""
-    return context.caller.owns_claim_of(name) or context.caller.owns_hold_of(name)
 
 
 def note_work(context: Context, records: Records, top: str, files: Iterable[str]) -> None:
     """Note the caller as the last editor of these files, in the worktree at `top`."""
     if context.place.git_dir:
-        records.leases.note_edits(_edits(top, files, context.me, time.time()), time.time())
+        records.leases.note_edits(edits_of(top, files, context.me, time.time()), time.time())
 
 
 @retried
@@ -43,43 +34,90 @@ def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
     """Warn of uncommitted changes in paths that the caller has just given up, and note whose work they are."""
     files = changes_within(context.place, context.place.worktree, paths)
     top = context.place.worktree
-    if files:
+    if paths and context.place.git_dir:
         with context.store.sidecar.update() as records:
             # A file that has not changed since another agent left it is still that agent's work.
             left = {each.path: each.time for each in records.leases.last_edits() if each.worktree == top}
             mine = [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))]
-            note_work(context, records, top, mine)
+            # So is one that came with a takeover, and was never claimed here by the caller.
+            claimed = [(is_own(context, each[0]), each[2]) for each in records.leases.unreleased() if each[1] == top]
+            for file in mine:
+                owners = [is_mine for is_mine, path in claimed if overlap([path], [file], context.place.folds_case)]
+                if any(owners) or not owners:
+                    note_work(context, records, top, [file])
+            records.leases.note_released(context.me, top, paths)
+    if files:
         context.warn(f"Still uncommitted: {gist(listed(files, 8), 400)}.")
 
 
 @retried
 def warn_of_traces(context: Context, traces: Traces | None) -> None:
-    """Warn of what others have left in the paths, and note that, so that the first edit does not repeat it."""
-    for warning in traces.warnings() if traces else ():
+    """Warn of what others have left in paths that the caller has just claimed, and tell those who left it here."""
+    if traces is None:
+        return
+    warnings = traces.warnings()
+    for warning in warnings:
         context.warn(warning)
-        with context.store.sidecar.update() as records:
+    with context.store.sidecar.update() as records:
+        for warning in warnings:
+            # So that the first edit does not repeat it.
             records.inbox.is_first_time(context.me, about=warning)
+        records.leases.note_claimed(context.me, traces.top, traces.paths, time.time())
+        whole = [path for path in traces.paths if not split_range(path)[1]]
+        folds_case = context.place.folds_case
+        tell_authors(context, records, [each for each in traces.work_here if overlap([each.path], whole, folds_case)])
+
+
+def tell_authors(context: Context, records: Records, work: Sequence[LastEdit]) -> None:
+    """Tell agents, once for each change, that the caller has claimed files with their uncommitted work."""
+    untold: dict[str, list[str]] = {}
+    for edit in work:
+        if records.inbox.is_first_time(edit.name, ascii(f"claimed by {context.me} {edit.path} {edit.time}")):
+            untold.setdefault(edit.name, []).append(edit.path)
+    for name, files in untold.items():
+        what = f"{context.me} has claimed {gist(_named(files), 150)}, and may overwrite your uncommitted changes there."
+        text = f"{what} If you need them: board post TEXT --to {quoted(context.me)}"
+        records.inbox.leave_notice(name, f"claimed by {context.me} {time.time()}", text)
 
 
 class Traces:
     """What others may have left in some paths. Made within a transaction; `warnings` asks git, outside of one."""
 
-    def __init__(self, context: Context, view: View, top: str, paths: Sequence[str]) -> None:
-        self._context, self._top, self._paths = context, top, paths
-        theirs = [edit for edit in view.leases.last_edits() if not is_own(context, edit.name)]
+    def __init__(self, context: Context, view: View, top: str, paths: Sequence[str], are_files: bool = False) -> None:
+        """With `are_files`, the paths are files that are about to be edited, and not those of a claim."""
+        self._context, self.top, self.paths, self._are_files = context, top, paths, are_files
+        # Others' uncommitted work in this worktree, once `warnings` has found it.
+        self.work_here: list[LastEdit] = []
+        self._all_edits = view.leases.last_edits()
+        theirs = [edit for edit in self._all_edits if not is_own(context, edit.name)]
         index = PathIndex(paths, asked={edit.path for edit in theirs}, fold_case=context.place.folds_case)
         self._edits = [edit for edit in theirs if index.overlaps_any(edit.path)]
+        # A claim that has lapsed or was freed by another was never released, so nothing was noted.
+        self._unreleased = [
+            (name, worktree, path, since)
+            for name, worktree, path, since in view.leases.unreleased()
+            if not is_own(context, name) and overlap([path], paths, context.place.folds_case)
+        ]
+        # Git is asked only about worktrees in which another may have left something.
+        self._tops = {edit.worktree for edit in self._edits} | {each[1] for each in self._unreleased}
+        session = context.caller.session or ""
+        for worktree in view.leases.worktrees_with_runs(but_session=session):
+            files = (os.path.join(worktree, path) for path in paths)
+            if not are_files or any(view.hook_cache.was_changed_in_others_run(session, file) for file in files):
+                self._tops.add(worktree)
         checkouts = {
             agent.name: (agent.worktree, agent.branch)
             for agent in view.sessions.agents().values()
             if agent.worktree and not is_own(context, agent.name)
         }
-        # A claim that has lapsed or is being taken was never released, so nothing was noted.
-        self._claims = [
-            (claim.holder, checkouts[claim.holder][0], claim.paths)
-            for claim in colliding(view.state.claims.values(), paths, context.place.folds_case)
-            if claim.holder in checkouts
-        ]
+        # A claim that was handwritten is known only from the board.
+        noted = {each[:3] for each in self._unreleased}
+        for claim in colliding(view.state.claims.values(), paths, context.place.folds_case):
+            if claim.holder in checkouts:
+                worktree = checkouts[claim.holder][0]
+                claimed = [(claim.holder, worktree, path) for path in claim.paths]
+                self._unreleased += [(*each, 0.0) for each in claimed if each not in noted]
+                self._tops.add(worktree)
         self._branches = {edit.branch: edit.name for edit in self._edits}
         for name, (worktree, branch) in checkouts.items():
             self._branches |= dict.fromkeys((branch, branch_in(worktree)), name)
@@ -90,29 +128,40 @@ class Traces:
         return [*self._of_uncommitted_changes(), *self._of_branches()][:_MOST_WARNINGS]
 
     def _of_uncommitted_changes(self) -> Iterator[str]:
-        place = self._context.place
-        found: dict[tuple[str, str], set[str]] = {}
-        for top in dict.fromkeys(edit.worktree for edit in self._edits):
-            there = [edit for edit in self._edits if edit.worktree == top]
-            for worktree, paths in worktrees_for(top, {edit.path for edit in there}):
-                changed = worktree.uncommitted(worktree.pathspecs(paths))
-                for edit in _still_uncommitted(worktree, [edit for edit in there if edit.path in changed]):
-                    found.setdefault((edit.name, top), set()).add(edit.path)
-        for name, top, claimed in self._claims:
-            files = changes_within(place, top, claimed)
-            index = PathIndex(self._paths, asked=files, fold_case=place.folds_case)
-            found.setdefault((name, top), set()).update(filter(index.overlaps_any, files))
-        for (name, top), changed_files in found.items():
-            if changed_files:
-                where = "here" if top == self._top else f"in the worktree {shown_worktree(place, top)}"
-                on = f", on branch {branch}" if (branch := branch_in(top)) else ""
-                yield gist(f"{name} has uncommitted changes to {_named(changed_files)} {where}{on}.", 500)
+        for top in sorted(self._tops):
+            from board.actions.claims.authors import work_in
+
+            context, place = self._context, self._context.place
+            claims = [(name, path, since) for name, worktree, path, since in self._unreleased if worktree == top]
+            changed = self._changed_in(top)
+            work = [
+                edit
+                for edit in work_in(context, top, changed, edits=self._all_edits, claims=claims)
+                if not is_own(context, edit.name)
+            ]
+            if top == self.top:
+                self.work_here = work
+            where = "here" if top == self.top else f"in the worktree {shown_worktree(place, top)}"
+            on = f", on branch {branch}" if (branch := branch_in(top)) else ""
+            for name in dict.fromkeys(edit.name for edit in work):
+                files = _named([edit.path for edit in work if edit.name == name])
+                yield gist(f"{name} has uncommitted changes to {files} {where}{on}.", 500)
+
+    def _changed_in(self, top: str) -> Collection[str]:
+        if not (self._are_files and top == self.top):
+            return changes_within(self._context.place, top, self.paths)
+        changed = changed_among(top, self.paths)
+        if changed is not None:
+            with self._context.store.sidecar.update() as records:
+                # Whoever undid their edit has no part in the change that is coming.
+                records.leases.forget_edits(top, set(self.paths) - changed, but_name=self._context.me)
+        return changed or ()
 
     def _of_branches(self) -> Iterator[str]:
-        others = set(self._branches) - {"", branch_in(self._top)}
-        for worktree, paths in worktrees_for(self._top, self._paths) if others else ():
+        others = set(self._branches) - {"", branch_in(self.top)}
+        for worktree, paths in worktrees_for(self.top, self.paths) if others else ():
             for branch, files in worktree.changed_on(others, worktree.pathspecs(paths)).items():
-                index = PathIndex(self._paths, asked=files, fold_case=self._context.place.folds_case)
+                index = PathIndex(self.paths, asked=files, fold_case=self._context.place.folds_case)
                 files = set(filter(index.overlaps_any, files))
                 # After a squash the commits are missing for good, and their changes are here.
                 if files:
@@ -122,65 +171,9 @@ class Traces:
                     yield gist(f"{whose} has commits to {_named(files)} that this checkout lacks.", 500)
 
 
-def held_by_others(context: Context, view: View, top: str) -> list[Claim]:
-    """Others' claims, and their automatic holds in the worktree at `top`."""
-    claims = [claim for claim in context.claims(view) if not is_own(context, claim.holder)]
-    live = [hold for hold in view.leases.holds(context.now()) if hold.worktree == top]
-    return claims + [hold.as_claim() for hold in live if not is_own(context, hold.holder)]
-
-
-def holders_here(context: Context, view: View, top: str, files: Collection[str]) -> dict[str, str]:
-    """By file, another agent who holds it and works in this worktree."""
-
-    def works_here(name: str) -> bool:
-        worktree = view.sessions.agent(name).worktree
-        return worktree == top if worktree else not context.settings.remote
-
-    theirs = [claim for claim in held_by_others(context, view, top) if not claim.id or works_here(claim.holder)]
-    return _holders(context, theirs, files)
-
-
-def authors_here(context: Context, worktree: Worktree, top: str, changed: Collection[str]) -> dict[str, str]:
-    """By changed file, the other agent whose work it is. A released file counts while its author is still here."""
-    with context.store.read() as view:
-        own = [claim for claim in context.claims(view) if context.caller.owns_claim_of(claim.holder)]
-        mine = _holders(context, own, changed)
-        here = {name_key(agent.name) for agent in agents(context, view) if agent.activity != GONE}
-        last = {edit.path: edit for edit in view.leases.last_edits() if edit.worktree == top}
-        left = [last[path] for path in changed if path in last and path not in mine]
-        released = [edit for edit in left if name_key(edit.name) in here and not is_own(context, edit.name)]
-        holders = holders_here(context, view, top, changed)
-    return {edit.path: edit.name for edit in _still_uncommitted(worktree, released)} | holders
-
-
-def _still_uncommitted(worktree: Worktree, of_changed_files: Sequence[LastEdit]) -> list[LastEdit]:
-    """The edits whose files have had no commit since. After one, a change in the file is somebody else's doing."""
-    committed = set()
-    for head in {edit.head for edit in of_changed_files} - {"", commit_in(worktree.repository)}:
-        paths = [edit.path for edit in of_changed_files if edit.head == head]
-        committed |= {(head, path) for path in worktree.differing(head, "HEAD", pathspecs=worktree.pathspecs(paths))}
-    return [edit for edit in of_changed_files if (edit.head, edit.path) not in committed]
-
-
-def _edits(top: str, files: Iterable[str], name: str, now: float) -> Iterator[LastEdit]:
-    heads: dict[str, str] = {}
-    branch = branch_in(top)
-    for path in files:
-        repository = repository_around(os.path.dirname(os.path.join(top, path))) or top
-        if repository not in heads:
-            heads[repository] = commit_in(repository)
-        yield LastEdit(path, top, name, branch, heads[repository], now)
-
-
 def _changed_since(file: str, since: float) -> bool:
     return not os.path.exists(file) or os.path.getmtime(file) > since
 
 
 def _named(files: Collection[str]) -> str:
     return listed(sorted(files), 3)
-
-
-def _holders(context: Context, claims: list[Claim], files: Collection[str]) -> dict[str, str]:
-    by_path = {path: claim.holder for claim in claims for path in claim.paths}
-    index = PathIndex(by_path, asked=files, fold_case=context.place.folds_case)
-    return {file: by_path[path] for file in files for path in index.near(file) if index.overlap(file, path)}

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from board.git.folders import repository_around
+from board.git.folders import branch_in, commit_in, repository_around
 from board.state.path_index import PathIndex
 from board.state.paths import RESOURCE, split_range
 from board.store.place import Place
+from board.store.sidecar.leases import LastEdit
 
 if TYPE_CHECKING:
     from board.git.worktree import Worktree
@@ -35,6 +36,24 @@ def checkout_fields(folder: str) -> dict[str, str]:
         "commit": git.optional("rev-parse", "--quiet", "--verify", "--short=12", "HEAD"),
     }
     return {name: quote(value, safe="/+@#", errors="replace") for name, value in found.items() if value}
+
+
+def edits_of(top: str, files: Iterable[str], name: str, now: float) -> Iterator[LastEdit]:
+    """The records of an agent's work on these files, each with what is checked out now."""
+    heads: dict[str, str] = {}
+    branch = branch_in(top)
+    for path in files:
+        repository = repository_around(os.path.dirname(os.path.join(top, path))) or top
+        if repository not in heads:
+            heads[repository] = commit_in(repository)
+        yield LastEdit(path, top, name, branch, heads[repository], now)
+
+
+def root_of(file: str, path_from_root: str) -> str:
+    """The root of a file's worktree."""
+    for _ in path_from_root.split("/"):
+        file = os.path.dirname(file)
+    return file
 
 
 def shown_worktree(place: Place, top: str) -> str:
@@ -64,6 +83,16 @@ def changes_within(place: Place, top: str, claimed: Sequence[str]) -> list[str]:
     found = worktrees_for(top, claimed)
     files = [file for worktree, paths in found for file in worktree.uncommitted(worktree.pathspecs(paths))]
     return _within(place, claimed, files)
+
+
+def changed_among(top: str, files: Collection[str]) -> set[str] | None:
+    """Those of these files that have uncommitted changes. None if git does not say."""
+    changed: set[str] = set()
+    for worktree, paths in worktrees_for(top, files):
+        changed.update(worktree.uncommitted(worktree.pathspecs(paths)))
+        if worktree.failure:
+            return None
+    return changed.intersection(files)
 
 
 def files_within(place: Place, claimed: Sequence[str]) -> list[str]:

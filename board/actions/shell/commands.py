@@ -10,6 +10,8 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from board.git.folders import repository_around
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
@@ -17,12 +19,43 @@ if TYPE_CHECKING:
 Word = str | None
 
 _LONGEST_LINE = 1_000_000
-_DEEPEST = 100
+# Of shells within shells.
+_DEEPEST = 20
 _MOST_MATCHES = 2000
 _NOT_RUN = ("heredoc_body", "function_definition", "comment")
 _OWN_PROCESS = ("subshell", "pipeline", "command_substitution", "process_substitution")
 _REPLACING, _APPENDING = (">", ">|", "&>"), (">>", "&>>")
-_RUNNERS = ("sudo", "env", "command", "builtin", "exec", "time", "nohup", "nice")
+# Programs that only run the command after them: their options that take a value, and how many operands come first.
+_WRAPPERS = {
+    **dict.fromkeys(("builtin", "command", "nohup", "setsid", "chronic", "unbuffer", "busybox", "noglob"), ("", 0)),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "pnpm exec"), ("", 0)),
+    **dict.fromkeys(("timeout", "gtimeout"), ("-k -s --kill-after --signal", 1)),
+    "sudo": ("-u -g -p -C -D -T -r -t --user --group --prompt --chdir", 0),
+    "doas": ("-u", 0),
+    "env": ("-u -C --unset --chdir", 0),
+    "exec": ("-a", 0),
+    "time": ("-f -o --format --output", 0),
+    "nice": ("-n --adjustment", 0),
+    "ionice": ("-c -n --class --classdata", 0),
+    "stdbuf": ("-i -o -e --input --output --error", 0),
+    "caffeinate": ("-t -w", 0),
+    "strace": ("-e -o -s", 0),
+    "chrt": ("", 1),
+    "taskset": ("", 1),
+    "flock": ("-w -E --timeout --wait --conflict-exit-code", 1),
+    "direnv exec": ("", 1),
+    "uv run": ("-p --python --with --project --directory --package --extra --group --env-file", 0),
+    "conda run": ("-n -p --name --prefix --cwd", 0),
+}
+# With one of these, a wrapper only looks the command up.
+_LOOKING_UP = {"command": ("-v", "-V"), "sudo": ("-l", "--list")}
+_FOLDER_OPTIONS = {
+    "env": ("-C", "--chdir"),
+    "sudo": ("-D", "--chdir"),
+    "uv run": ("--directory",),
+    "conda run": ("--cwd",),
+}
+_OTHER_REPOSITORY = ("GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=")
 _SHELLS = ("sh", "bash", "zsh", "dash")
 # After one of these `board` commands, the files may be the agent's own.
 _GETTING_FILES = ("claim", "task", "takeover", "wait", "check")
@@ -36,6 +69,8 @@ class Command(NamedTuple):
     folder: str | None
     # Whether an earlier command of the line may have made the files the agent's own.
     follows_claim: bool = False
+    # For a command of git, what `git -c` sets for it.
+    settings: Sequence[str] = ()
 
     def path_of(self, word: Word) -> str | None:
         if not word or "\0" in word or (self.folder is None and not os.path.isabs(word)):
@@ -67,21 +102,28 @@ class _Reader:
         self._has_claimed = False
 
     def read(self, line: str, depth: int) -> None:
-        if len(line) <= _LONGEST_LINE:
+        if len(line) <= _LONGEST_LINE and depth <= _DEEPEST:
             root = _parser().parse(line.encode(errors="replace")).root_node
             if not root.has_error:
-                self._visit(root, depth)
+                self._walk(root, depth)
 
-    def _visit(self, node: Node, depth: int) -> None:
-        if node.type in _NOT_RUN or depth > _DEEPEST:
-            return
-        folder_before = self._folder
-        for child in node.named_children:
-            self._visit(child, depth + 1)
+    def _walk(self, root: Node, depth: int) -> None:
+        # Not by recursion: a chain of `&&` is as deep as it is long.
+        stack = [(root, self._folder, iter(root.named_children))]
+        while stack:
+            node, folder_before, children = stack[-1]
+            child = next(children, None)
+            if child is None:
+                stack.pop()
+                self._finish(node, folder_before, depth)
+            elif child.type not in _NOT_RUN:
+                stack.append((child, self._folder, iter(child.named_children)))
+
+    def _finish(self, node: Node, folder_before: str | None, depth: int) -> None:
+        """Take in a node whose children have been walked."""
         if node.type == "command":
             parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-            is_redirected_git = any(_text(child).startswith("GIT_DIR=") for child in node.named_children)
-            if not is_redirected_git:
+            if not any(_text(child).startswith(_OTHER_REPOSITORY) for child in node.named_children):
                 self._run([word for part in parts for word in self._words(part)], depth)
         elif node.type == "file_redirect":
             self._redirect(node)
@@ -100,17 +142,18 @@ class _Reader:
             )
 
     def _run(self, words: list[Word], depth: int) -> None:
-        while words and (words[0] in _RUNNERS or re.match(r"\w+=", words[0] or "")):
-            words = words[1:]
-        if not words or words[0] is None:
+        command = _unwrapped(words, self._folder)
+        if command is None:
             return
-        command = Command(os.path.basename(words[0]), words[1:], self._folder, self._has_claimed)
+        command = command._replace(follows_claim=self._has_claimed)
         first = next(iter(command.arguments), None)
         if command.program in ("cd", "pushd", "popd"):
             operands = [word for word in command.arguments if word not in ("--", "-P", "-L")]
             self._folder = command.path_of(operands[0]) if operands and operands[0] != "-" else None
         elif command.program in _SHELLS:
             self._run_shell(command, depth)
+        elif command.program == "eval" and None not in command.arguments:
+            self.read(" ".join(filter(None, command.arguments)), depth + 1)
         elif command.program in ("eval", "source", "."):
             self._folder = None
         elif command.program == "board" and first in _GETTING_FILES:
@@ -121,15 +164,16 @@ class _Reader:
     def _run_shell(self, shell: Command, depth: int) -> None:
         for option, script in zip(shell.arguments, shell.arguments[1:], strict=False):
             if script and re.fullmatch(r"-[a-z]*c[a-z]*", option or ""):
+                outside, self._folder = self._folder, shell.folder
                 self.read(script, depth + 1)
-                self._folder = shell.folder
+                self._folder = outside
                 return
 
     def _words(self, node: Node) -> list[Word]:
         """What a node expands to: one word, or several if it is a glob."""
         texts, patterns = [], []
         for part in node.children if node.type in ("concatenation", "command_name") else [node]:
-            text = _literal(part)
+            text = _literal(part, self._folder)
             if text is None:
                 return [None]
             is_quoted = part.type != "word" or "\\" in _text(part)
@@ -143,16 +187,53 @@ class _Reader:
         return [*sorted(islice(glob.iglob(pattern, root_dir=self._folder), _MOST_MATCHES))] or [text]
 
 
-def _literal(node: Node) -> str | None:
+def _unwrapped(words: Sequence[Word], folder: str | None) -> Command | None:
+    """The command that these words run, without the programs that only wrap it. None if there is none, or unclear."""
+    while words and (first := words[0]):
+        command = Command(os.path.basename(first), words[1:], folder)
+        wrapper = " ".join([command.program, *(word or "" for word in words[1:2])])
+        wrapper = wrapper if wrapper in _WRAPPERS else command.program
+        if re.match(r"\w+=", first):
+            words = words[1:]
+            continue
+        if wrapper not in _WRAPPERS:
+            return command
+        valued, own_operands = _WRAPPERS[wrapper]
+        options = Options(words[len(wrapper.split()) :], valued, ends_at_operand=True)
+        if options.has("--help", "--version", *_LOOKING_UP.get(wrapper, ())):
+            return None
+        if options.has(*_FOLDER_OPTIONS.get(wrapper, ())):
+            folder = command.path_of(options.value(*_FOLDER_OPTIONS[wrapper]))
+        words = options.operands[own_operands:]
+        if wrapper == "flock" and words and words[0] in ("-c", "--command"):
+            words = ["sh", "-c", *words[1:]]
+    return None
+
+
+def _literal(node: Node, folder: str | None) -> str | None:
     """A node's text without its quoting. None if only the running shell knows it."""
     text = _text(node)
     if node.type in ("word", "number"):
         return re.sub(r"\\(.)", r"\1", text)
     if node.type == "raw_string":
         return text[1:-1]
-    if node.type == "string" and all(child.type == "string_content" for child in node.named_children):
-        return re.sub(r'\\(["\\$`])', r"\1", text[1:-1])
-    return None
+    if node.type != "string":
+        return _folder_named(text, folder)
+    inside = text[1:-1]
+    expansions = [_text(child).lstrip() for child in node.named_children if child.type != "string_content"]
+    start: str | None = ""
+    if expansions:
+        is_at_start = len(expansions) == 1 and inside.startswith(expansions[0])
+        start, inside = _folder_named(expansions[0], folder) if is_at_start else None, inside[len(expansions[0]) :]
+    return None if start is None else start + re.sub(r'\\(["\\$`])', r"\1", inside)
+
+
+def _folder_named(expansion: str, folder: str | None) -> str | None:
+    """What one of the usual ways to name the current folder, or its repository's root, expands to."""
+    if expansion in ("$PWD", "${PWD}", "$(pwd)", "`pwd`"):
+        return folder
+    is_root = re.fullmatch(r"(\$\(|`)\s*git rev-parse --show-toplevel( 2> ?/dev/null)?\s*[)`]", expansion)
+    return repository_around(folder) if is_root and folder else None
 
 
 def _text(node: Node) -> str:
@@ -160,10 +241,14 @@ def _text(node: Node) -> str:
 
 
 class Options:
-    """A command's arguments as options and operands. `valued` names those that take a value, as in `"-e --file"`."""
+    """A command's arguments as options and operands. `valued` names those that take a value, as in `"-e --file"`.
 
-    def __init__(self, arguments: Sequence[Word], valued: str = "") -> None:
-        self._given: dict[str, Word] = {}
+    With `ends_at_operand`, all that follows the first operand is an operand too.
+    """
+
+    def __init__(self, arguments: Sequence[Word], valued: str = "", ends_at_operand: bool = False) -> None:
+        # Each option with its value, in order.
+        self.given: list[tuple[str, Word]] = []
         self._valued = valued.split()
         self._rest = iter(arguments)
         self.operands: list[Word] = []
@@ -174,7 +259,7 @@ class Options:
                 self.after_dashes = list(self._rest)
                 self.operands += self.after_dashes
             elif word is None or word == "-" or not word.startswith("-"):
-                self.operands.append(word)
+                self.operands += [word, *self._rest] if ends_at_operand else [word]
             elif word.startswith("--"):
                 name, _, value = word.partition("=")
                 self._note(name, value)
@@ -182,10 +267,13 @@ class Options:
                 self._note_letters(word[1:])
 
     def has(self, *names: str) -> bool:
-        return any(name in self._given for name in names)
+        return bool(self.values(*names))
 
     def value(self, *names: str) -> Word:
-        return next((self._given[name] for name in names if name in self._given), None)
+        return next(reversed(self.values(*names)), None)
+
+    def values(self, *names: str) -> list[Word]:
+        return [value for name, value in self.given if name in names]
 
     def _note_letters(self, letters: str) -> None:
         for number, letter in enumerate(letters):
@@ -194,4 +282,4 @@ class Options:
                 return
 
     def _note(self, name: str, attached: str) -> None:
-        self._given[name] = (attached or next(self._rest, None)) if name in self._valued else attached
+        self.given.append((name, (attached or next(self._rest, None)) if name in self._valued else attached))

@@ -4,19 +4,23 @@ import os
 import shlex
 from collections.abc import Collection, Sequence
 
+from board.actions.claims.authors import authors_here
 from board.actions.claims.check import obstacles_to_commit
 from board.actions.claims.guard import FileToEdit, is_board, is_same_path, refuse_edits, why_board_is_not_edited
-from board.actions.claims.uncommitted import authors_here, held_by_others, holders_here
+from board.actions.claims.holders import held_by_others, holders_here
+from board.actions.claims.overwriting import changes_by, why_not_overwritten
 from board.actions.claims.worktrees import files_within, worktree_at
 from board.actions.context import Context
 from board.actions.shell.commands import Command, Options, commands_in
 from board.actions.shell.git_commands import COMMIT, GitImpact, GitImpacts, git_command
-from board.actions.shell.writes import edits_by
+from board.actions.shell.shared_git import SharedGit
+from board.actions.shell.writes import edits_by, only_appends
 from board.actions.team.presence import GONE, agents
 from board.document.names import name_key
 from board.document.text import gist
 from board.git.run import GitFailed
 from board.hosts.event import Edit
+from board.hosts.shell_words import what_it_may_make
 from board.state.claims import overlap
 from board.state.paths import RESOURCE, is_glob, split_range
 from board.store.place import find_roots
@@ -32,9 +36,16 @@ _CACHE_SECONDS = 60.0
 
 def why_refused(context: Context, line: str, folder: str) -> str | None:
     """Why the agent may not run this command line. None if it may."""
-    impacts = GitImpacts()
+    with context.store.sidecar.update() as records:
+        records.hook_cache.drop_open_run(context.caller.session or "")
+    impacts, shared = GitImpacts(), SharedGit(context)
     for command in commands_in(line, os.path.realpath(folder)):
-        refusal = None if command.follows_claim else _why_harmful(context, command, impacts, folder)
+        git = git_command(command)
+        if git and git.program not in ("rm", "mv"):
+            refusal = _why_git_refused(context, git, impacts, shared, folder)
+        else:
+            refusal = _why_program_refused(context, git or command, is_git=git is not None)
+            shared.may_have_new_changes = True
         if refusal:
             return refusal
         if _writes_board(context, command):
@@ -42,14 +53,12 @@ def why_refused(context: Context, line: str, folder: str) -> str | None:
     return None
 
 
-def _why_harmful(context: Context, command: Command, impacts: GitImpacts, folder: str) -> str | None:
-    git = git_command(command)
-    if git is None:
-        return _why_writes_refused(context, edits_by(command))
-    if git.program in ("rm", "mv"):
-        is_harmless = Options(git.arguments).has("--cached", "-n", "--dry-run")
-        return None if is_harmless else _why_writes_refused(context, edits_by(git))
-    return _why_git_refused(context, git, impacts, folder)
+def _why_program_refused(context: Context, command: Command, is_git: bool) -> str | None:
+    if command.follows_claim or (is_git and Options(command.arguments).has("--cached", "-n", "--dry-run")):
+        return None
+    edits = edits_by(command)
+    refusal = _why_writes_refused(context, edits)
+    return refusal if refusal or only_appends(command) else why_not_overwritten(context, edits)
 
 
 def _writes_board(context: Context, command: Command) -> bool:
@@ -90,7 +99,9 @@ def _is_held_by_name(file: FileToEdit) -> bool:
     return any(file.path in claim.paths for claim in file.obstacles)
 
 
-def _why_git_refused(context: Context, command: Command, impacts: GitImpacts, shell_folder: str) -> str | None:
+def _why_git_refused(
+    context: Context, command: Command, impacts: GitImpacts, shared: SharedGit, shell_folder: str
+) -> str | None:
     folder = os.path.realpath(command.folder or "")
     top, root, git_dir = find_roots(folder)
     if git_dir is None or root != context.place.root or not os.path.isdir(folder):
@@ -98,13 +109,14 @@ def _why_git_refused(context: Context, command: Command, impacts: GitImpacts, sh
     worktree = worktree_at(top, folder)
     try:
         impact = impacts.of(command, worktree)
+        refusal = shared.why_refused(command, worktree, top, impact)
     except GitFailed as error:
-        impact, worktree.failure = None, error
+        impact, refusal, worktree.failure = None, None, error
     if worktree.failure and worktree.failure.is_gits_own and context.store.on_fault:
         context.store.on_fault(f"{worktree.failure}. Until it works, git commands are not guarded.")
-    if impact is None:
-        return None
-    authors = authors_here(context, worktree, top, impact.files)
+    if refusal or impact is None or command.follows_claim:
+        return refusal
+    authors = authors_here(context, top, impact.files, only_last=impact.effect == COMMIT)
     if impact.effect == COMMIT:
         authors = _without_own_lines(context, authors, impact, top, folder)
     if authors:
@@ -131,16 +143,11 @@ def _without_own_lines(
 
 
 def _refusal_of_git(command: Command, impact: GitImpact, authors: dict[str, str], top: str, shell_folder: str) -> str:
-    by_name: dict[str, list[str]] = {}
-    for path, name in sorted(authors.items()):
-        by_name.setdefault(name, []).append(path)
-    whose = "; ".join(f"{name}'s changes to {gist(listed(paths), 300)}" for name, paths in list(by_name.items())[:3])
     others = [path for path in impact.files if path not in authors and not path.startswith(".agent/")]
-    narrower = f"{impact.narrower} -- {_as_arguments(others, top, shell_folder)}"
-    ask = f"board post question TEXT --to {quoted(next(iter(by_name)))}"
-    return (
-        f"`git {command.program}` would {impact.effect} {whose}. Name only your own files: {narrower} | or ask: {ask}"
-    )
+    narrower = f"Name only your own files: {impact.narrower} -- {_as_arguments(others, top, shell_folder)} | or ask"
+    ask = f"board post question TEXT --to {quoted(authors[min(authors)])}"
+    way = narrower if impact.narrower else "Ask them to save those first"
+    return f"`git {command.program}` would {impact.effect} {changes_by(authors)}. {way}: {ask}"
 
 
 def _as_arguments(paths: Collection[str], top: str, folder: str) -> str:
@@ -150,7 +157,7 @@ def _as_arguments(paths: Collection[str], top: str, folder: str) -> str:
     return shlex.join(os.path.relpath(os.path.join(top, path), start).replace(os.sep, "/") for path in sorted(paths))
 
 
-def watch_held_files(context: Context, actor: str) -> None:
+def watch_held_files(context: Context, actor: str, line: str) -> None:
     """Note the files that others hold before a command runs, so that a change to them is noticed.
 
     The verdict is cached, so the hook can do this by itself for as long as others hold the same.
@@ -163,6 +170,8 @@ def watch_held_files(context: Context, actor: str) -> None:
     watched = [os.path.join(top, *path.split("/")) for path in files[:_MOST_WATCHED]]
     with context.store.update() as view:
         view.hook_cache.begin_command(actor, watched)
+        words, commits, stashes = what_it_may_make(line)
+        view.hook_cache.begin_run(actor, top, words, commits=commits, stashes=stashes)
         version = view.last_seen.version()
         if not version or actor != context.caller.session or _held_paths_and_claims(context, view) != (held, claim_ids):
             return

@@ -17,7 +17,7 @@ def edits_by(command: Command) -> list[Edit]:
         return _sed(command)
     if command.program == "tee":
         options = Options(command.arguments)
-        is_whole = not options.has("-a", "--append")
+        is_whole = not only_appends(command)
         return [Edit(os.path.realpath(path), is_whole) for path in _paths(command, options)]
     if command.program == "perl":
         return _perl(command)
@@ -32,6 +32,10 @@ def edits_by(command: Command) -> list[Edit]:
     if command.program in ("mv", "cp"):
         return _move_or_copy(command)
     return []
+
+
+def only_appends(command: Command) -> bool:
+    return command.program == "tee" and Options(command.arguments).has("-a", "--append")
 
 
 def _sed(command: Command) -> list[Edit]:

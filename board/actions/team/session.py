@@ -8,7 +8,6 @@ from typing import Any
 
 from board.actions import check_in, identity, naming
 from board.actions.claims.own_claims import paths_of
-from board.actions.claims.uncommitted import note_work
 from board.actions.context import Context
 from board.actions.identity import Caller
 from board.actions.naming import is_in_other_clone
@@ -150,10 +149,6 @@ def _first_page(context: Context, view: View, ids: Sequence[str]) -> Page:
 
 
 def _drop_holds(context: Context, records: Records) -> None:
-    for hold in records.leases.holds(context.now()):
-        if context.caller.is_named(hold.holder):
-            # The file may have been committed and edited again since its first edit was noted.
-            note_work(context, records, hold.worktree, [hold.path])
     records.leases.drop_holds(context.me)
     records.hook_cache.forget(_session_of(context))
 

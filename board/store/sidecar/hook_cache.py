@@ -12,11 +12,12 @@ import time
 from binascii import crc32
 from contextlib import contextmanager
 
+from board.git.folders import commit_in, repository_around, stash_in
 from board.store.sidecar.db import Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Collection, Iterable, Iterator, Sequence
     from typing import Any
 
     from board.hosts.event import Edit
@@ -38,7 +39,9 @@ _KEPT_SECONDS = 3600
 # A command whose end is never reported, as when the user refuses it, counts for so long.
 _LONGEST_COMMAND = 600
 # A file's time comes from a coarser clock.
-_SLACK = 0.02
+SLACK = 0.02
+_RUNS_KEPT_SECONDS = 7 * 24 * 3600
+_MOST_WORDS = 200
 
 
 @contextmanager
@@ -55,9 +58,12 @@ class HookCache:
         self._db = db
 
     def allow_edit(self, session: str, version: str, edit: Edit, *, until: float, renewal: Renewal | None) -> None:
-        """Let this edit be repeated until then, as long as the claims stay as they are and the hold, if any, lives."""
+        """Let this edit be repeated until then, while claims and HEAD stay as they are and the hold, if any, lives."""
         allowed = self._allowed_edits(session, version)
-        allowed[_key_of_edit(edit)] = {"until": until, "renewal": renewal}
+        # After a commit, an edit is new uncommitted work, which the guard has to note.
+        repository = repository_around(os.path.dirname(edit.path))
+        head = [repository, commit_in(repository)] if repository else None
+        allowed[_key_of_edit(edit)] = {"until": until, "renewal": renewal, "head": head}
         latest = dict(list(allowed.items())[-_MOST_FILES:])
         self._save(session, _TO_EDIT, {"claims": self._claims_digest(version), "edits": latest})
 
@@ -67,6 +73,8 @@ class HookCache:
         for edit in edits:
             verdict = allowed.get(_key_of_edit(edit))
             if verdict is None or now >= verdict["until"]:
+                return False
+            if (head := verdict.get("head")) and commit_in(head[0]) != head[1]:
                 return False
             if verdict["renewal"] and not self._renew(verdict["renewal"], now):
                 return False
@@ -104,7 +112,21 @@ class HookCache:
             "SELECT agent, path FROM holds WHERE worktree = stored(?) AND expires > ?", (worktree, now)
         )
         is_same = all(agent in grounds["own"] or path in grounds["held"] for agent, path in live)
+        if not grounds["has_company"]:
+            come = self._db.execute("SELECT agent FROM agents WHERE seen >= ?", (grounds["since"],)).fetchall()
+            is_same = is_same and all(agent in grounds["own"] for (agent,) in come)
         return grounds if is_same and grounds["since"] <= now < grounds["until"] else None
+
+    def may_be_others_work(self, session: str, own: Collection[str], file: str) -> bool:
+        """Whether another session may have worked on this file, or on any in this folder. `own` are agents' keys."""
+        if not os.path.lexists(file):
+            return False
+        is_plain_file = file.isascii() and file.isprintable() and not os.path.isdir(file)
+        if not is_plain_file or self.was_changed_in_others_run(session, file):
+            return True
+        edited = "SELECT agent FROM last_edits WHERE substr(?, -length(path)) = path COLLATE NOCASE"
+        editors = self._db.execute(edited, (os.path.realpath(file).replace(os.sep, "/"),)).fetchall()
+        return any(agent not in own for (agent,) in editors)
 
     def forget(self, session: str) -> None:
         """Drop the session's cached verdicts."""
@@ -167,8 +189,52 @@ class HookCache:
         earliest, latest = (os.stat(file).st_mtime,) * 2 if os.path.exists(file) else (since, time.time())
         ran = "SELECT 1 FROM steps WHERE session = ? AND path = ? AND began <= ? AND coalesce(ended, began + ?) >= ?"
         return bool(
-            self._db.execute(ran, (session, _SHELL, latest + _SLACK, _LONGEST_COMMAND, max(earliest, since))).fetchone()
+            self._db.execute(ran, (session, _SHELL, latest + SLACK, _LONGEST_COMMAND, max(earliest, since))).fetchone()
         )
+
+    # Runs: shell commands again, kept for a week, to tell who made a change, a commit or an entry of the stash.
+
+    def begin_run(self, session: str, worktree: str, words: Collection[str], *, commits: bool, stashes: bool) -> None:
+        """Note that a command begins. The `words` may name files that it writes. Only their checksums are kept."""
+        if not worktree.isprintable():
+            return
+        self.drop_open_run(session)
+        now, sums = time.time(), " ".join(map(word_sum, list(words)[:_MOST_WORDS]))
+        head, stash = commit_in(worktree) if commits else None, stash_in(worktree) if stashes else None
+        row = (session, worktree, now, now + _LONGEST_COMMAND, sums, head, stash)
+        self._db.execute("INSERT INTO runs VALUES (?, stored(?), ?, ?, 1, ?, ?, NULL, ?, NULL)", row)
+
+    def end_run(self, session: str) -> None:
+        query = "SELECT rowid, here(worktree), head_before, stash_before FROM runs WHERE session = ? AND is_open"
+        update = "UPDATE runs SET is_open = 0, ended = ?, head_after = ?, stash_after = ? WHERE rowid = ?"
+        for number, worktree, head, stash in self._db.execute(query, (session,)).fetchall():
+            after = (None if head is None else commit_in(worktree), None if stash is None else stash_in(worktree))
+            self._db.execute(update, (time.time(), *after, number))
+        self._db.execute("DELETE FROM runs WHERE ended < ?", (time.time() - _RUNS_KEPT_SECONDS,))
+
+    def was_changed_in_others_run(self, session: str, file: str) -> bool:
+        """Whether another session was running a command when the file last changed."""
+        changed = change_time(file)
+        ran = "SELECT 1 FROM runs WHERE ended >= ? AND began <= ? AND session != ?"
+        return changed is not None and bool(self._db.execute(ran, (changed, changed, session)).fetchone())
+
+    def drop_open_run(self, session: str) -> None:
+        """Forget a command whose end was not reported before its session went on, as when the user has refused it."""
+        self._db.execute("DELETE FROM runs WHERE session = ? AND is_open", (session,))
+
+
+def word_sum(word: str) -> str:
+    """What is kept of a word of a command line, which may be a secret."""
+    return f"{crc32(word.casefold().encode(errors='replace')):x}"
+
+
+def change_time(file: str) -> float | None:
+    """When the file was last written or moved. None if there is none."""
+    try:
+        status = os.lstat(file)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime if os.name == "nt" else status.st_ctime
 
 
 def _key_of_edit(edit: Edit) -> str:

@@ -1,9 +1,9 @@
-"""Who has what on this machine without a post: automatic holds, who last edited each file, and who waits."""
+"""Who has what on this machine without a post: automatic holds, who worked on each file, and who waits."""
 
 import json
 import time
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from board.document.names import name_key
 from board.state.claims import Claim
@@ -94,6 +94,46 @@ class Leases:
             if (edit.path + edit.worktree).isprintable():
                 self._db.note(insert, name_key(edit.name), *edit)
 
+    def forget_edits(self, worktree: str, paths: Iterable[str], but_name: str) -> None:
+        """Forget who else worked on these files, since nothing of that work is left uncommitted."""
+        delete = "DELETE FROM last_edits WHERE path = ? AND worktree = stored(?) AND agent != ?"
+        for path in paths:
+            if (path + worktree).isprintable():
+                self._db.note(delete, path, worktree, name_key(but_name))
+
+    def note_claimed(self, name: str, worktree: str, paths: Iterable[str], now: float) -> None:
+        """Note who has claimed these paths. The board forgets a claim that has lapsed or was freed by another."""
+        self._db.note("DELETE FROM unreleased WHERE time < ?", now - _EDITS_KEPT_SECONDS)
+        # Claiming again keeps the first time.
+        insert = (
+            "INSERT INTO unreleased VALUES (?, ?, stored(?), ?, ?) ON CONFLICT (path, worktree) DO UPDATE "
+            "SET agent = excluded.agent, name = excluded.name, time = excluded.time WHERE agent != excluded.agent"
+        )
+        for path in paths:
+            if (path + worktree).isprintable():
+                self._db.note(insert, name_key(name), path, worktree, name, now)
+
+    def note_released(self, name: str, worktree: str, paths: Iterable[str]) -> None:
+        delete = "DELETE FROM unreleased WHERE agent = ? AND path = ? AND worktree = stored(?)"
+        for path in paths:
+            if (path + worktree).isprintable():
+                self._db.note(delete, name_key(name), path, worktree)
+
+    def unreleased(self) -> list[tuple[str, str, str, float]]:
+        """The name, worktree, path and time of each claimed path that its holder has not given up, oldest first."""
+        return self._db.execute("SELECT name, here(worktree), path, time FROM unreleased ORDER BY time").fetchall()
+
+    def runs_between(self, earliest: float, latest: float) -> list[Any]:
+        """The rows of the shell commands that ran at some moment between these times."""
+        columns = "session, here(worktree), began, ended, words, head_before, head_after, stash_before, stash_after"
+        query = f"SELECT {columns} FROM runs WHERE ended >= ? AND began <= ?"
+        return self._db.execute(query, (earliest, latest)).fetchall()
+
+    def worktrees_with_runs(self, but_session: str) -> list[str]:
+        """The worktrees in which any other session has run a shell command."""
+        query = "SELECT here(worktree) FROM (SELECT DISTINCT worktree FROM runs WHERE session != ?)"
+        return [worktree for (worktree,) in self._db.execute(query, (but_session,))]
+
     def is_last_editor(self, name: str, path: str, worktree: str) -> bool:
         """Whether the agent has worked on this copy of the file, and nobody on any copy since."""
         query = "SELECT agent, here(worktree) FROM last_edits WHERE path = ? ORDER BY time DESC LIMIT 1"
@@ -101,7 +141,7 @@ class Leases:
 
     def rename(self, old: str, new: str) -> None:
         """Pass an agent's holds and edits to its new name."""
-        for table in ("holds", "last_edits"):
+        for table in ("holds", "last_edits", "unreleased"):
             update = f"UPDATE OR REPLACE {table} SET agent = ?, name = ? WHERE agent = ?"
             self._db.note(update, name_key(new), new, name_key(old))
 

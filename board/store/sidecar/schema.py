@@ -18,6 +18,8 @@ RECORDS = (
     "waiters",
     "holds",
     "last_edits",
+    "runs",
+    "unreleased",
 )
 INDEX = ("snapshot", "checks", "mail", "verdicts", "steps")
 
@@ -73,6 +75,16 @@ CREATE TABLE holds (
 CREATE TABLE last_edits (
     agent TEXT NOT NULL, path TEXT NOT NULL, worktree TEXT NOT NULL, name TEXT NOT NULL, branch TEXT NOT NULL,
     head TEXT NOT NULL, time REAL NOT NULL, PRIMARY KEY (agent, path, worktree)
+);
+CREATE TABLE runs (
+    session TEXT NOT NULL, worktree TEXT NOT NULL, began REAL NOT NULL, ended REAL NOT NULL, is_open INT NOT NULL,
+    words TEXT NOT NULL, head_before TEXT, head_after TEXT, stash_before TEXT, stash_after TEXT
+);
+CREATE INDEX run_ends ON runs (ended);
+CREATE INDEX open_runs ON runs (session) WHERE is_open;
+CREATE TABLE unreleased (
+    agent TEXT NOT NULL, path TEXT NOT NULL, worktree TEXT NOT NULL, name TEXT NOT NULL, time REAL NOT NULL,
+    PRIMARY KEY (path, worktree)
 );
 
 CREATE TABLE verdicts (session TEXT, purpose TEXT, grounds TEXT NOT NULL, PRIMARY KEY (session, purpose)) WITHOUT ROWID;
