@@ -123,7 +123,7 @@ def test_the_file_alone_gives_the_same_tasks_also_after_an_archive(project, cloc
             chance.choice(moves)(chance.choice(agents))
     visitor = project.board(clock=clock)
     tasks, copy = visitor.tasks.list(), project.copy_of_file(tmp_path / "copy").board(clock=clock)
-    assert copy.tasks.list() == tasks and copy.status().progress == visitor.status().progress
+    assert copy.tasks.list() == tasks and copy.status().to_json()["progress"] == visitor.status().to_json()["progress"]
     visitor.archive(carry=True)
     still_open = [task for task in tasks if task.state not in ("done", "cancelled")]
     assert [task for task in visitor.tasks.list() if task.state not in ("done", "cancelled")] == still_open
