@@ -505,20 +505,20 @@ class Tasks:
 
         return [Task(each) for each in self._run(add_plan, text)]
 
-    def next(self, *, wait: bool = False, timeout: Duration = "10m") -> Task:
+    def next(self, *, wait: bool = False, timeout: Duration = "10m", ttl: Duration | None = None) -> Task:
         """Take your unfinished task, or else the best ready one, with its paths. Raises `Refused` if there is none."""
         from board.actions.tasks.take import next_task
 
-        return Task(self._run(next_task, timeout if wait else None))
+        return Task(self._run(next_task, timeout if wait else None, ttl))
 
-    def take(self, id: str) -> Task:
-        """Take this task and claim its paths, even if it has failed or you gave it back.
+    def take(self, id: str, *, ttl: Duration | None = None) -> Task:
+        """Take this task and claim its paths, even if it has failed or you gave it back. `ttl` is the lease.
 
         Raises `Refused` if it is taken, not ready or for another.
         """
         from board.actions.tasks.take import take
 
-        return Task(self._run(take, id))
+        return Task(self._run(take, id, ttl))
 
     def done(self, id: str, text: str = "") -> Task:
         """Finish the task, free its files, and record the branch and commit."""

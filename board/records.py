@@ -166,6 +166,7 @@ class Agent(Record):
     seen: datetime | None
     activity: str
     why_not_woken: str | None
+    stopped_by: str | None
     branch: str | None
     worktree: str | None
 

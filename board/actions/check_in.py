@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from board.actions import naming
 from board.actions.claims.unconfirmed import warn_of_unconfirmed
 from board.actions.context import Context
 from board.actions.posts.mailbox import mailbox_of
 from board.actions.tasks.offers import offered_ids
+from board.actions.team.presence import needs_post_on_behalf
 from board.document.kinds import ASKING
 from board.document.names import name_key
 from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished, retried
-from board.git.folders import branch_in
+from board.git.folders import branch_in, worktree_id
 from board.state.claims import Overlap, in_force
 from board.store.store import View
 from board.store.transaction import Transaction
@@ -20,8 +22,16 @@ from board.wording import as_option, counted, listed, path_arguments
 
 _MOST_NOTICES = 5
 _COUNTED_UP_TO = 100
-# A renewal names only so many paths, for whoever reads the file. It renews the claims whatever it names.
-_PATHS_IN_RENEWAL = 5
+# How the key of a notice from `tell_holders` begins. The claim's id, the path and who wants it follow.
+_WANTED = "wanted "
+
+
+class _Found(NamedTuple):
+    """What a check-in has found."""
+
+    news: list[str]
+    has_more_to_do: bool
+    has_typed_text: bool
 
 
 @contextmanager
@@ -36,18 +46,19 @@ def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) 
         context.syncer.fetch_if_due()
     if context.caller.name is None:
         add_missing_headers(context.store)
+        stand_in_if_needed(context)
         yield
         return
-    claims_need_tending = True
+    has_more_to_do = True
     with suppress(Unavailable):
-        claims_need_tending = _check_in(context)
+        has_more_to_do = _check_in(context, is_before_command=True)
     try:
         yield
     except (Refused, TimedOut, Unfinished):
-        _check_out(context, claims_need_tending, nudge)
+        _check_out(context, has_more_to_do, nudge)
         raise
     else:
-        _check_out(context, claims_need_tending, nudge)
+        _check_out(context, has_more_to_do, nudge)
     finally:
         warn_of_unconfirmed(context)
 
@@ -72,7 +83,23 @@ def keep_alive(context: Context) -> None:
 
 def renewal_times(context: Context, view: View) -> list[float]:
     """When each of the caller's leases is half over."""
-    return [end - lease / 2 for _, end, lease in _leases(context, view)]
+    return [lease.half_over for lease in view.state.leases_of(context.me, context.now())]
+
+
+@retried
+def stand_in_if_needed(context: Context) -> None:
+    """Post for agents who are dead or inside a long command. For callers who do not check in."""
+    with suppress(BoardError):
+        with context.store.read() as view:
+            is_needed = needs_post_on_behalf(context, view)
+        if is_needed:
+            _post_on_behalf(context)
+
+
+def _post_on_behalf(context: Context) -> None:
+    from board.actions.team.on_behalf import post_on_behalf
+
+    post_on_behalf(context)
 
 
 def _tend_claims(context: Context) -> None:
@@ -83,7 +110,9 @@ def _tend_claims(context: Context) -> None:
             paths = tuple(dict.fromkeys(overlap.path for overlap in lost))
             context.append(tx, "release", re=lost[0].loser.id, paths=paths, body="another claim came first")
         if _is_renewal_due(context, tx):
-            _renew(context, tx)
+            from board.actions.claims.renewal import renew
+
+            renew(context, tx, live_at=context.now())
 
     try:
         with context.store.read() as view:
@@ -96,33 +125,60 @@ def _tend_claims(context: Context) -> None:
 
 
 @retried
-def _check_in(context: Context, adds_headers: bool = True) -> bool:
-    """Note that the caller is alive, and tell them their news. Returns whether `_tend_claims` has work."""
-    caller, worktree = context.caller, context.place.worktree
+def _check_in(context: Context, *, adds_headers: bool = True, is_before_command: bool = False) -> bool:
+    """Note that the caller is alive, and tell them their news. Returns whether more is to be done after a command."""
     with context.store.update() as view:
-        if caller.session and context.me not in caller.session_names:
-            # Or the heartbeat would make a session that once had this name look alive again.
-            naming.take_from_dead_sessions(view, context.me, caller.session, context.now())
-        view.sessions.update_agent(context.me, seen=context.now(), worktree=worktree, branch=branch_in(worktree))
-        lost = _lost_in_merge(context, view)
-        for about, text in (*_news_of_claims(context, view, lost), *_news_of_posts(context, view)):
-            view.inbox.leave_notice(context.me, about, text)
-        news = view.inbox.take_notices(context.me)
-        claims_need_tending = bool(lost or _is_renewal_due(context, view))
-        has_typed_text = view.snapshot.has_typed_text
-    if has_typed_text and adds_headers:
+        found = None if needs_post_on_behalf(context, view) else _note_sign_of_life(context, view, is_before_command)
+    if found is None:
+        # First, or the caller would be told that a lease had lapsed during its own command.
+        _post_on_behalf(context)
+        with context.store.update() as view:
+            found = _note_sign_of_life(context, view, is_before_command)
+    if found.has_typed_text and adds_headers:
         add_missing_headers(context.store)
-    for notice in news[:_MOST_NOTICES]:
+    for notice in found.news[:_MOST_NOTICES]:
         context.notify(notice)
-    if len(news) > _MOST_NOTICES:
-        context.notify(f"{len(news) - _MOST_NOTICES} more notices like these. See: board status")
-    return claims_need_tending
+    if len(found.news) > _MOST_NOTICES:
+        context.notify(f"{len(found.news) - _MOST_NOTICES} more notices like these. See: board status")
+    return found.has_more_to_do
 
 
-def _check_out(context: Context, claims_need_tending: bool, nudge: bool) -> None:
+def _note_sign_of_life(context: Context, view: View, is_before_command: bool) -> _Found:
+    caller, top = context.caller, context.place.worktree
+    if caller.session and context.me not in caller.session_names:
+        # Or the heartbeat would make a session that once had this name look alive again.
+        naming.take_from_dead_sessions(view, context.me, caller.session, context.now())
+    view.sessions.update_agent(
+        context.me, seen=context.now(), worktree=top, worktree_id=worktree_id(top), branch=branch_in(top)
+    )
+    lost = _lost_in_merge(context, view)
+    for about, text in (*_news_of_claims(context, view, lost), *_news_of_posts(context, view)):
+        view.inbox.leave_notice(context.me, about, text)
+    untold = view.inbox.untold_notices(context.me)
+    # The command may free what is wanted, so those notices wait for its end.
+    due = [about for about in untold if not (is_before_command and about.startswith(_WANTED))]
+    view.inbox.mark_told(context.me, due)
+    return _Found(
+        news=[untold[about] for about in due if not _is_outdated(context, view, about)],
+        has_more_to_do=bool(lost or len(due) < len(untold) or _is_renewal_due(context, view)),
+        has_typed_text=view.snapshot.has_typed_text,
+    )
+
+
+def _is_outdated(context: Context, view: View, about: str) -> bool:
+    """Whether a notice says that a path is wanted which the caller no longer holds."""
+    if not about.startswith(_WANTED):
+        return False
+    _, _, path_and_name = about.split(" ", 2)
+    held = [path for claim in context.claims(view) if claim.is_held_by(context.me) for path in claim.paths]
+    held += [hold.path for hold in view.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
+    return not any(path_and_name.startswith(f"{path} ") for path in held)
+
+
+def _check_out(context: Context, has_more_to_do: bool, nudge: bool) -> None:
     with suppress(Unavailable):
         # With a remote, the command itself may have brought news, such as who took an unconfirmed lease.
-        if claims_need_tending or context.syncer:
+        if has_more_to_do or context.syncer:
             _check_in(context)
             _tend_claims(context)
         if nudge:
@@ -144,29 +200,8 @@ def _nudge(context: Context) -> None:
         context.notify(f"{posts} for you{about}: board inbox{as_option(context.me)}")
 
 
-def _leases(context: Context, view: View) -> list[tuple[str, float, float]]:
-    """The id, end and length of the caller's live leases, on claims and on tasks."""
-    claims = [(claim.id, claim.expires or 0.0, claim.lease) for claim in view.state.claims_of(context.me)]
-    tasks = [(work.taking, work.expires, work.lease) for work in view.state.takings.owned_by(context.me).values()]
-    return [lease for lease in (*claims, *tasks) if context.now() < lease[1]]
-
-
 def _is_renewal_due(context: Context, view: View) -> bool:
     return any(time < context.now() for time in renewal_times(context, view))
-
-
-def _renew(context: Context, tx: Transaction) -> None:
-    """Post one renewal for all of the caller's live leases."""
-    lengths = {post_id: lease for post_id, _, lease in _leases(context, tx)}
-    claims = tx.state.claims_of(context.me)
-    fields = {}
-    if any(claim.sealed and claim.id not in lengths for claim in claims):
-        # Without a list, it would bring the lapsed ones back too.
-        fields["of"] = ",".join(lengths)
-    paths = tuple(path for claim in claims if claim.id in lengths for path in claim.paths)[:_PATHS_IN_RENEWAL]
-    tasks = [task_id for task_id, work in tx.state.takings.owned_by(context.me).items() if work.taking in lengths]
-    body = f"task {listed(tasks)}" if tasks else ""
-    context.append(tx, "renewal", ttl=max(lengths.values()), paths=paths, body=body, fields=fields)
 
 
 def _lost_in_merge(context: Context, view: View) -> list[Overlap]:

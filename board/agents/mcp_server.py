@@ -271,14 +271,16 @@ class Tools:
         to: OneOrMore = None,
         priority: int = 0,
         wait: bool = False,
+        ttl: str | None = None,
     ) -> str:
         """Pull from a plan."""
         with self._turn(ctx) as turn:
             tasks = turn.board.tasks
             if action == "next":
-                return turn.result(taken_text(unwrap(tasks.next(wait=wait, timeout=_LONGEST_WAIT))), is_quoted=True)
+                task = tasks.next(wait=wait, timeout=_LONGEST_WAIT, ttl=ttl)
+                return turn.result(taken_text(unwrap(task)), is_quoted=True)
             if action == "take":
-                return turn.result(taken_text(unwrap(tasks.take(id))), is_quoted=True)
+                return turn.result(taken_text(unwrap(tasks.take(id, ttl=ttl))), is_quoted=True)
             if action in ("done", "fail", "drop", "cancel"):
                 return turn.result(ended_text(unwrap(getattr(tasks, action)(id, text)), None))
             if action == "list":

@@ -26,6 +26,10 @@ def on_edit(host: Host, event: Event, place: Place, reply: Reply, clock: Clock |
     if arrival.is_repeat:
         return True
     context = Context(store, arrival.caller)
+    if arrival.needs_post_on_behalf:
+        from board.actions.team.on_behalf import post_on_behalf
+
+        post_on_behalf(context)
     verdict = guard(context, event.edits, warn_later=not host.can_inform(event))
     if verdict.refusal:
         reply(host.refuse(event, reason_for_refusal(host, arrival, "edit", verdict.refusal)))

@@ -18,6 +18,7 @@ from board.actions.shell.guard import tell_of_changes, watch_held_files, why_ref
 from board.actions.team import session
 from board.actions.team.arrival import Arrival, arrive
 from board.actions.team.briefing import Briefing
+from board.actions.team.on_behalf import post_on_behalf
 from board.actions.team.session import end_session, end_subagents
 from board.agents import failures
 from board.agents.injection import fitted_briefing, fitted_news, welcome, welcome_without_guard
@@ -29,7 +30,7 @@ from board.document.kinds import ASKING
 from board.document.model import Item, Post
 from board.document.text import gist
 from board.errors import Refused
-from board.hosts.event import BEFORE_TOOL, CLEAR, COMPACTION, END, PERMISSION, START, STOP, SUBAGENT_END, Event
+from board.hosts.event import BEFORE_TOOL, CLEAR, COMPACTION, END, FAILURE, PERMISSION, START, STOP, SUBAGENT_END, Event
 from board.hosts.host import Host, as_posix
 from board.store.place import Place
 from board.store.store import Clock, Store
@@ -64,7 +65,7 @@ def on_event(
         syncer.fetch_if_due()
     # A board whose file has gone while work is open still counts, and its next write restores it.
     if not store.has_board():
-        if event.moment in (STOP, END, SUBAGENT_END) or not may_start:
+        if event.moment in (STOP, FAILURE, END, SUBAGENT_END) or not may_start:
             return
         create_board(store)
     note_projects_hook(host, event, store)
@@ -105,6 +106,8 @@ class _Step:
 
     def take(self) -> None:
         event, arrival = self._event, self._arrival
+        if arrival.needs_post_on_behalf:
+            post_on_behalf(self._context, event.ending_command_of)
         if arrival.has_ended_subagents:
             end_subagents(self._context.store, self._context.syncer, event.session)
         if arrival.is_back:
@@ -120,6 +123,8 @@ class _Step:
             session.brief_again_later(self._context)
         elif event.moment == STOP:
             self._stop()
+        elif event.moment == FAILURE:
+            session.fail(self._context, event.cause)
         elif self._host.can_inform(event) and (arrival.has_sidecar or event.moment == START):
             # Without a sidecar there are no read marks, and the same posts would come at every step.
             self._catch_up()

@@ -27,6 +27,7 @@ BodyFile = Annotated[str | None, typer.Option(metavar="FILE", help="Take the tex
 Id = Annotated[str, typer.Argument(metavar="ID", help="A post's id, or its first characters.")]
 To = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A name, human or all. For several: --to Ada,Dee")]
 Key = Annotated[str | None, typer.Option(metavar="K", help="A repeat with the same key adds nothing.")]
+Lease = Annotated[str | None, typer.Option(metavar="TIME", help="The lease. Default: 30m, or `lease` in settings.")]
 Ttl = Annotated[str | None, typer.Option(metavar="TIME", help="Let it lapse after this long, as 2h.")]
 Timeout = Annotated[str, typer.Option(metavar="TIME", help="Give up after this long, with exit code 4.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Show up to N posts, uncut.")]

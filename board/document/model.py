@@ -33,6 +33,8 @@ FOR_PERSON = "for_person"
 PEOPLE = "people"
 # On a claim or a taking that went through a remote, this field tells the clone in which it was made.
 CLONE = "clone"
+# This flag marks a `leave` that was posted for an agent whose host had died. Its claims lapse with it.
+HOST_DIED = "host_died"
 
 
 class Item(NamedTuple):

@@ -63,6 +63,20 @@ def git_folders(worktree: str) -> tuple[str, str] | None:
     return own, os.path.realpath(os.path.join(own, read_start(os.path.join(own, "commondir")).strip()))
 
 
+def worktree_id(worktree: str) -> str | None:
+    """Git's name for a linked worktree. None for any other folder."""
+    folders = git_folders(worktree)
+    return os.path.basename(folders[0]) if folders and folders[0] != folders[1] else None
+
+
+def worktree_with_id(git_dir: str, name: str) -> str | None:
+    """Where the linked worktree of this name is now, if it is still there."""
+    own = os.path.join(git_dir, "worktrees", name)
+    pointer = read_start(os.path.join(own, "gitdir")).strip()
+    dot_git = os.path.realpath(os.path.join(own, pointer))
+    return os.path.dirname(dot_git) if pointer and os.path.isfile(dot_git) else None
+
+
 def folders_upwards(start: str) -> list[str]:
     folders = [start]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:

@@ -6,7 +6,7 @@ import os
 import re
 
 from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
-from board.hosts.event import AFTER_TOOL, START, STOP
+from board.hosts.event import AFTER_TOOL, FAILURE, START, STOP
 from board.hosts.host import WAKER_OPTION, Alarm, Host, in_either_shell
 from board.hosts.registry import host_named
 
@@ -33,7 +33,7 @@ class Claude(Host):
     movable_folder = ("~/.claude", "CLAUDE_CONFIG_DIR")
     finds_hooks_from_subfolder = False
     merges_same_hooks = True
-    moments: Mapping[str, str] = {**Host.moments, "PostToolUseFailure": AFTER_TOOL}
+    moments: Mapping[str, str] = {**Host.moments, "PostToolUseFailure": AFTER_TOOL, "StopFailure": FAILURE}
     edit_tools: Mapping[str, bool] = {"Edit": False, "Write": True, "MultiEdit": False, "NotebookEdit": False}
     has_posix_shell_on_windows = True
     powershell_tool = "PowerShell"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from board.hosts.event import AFTER_TOOL, COMPACTION, PERMISSION, START, STOP, edits_in_patch
+import re
+
+from board.hosts.event import AFTER_TOOL, COMPACTION, FAILURE, PERMISSION, START, STOP, edits_in_patch
 from board.hosts.host import HOOK_TIMEOUT_SECONDS, Host
 
 TYPE_CHECKING = False
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from board.hosts.project import Plan, Project
 
 _ASKS_PERMISSION = "permissionRequest"
+# It passes on only the provider's own words.
+_USAGE_LIMIT = r"(?i)(rate|usage)[ _-]?limit|quota|too many requests|\b429\b"
 
 
 class Copilot(Host):
@@ -26,6 +30,8 @@ class Copilot(Host):
         **Host.moments,
         "PostToolUseFailure": AFTER_TOOL,
         "PreCompact": COMPACTION,
+        # Also before a retry. If that works, the next step shows the session at work again.
+        "ErrorOccurred": FAILURE,
         _ASKS_PERMISSION: PERMISSION,
     }
     edit_tools: Mapping[str, bool] = {"Edit": False, "Write": True}
@@ -49,11 +55,17 @@ class Copilot(Host):
             payload["tool_input"] = payload.get("toolInput")
         event = super().read_event(payload | {"session_id": session})
         event.tool_response = payload.get("tool_result")
+        if event.moment == FAILURE and payload.get("error_context") != "model_call":
+            # The turn goes on after a tool's error.
+            event.moment = None
         if agent := payload.get("agent_id"):
             # Inside a subagent, `session_id` is the subagent's own.
             event.session = payload.get("parent_agent_id") or session
             event.subagent = agent
         return event
+
+    def is_usage_limit(self, payload: Json) -> bool:
+        return re.search(_USAGE_LIMIT, payload["error"].get("message") or "") is not None
 
     def edits_by(self, event: Event) -> list[Edit]:
         if isinstance(event.tool_input, str):

@@ -15,6 +15,8 @@ PERMISSION = "permission"
 AFTER_TOOL = "after tool"
 COMPACTION = "compaction"
 STOP = "stop"
+# The end of a turn that the model could not finish.
+FAILURE = "failure"
 END = "end"
 SUBAGENT_START = "subagent start"
 SUBAGENT_END = "subagent end"
@@ -23,6 +25,10 @@ SUBAGENT_END = "subagent end"
 CLEAR = "clear"
 # The cause of a start that only follows a compaction.
 COMPACT = "compact"
+
+# The causes of a failure.
+USAGE_LIMIT = "usage limit"
+ERROR = "error"
 
 # Headings in a patch.
 _UPDATE = "*** Update File"
@@ -40,7 +46,7 @@ class Edit:
 class Event:
     """One step of a session, as a hook sees it. A host fills in what it knows, and the rest keeps these defaults."""
 
-    # Why the session starts or ends, in the host's word.
+    # Why the session starts or ends, in the host's word, or the cause of a failure.
     cause = ""
     # The session whose place this one takes, if the host says so.
     follows: str | None = None
@@ -85,6 +91,11 @@ class Event:
     def actor(self) -> str:
         """The session that takes this step."""
         return self.subagent or self.session
+
+    @property
+    def ending_command_of(self) -> str | None:
+        """The session whose shell command ends with this step, if one does."""
+        return self.actor if self.command_began else None
 
     @property
     def may_call_board(self) -> bool:

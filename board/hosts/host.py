@@ -12,11 +12,14 @@ from board.hosts.event import (
     AFTER_TOOL,
     BEFORE_TOOL,
     END,
+    ERROR,
+    FAILURE,
     PROMPT,
     START,
     STOP,
     SUBAGENT_END,
     SUBAGENT_START,
+    USAGE_LIMIT,
     Edit,
     Event,
 )
@@ -170,6 +173,8 @@ class Host:
         cwd = payload.get("cwd") or os.getcwd()
         event = Event(name=name, moment=self.moments.get(name), session=payload["session_id"], cwd=cwd)
         event.cause = payload.get("source") or payload.get("reason") or ""
+        if event.moment == FAILURE:
+            event.cause = USAGE_LIMIT if self.is_usage_limit(payload) else ERROR
         event.was_stop_held = bool(payload.get("stop_hook_active"))
         if agent := payload.get("agent_id"):
             event.subagent = agent if self.subagent_shell_has_own_id else f"{event.session}/{agent}"
@@ -191,6 +196,10 @@ class Host:
             edits = self.edits_by(event)
             event.edits = [Edit(os.path.realpath(os.path.join(cwd, edit.path)), edit.is_whole) for edit in edits]
         return event
+
+    def is_usage_limit(self, payload: Json) -> bool:
+        """Whether the failure that this payload reports is a limit on use or spending."""
+        return payload.get("error") in ("rate_limit", "billing_error")
 
     def edits_by(self, event: Event) -> list[Edit]:
         """What one of the `edit_tools` is about to change. Paths may be relative."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
-from board.hosts.event import BEFORE_TOOL, COMPACTION, Edit, edits_in_patch
+from board.hosts.event import BEFORE_TOOL, COMPACTION, FAILURE, Edit, edits_in_patch
 from board.hosts.host import Host
 from board.hosts.shell_words import NEEDS_CONSENT
 
@@ -22,7 +22,7 @@ class OpenCode(Host):
     hooks_file = ".opencode/plugins/board.js"
     user_hooks_file = "~/.config/opencode/plugins/board.js"
     movable_folder = ("~/.config", "XDG_CONFIG_HOME")
-    moments: Mapping[str, str] = {**Host.moments, "PostCompact": COMPACTION}
+    moments: Mapping[str, str] = {**Host.moments, "PostCompact": COMPACTION, "StopFailure": FAILURE}
     edit_tools: Mapping[str, bool] = {"edit": False, "write": True, "apply_patch": False}
     shell_tool = "bash"
     board_tools_start = "board_"

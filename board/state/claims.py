@@ -28,6 +28,8 @@ class Claim(NamedTuple):
     position: int
     # The clone in which its holder made it, if that is known.
     clone: str = ""
+    # When it would end if no question to a person held it.
+    renewed_to: float = 0.0
 
     @property
     def until(self) -> datetime | None:
@@ -36,6 +38,10 @@ class Claim(NamedTuple):
 
     def is_live(self, now: float) -> bool:
         return self.expires is None or now < self.expires
+
+    def is_kept_by_ask(self, now: float) -> bool:
+        """Whether it has more than its lease left because its holder waits for a person."""
+        return bool(self.renewed_to) and (self.expires or 0.0) > max(self.renewed_to, now + self.lease)
 
     def is_held_by(self, name: str) -> bool:
         return name_key(self.holder) == name_key(name)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from board.document.model import CLONE, UNSEEN, Post
 from board.document.names import name_key
 from board.document.text import gist
+from board.state.asks import Asks
 from board.state.claims import Claim, colliding, covered
 from board.state.paths import RESOURCE, tidy
 
@@ -55,8 +56,9 @@ class Holdings:
     The methods that apply a post return the ids of the earlier claims that it changed.
     """
 
-    def __init__(self, claims: dict[str, Claim], losses: dict[str, list[Loss]]) -> None:
+    def __init__(self, claims: dict[str, Claim], losses: dict[str, list[Loss]], asks: Asks) -> None:
         self.claims = claims
+        self._asks = asks
         # By the key of the name of the agent who lost the paths.
         self.losses = losses
         # By the key of the holder's name. Built on first use, since most commands only read the claims.
@@ -89,6 +91,7 @@ class Holdings:
                 clone=post.fields.get(CLONE, ""),
             )
             self.claims[claim.id] = claim
+            self._set_end(claim, expires or 0.0)
             if self._index is not None:
                 self._add_to_index(claim)
         return changed
@@ -102,10 +105,21 @@ class Holdings:
         for claim_id in sorted(claim_ids):
             claim = self.claims.get(claim_id)
             if claim and claim.is_held_by(post.author) and claim.expires is not None and post.time:
-                expires = max(claim.expires, post.time.timestamp() + claim.lease)
-                self.claims[claim_id] = claim._replace(expires=expires)
+                self._set_end(claim, max(claim.renewed_to, post.time.timestamp() + claim.lease))
                 renewed.append(claim_id)
         return renewed
+
+    def follow_asks(self, name: str) -> None:
+        """Work out again when this agent's claims end, after one of its asks has opened or closed."""
+        for claim in self._leased_to(name):
+            self._set_end(claim, claim.renewed_to)
+
+    def end_leases(self, name: str) -> list[str]:
+        """Let the agent's claims lapse. Unlike released ones, they still say who was at work in their paths."""
+        claims = self._leased_to(name)
+        for claim in claims:
+            self._set_end(claim, 0.0)
+        return [claim.id for claim in claims]
 
     def release_handwritten(self, post: Post, claim_ids: Iterable[str]) -> list[str]:
         """Apply a handwritten release to the claims that it means. If it gives paths, it frees only what they cover."""
@@ -131,6 +145,14 @@ class Holdings:
             claim = self.claims.get(entry)
             if claim and claim.depth == UNSEEN:
                 self.claims[entry] = claim._replace(depth=post.depth)
+
+    def _leased_to(self, name: str) -> list[Claim]:
+        return [claim for claim in self.claims.values() if claim.expires is not None and claim.is_held_by(name)]
+
+    def _set_end(self, claim: Claim, renewed_to: float) -> None:
+        if claim.expires is not None:
+            expires = self._asks.end_of(claim.holder, renewed_to, claim.lease)
+            self.claims[claim.id] = claim._replace(renewed_to=renewed_to, expires=expires)
 
     def _reason_for(self, post: Post) -> str:
         """The reason to show for a new claim, which is the post's text.

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from board.document.headline import enough_to_answer, headline
 from board.document.kinds import ASKING, MOVING_PATHS, OPENING, kind_named
-from board.document.model import FOR_PERSON, Item, Post
+from board.document.model import FOR_PERSON, HOST_DIED, Item, Post
 from board.document.names import HUMAN, may_answer, name_key
 from board.document.text import gist
+from board.state.asks import Ask, Asks
 from board.state.claims import Claim
 from board.state.decisions import Corrections
 from board.state.holdings import Holdings, Loss, claimed_paths, utc_offset_of
@@ -27,6 +28,18 @@ class Decided(NamedTuple):
     author: str
     gist: str
     expires: float | None
+
+
+class Lease(NamedTuple):
+    """The lease of a claim or a taking, which has this `id`. `length` is in seconds."""
+
+    id: str
+    end: float
+    length: float
+
+    @property
+    def half_over(self) -> float:
+        return self.end - self.length / 2
 
 
 class Member(NamedTuple):
@@ -58,9 +71,10 @@ class State:
     def __init__(self) -> None:
         # By id: what has not been closed, even if it has expired.
         self.items: dict[str, Item] = {}
-        self.holdings = Holdings(claims={}, losses={})
+        self.asks = Asks({})
+        self.holdings = Holdings(claims={}, losses={}, asks=self.asks)
         self.corrections = Corrections(successors={}, retractions={})
-        self.takings = Takings(work={}, unmet={}, done=0)
+        self.takings = Takings(work={}, unmet={}, done=0, asks=self.asks)
         # By the question's id. Each stays until a person responds to it or to the question.
         self.proxy_answers: dict[str, ProxyAnswer] = {}
         self.latest_decisions: list[Decided] = []
@@ -89,6 +103,7 @@ class State:
         return {
             "items": list(self.items.values()),
             "claims": list(self.claims.values()),
+            "asks": dict(self.asks.by_id),
             "corrections": [dict(self.corrections.successors), dict(self.corrections.retractions)],
             "takings": self.takings.to_json(),
             "proxy_answers": dict(self.proxy_answers),
@@ -99,14 +114,17 @@ class State:
     @classmethod
     def from_json(cls, parts: dict[str, Any]) -> State:
         members, losses, newest = parts["people"]
+        work, unmet, done = parts["takings"]
         state = cls()
         state.items = {item.id: item for item in map(_item_from_json, parts["items"])}
+        state.asks = Asks({ask_id: Ask._make(row) for ask_id, row in parts["asks"].items()})
         state.holdings = Holdings(
             claims={claim.id: claim for claim in map(Claim._make, parts["claims"])},
             losses={key: [Loss._make(row) for row in rows] for key, rows in losses.items()},
+            asks=state.asks,
         )
         state.corrections = Corrections(*parts["corrections"])
-        state.takings = Takings.from_json(*parts["takings"])
+        state.takings = Takings.from_json(work, unmet, done, state.asks)
         state.proxy_answers = {question: ProxyAnswer._make(row) for question, row in parts["proxy_answers"].items()}
         state.latest_decisions = list(map(Decided._make, parts["decisions"]))
         state.members = {key: Member._make(row) for key, row in members.items()}
@@ -119,6 +137,20 @@ class State:
 
     def claims_of(self, name: str) -> list[Claim]:
         return [claim for claim in self.claims.values() if claim.is_held_by(name)]
+
+    def leases_of(self, name: str, live_at: float) -> list[Lease]:
+        """The agent's leases, on claims and on tasks, that had not ended at that time."""
+        claims = [Lease(claim.id, claim.expires or 0.0, claim.lease) for claim in self.claims_of(name)]
+        tasks = [Lease(work.taking, work.expires, work.lease) for work in self.takings.owned_by(name).values()]
+        return [lease for lease in (*claims, *tasks) if live_at < lease.end]
+
+    def asks_behind_leases(self, now: float) -> list[str]:
+        """The ids of the questions to a person without which a live lease might end sooner."""
+        leases = [(each.holder, each.renewed_to, each.lease) for each in self.claims.values() if each.is_live(now)]
+        leases += [
+            (each.owner, each.renewed_to, each.lease) for each in self.takings.work.values() if each.is_live(now)
+        ]
+        return [ask_id for lease in leases if lease[1] for ask_id in self.asks.ids_extending(*lease)]
 
     def apply(self, post: Post) -> list[str]:
         """Apply the newest sealed post. Returns the ids of the items and claims that it changed.
@@ -137,6 +169,8 @@ class State:
         self.items[post.id] = item_opened_by(post)
         self.takings.reopen(self.items[post.id])
         self.proxy_answers.pop(post.id, None)
+        self.asks.open(post)
+        self._follow_ask(post.id)
 
     def note_decision(self, post: Post) -> None:
         if post.kind == "decision":
@@ -173,10 +207,15 @@ class State:
             changed += self.close_or_pass_on(self.items[post.re], post)
         if post.kind in OPENING:
             self.items[post.id] = item_opened_by(post)
+            if post.id not in self.asks.by_id:
+                self.asks.open(post)
+            self._follow_ask(post.id)
         elif post.kind == "renewal":
             changed += self.holdings.renew(post) + self.takings.renew(post)
         elif post.kind == "leave" and post.sealed:
             changed += self.takings.end_leases(post.author)
+            if HOST_DIED in post.fields:
+                changed += self.holdings.end_leases(post.author)
         elif post.paths and post.kind in MOVING_PATHS:
             changed += self.holdings.move_paths(post, position)
         return changed
@@ -192,6 +231,8 @@ class State:
             return [item.id] if had_owner else []
         if is_closing:
             del self.items[item.id]
+            self.asks.close(item.id, post)
+            self._follow_ask(item.id)
             if item.kind in ("task", "request"):
                 self.takings.close(item, post)
             elif proxy_answer := _proxy_answer_to(item, post):
@@ -201,6 +242,12 @@ class State:
             self.items[item.id] = item._replace(to=addressees_after(post, item.to))
             return [item.id]
         return self.takings.follow(item, post) if item.kind in ("task", "request") and post.sealed else []
+
+    def _follow_ask(self, post_id: str) -> None:
+        """If this post is an ask, bring its asker's leases up to it."""
+        if ask := self.asks.by_id.get(post_id):
+            self.holdings.follow_asks(ask.asker)
+            self.takings.follow_asks(ask.asker)
 
 
 def closes(post: Post, target: Item | Post, to: Iterable[str]) -> bool:

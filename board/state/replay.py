@@ -34,6 +34,7 @@ class Replay:
         # Handwritten posts open first and close last, since a post acts on the id it names wherever either stands.
         self._open_handwritten_items()
         self._add_handwritten_claims()
+        self._note_handwritten_answers()
         self._apply_sealed_posts()
         self._apply_handwritten_closers()
         self._put_items_in_board_order()
@@ -88,6 +89,16 @@ class Replay:
             return UNSEEN
         depth, _ = self.document.pins[post.id]
         return depth
+
+    def _note_handwritten_answers(self) -> None:
+        """Close the asks that a person has answered by hand, so that no sealed post finds a lease still held by one."""
+        asks = self.state.asks
+        for post in self.posts if self.meanings else ():
+            target = self.document.by_id.get(post.re or "") if post.id in self.meanings else None
+            if target and post.id not in self.state.corrections.retractions and closes(post, target, target.to):
+                if target.id not in asks.by_id:
+                    asks.open(target)
+                asks.close(target.id, post)
 
     def _apply_sealed_posts(self) -> None:
         for post in self.posts:

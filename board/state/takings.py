@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from board.document.model import CLONE, Item, Post
 from board.document.names import name_key
+from board.state.asks import Asks
 
 FAILED = "failed"
 CANCELLED = "cancelled"
@@ -25,6 +26,8 @@ class Work(NamedTuple):
     lost_by: Sequence[str] = ()
     # The clone in which it was taken, if that is known.
     clone: str = ""
+    # When the lease would end if no question to a person held it.
+    renewed_to: float = 0.0
 
     def is_live(self, now: float) -> bool:
         return now < self.expires
@@ -39,20 +42,21 @@ class Takings:
     The methods that apply a post return the ids of the tasks that it changed.
     """
 
-    def __init__(self, work: dict[str, Work], unmet: dict[str, str], done: int) -> None:
+    def __init__(self, work: dict[str, Work], unmet: dict[str, str], done: int, asks: Asks) -> None:
         # By the id of each open task that has been taken or has failed.
         self.work = work
         # By the id of each task or request that was closed without success: `FAILED` or `CANCELLED`.
         self.unmet = unmet
         # How many tasks on this board are done.
         self.done = done
+        self._asks = asks
 
     def to_json(self) -> list[Any]:
         return [dict(self.work), dict(self.unmet), self.done]
 
     @classmethod
-    def from_json(cls, work: dict[str, list[Any]], unmet: dict[str, str], done: int) -> "Takings":
-        return cls({task_id: Work._make(row) for task_id, row in work.items()}, unmet, done)
+    def from_json(cls, work: dict[str, list[Any]], unmet: dict[str, str], done: int, asks: Asks) -> "Takings":
+        return cls({task_id: Work._make(row) for task_id, row in work.items()}, unmet, done, asks)
 
     def of(self, task_id: str) -> Work:
         return self.work.get(task_id) or Work()
@@ -65,12 +69,13 @@ class Takings:
         """Apply a post that is `re` an open task, and does not close it."""
         work, author = self.of(item.id), name_key(post.author)
         if post.kind == "taking":
-            self.work[item.id] = _taken(work, post)
+            taken = _taken(work, post)
+            self.work[item.id] = self._ending(taken, taken.renewed_to)
         elif post.kind in ("failure", "error") and (work.is_owned_by(author) or not _has_owner(work)):
-            self.work[item.id] = work._replace(owner=post.author, expires=0.0, is_given_up=True, has_failed=True)
+            self.work[item.id] = self._ending(work, 0.0)._replace(owner=post.author, is_given_up=True, has_failed=True)
         elif post.kind == "drop" and work.is_owned_by(author):
             given_back_by = [*work.given_back_by, author]
-            self.work[item.id] = work._replace(expires=0.0, is_given_up=True, given_back_by=given_back_by)
+            self.work[item.id] = self._ending(work, 0.0)._replace(is_given_up=True, given_back_by=given_back_by)
         else:
             return []
         return [item.id]
@@ -89,20 +94,28 @@ class Takings:
     def renew(self, post: Post) -> list[str]:
         """Extend the author's leases that the renewal lists, or all of them without a list.
 
-        A lease that had run out is not brought back.
+        A lease that had run out is brought back only if it is listed, and never one that a `leave` has ended.
         """
         listed, time = post.listed("of"), post.time.timestamp() if post.time else 0.0
         renewed = []
         for task_id, work in self.owned_by(post.author).items():
-            if work.is_live(time) and (work.taking in listed or not listed):
-                self.work[task_id] = work._replace(expires=max(work.expires, time + work.lease))
+            if work.renewed_to and (work.taking in listed if listed else time < work.renewed_to):
+                self.work[task_id] = self._ending(work, max(work.renewed_to, time + work.lease))
                 renewed.append(task_id)
         return renewed
 
+    def follow_asks(self, name: str) -> None:
+        """Work out again when this agent's leases end, after one of its asks has opened or closed."""
+        for task_id, work in self.owned_by(name).items():
+            self.work[task_id] = self._ending(work, work.renewed_to)
+
     def end_leases(self, name: str) -> list[str]:
         owned = self.owned_by(name)
-        self.work.update({task_id: work._replace(expires=0.0) for task_id, work in owned.items()})
+        self.work.update({task_id: self._ending(work, 0.0) for task_id, work in owned.items()})
         return list(owned)
+
+    def _ending(self, work: Work, renewed_to: float) -> Work:
+        return work._replace(renewed_to=renewed_to, expires=self._asks.end_of(work.owner, renewed_to, work.lease))
 
 
 def _has_owner(work: Work) -> bool:
@@ -123,5 +136,5 @@ def _taken(work: Work, post: Post) -> Work:
         lost_by.append(name_key(work.owner))
     expires = post.expires or 0.0
     lease = expires - post.time.timestamp() if post.time else 0.0
-    clone = post.fields.get(CLONE, "")
-    return Work(post.author, post.id, expires, lease, given_back_by=work.given_back_by, lost_by=lost_by, clone=clone)
+    taken = Work(post.author, post.id, expires, lease, clone=post.fields.get(CLONE, ""), renewed_to=expires)
+    return taken._replace(given_back_by=work.given_back_by, lost_by=lost_by)

@@ -160,7 +160,9 @@ def _stretches_of_claim(
     def end(paths: Sequence[str], ending: _Ending) -> None:
         if post.expires is not None:
             # The lease runs anew from the last renewal.
-            ending = _unless_lapsed(ending, max([start.time, *renewals]) + post.expires - start.time)
+            lease = post.expires - start.time
+            renewed_to = max([start.time, *renewals]) + lease
+            ending = _unless_lapsed(ending, replay.state.asks.end_of(holder, renewed_to, lease))
         earlier = found[ending].paths if ending in found else ()
         stretch = _stretch(post, agent=holder, start=start, ending=ending, renewals=list(renewals))
         found[ending] = stretch._replace(paths=[*earlier, *paths])
@@ -169,6 +171,9 @@ def _stretches_of_claim(
         left = set(replay.paths_left.get((post.id, change.id), ()))
         if change.kind == "renewal":
             renewals.append(when[change.id].time)
+        elif change.kind == "leave" and held:
+            end(held, _Ending(when[change.id], outcome="lapsed"))
+            held = []
         elif lost := [path for path in held if path not in left]:
             end(lost, _claim_ending(holder, change, when[change.id]))
             held = [path for path in held if path in left]

@@ -24,7 +24,7 @@ def is_running(process: str) -> bool | None:
         return False
     except OSError:
         return None
-    return True
+    return not _is_zombie(process_id)
 
 
 class Ancestors:
@@ -40,6 +40,13 @@ class Ancestors:
 
     def are_running(self) -> bool:
         return all(check() for check in self._checks)
+
+
+def _is_zombie(process_id: str) -> bool:
+    """Whether the process has ended, and is listed only because its parent has not asked how. Only Linux says."""
+    with suppress(OSError), open(f"/proc/{process_id}/stat", "rb") as file:
+        return file.read().rpartition(b") ")[2].startswith(b"Z")
+    return False
 
 
 def _numbering() -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from board.document.kinds import KINDS
 from board.document.layout import Layout
 from board.document.model import FormatComment, Item
+from board.state.asks import Ask
 from board.state.claims import Claim
 from board.state.holdings import Loss
 from board.state.model import Decided, Member, ProxyAnswer, State
@@ -28,10 +29,10 @@ _FACTS = (
     "is_summary_broken",
     "unread_headers",
 )
-_RECORDS = (Item, Claim, Member, Loss, Work, ProxyAnswer, Decided, FormatComment)
+_RECORDS = (Item, Claim, Member, Loss, Work, Ask, ProxyAnswer, Decided, FormatComment)
 SHAPE = crc32(repr((_MEANING, _FACTS, [record._fields for record in _RECORDS], KINDS)).encode())
 # These can be large and seldom change, so they are saved only when they have.
-_LARGE_PARTS = ("items", "claims", "corrections", "takings", "proxy_answers", "decisions")
+_LARGE_PARTS = ("items", "claims", "asks", "corrections", "takings", "proxy_answers", "decisions")
 # The one entry of `repairs` that is no damage.
 HEADERS_ADDED = "put a header above what was typed in the file"
 

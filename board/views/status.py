@@ -134,6 +134,8 @@ def _open_row(post: Post, now: float) -> Row:
 
 def _claim_row(claim: Claim, now: float, whole: bool) -> Row:
     left = "no expiry" if claim.expires is None else f"{write_duration(claim.expires - now)} left"
+    if claim.is_kept_by_ask(now):
+        left = "waits for a person"
     reason = f" — {gist(claim.reason, 60)}" if claim.reason and claim.sealed else ""
     paths = printable(", ".join(claim.paths)) if whole else gist(listed(claim.paths), 300)
     return Row(claim.id, gist(claim.holder, 64), paths + reason, left)

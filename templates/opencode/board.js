@@ -5,6 +5,8 @@ const IS_USERS = {{IS_USERS}}
 const NEEDS_CONSENT = {{NEEDS_CONSENT}}
 const ARGUMENTS = ["opencode", String(process.pid), ...(IS_USERS ? ["--user"] : [])]
 const SECONDS_FOR_A_HOOK = 30
+// OpenCode sits out a usage limit within the turn. A retry that is this far off counts as one.
+const SECONDS_TO_RETRY = 60
 const NOT_INSTALLED =
   "board is not installed, so other agents cannot see this one. " +
   "To install it, run this in a clone of agent-board: uv tool install .[mcp]"
@@ -42,6 +44,8 @@ export const Board = async ({ directory, client }) => {
   // The parent of each session that has had a prompt, or null for one that is no subagent.
   const parents = new Map()
   const busy = new Set()
+  // What has cut each session's turn short, in Claude Code's words.
+  const errors = new Map()
   // The session that the user last wrote to.
   let current = null
   // What the board said after a tool that failed, by the id of that part of the conversation.
@@ -81,8 +85,18 @@ export const Board = async ({ directory, client }) => {
     return runHook({ hook_event_name: name, cwd: directory, ...who, ...more })
   }
 
-  function tellInTurn(name, session) {
-    unfinished = unfinished.then(() => tell(name, session))
+  function tellInTurn(name, session, more) {
+    unfinished = unfinished.then(() => tell(name, session, more))
+  }
+
+  function noteTrouble(session, { error, status }) {
+    if (status?.type === "busy") errors.delete(session)
+    if (status?.type === "retry" && status.next - Date.now() > SECONDS_TO_RETRY * 1000) {
+      tellInTurn("StopFailure", session, { error: "rate_limit" })
+    }
+    if (error && error.name !== "MessageAbortedError") {
+      errors.set(session, [402, 429].includes(error.data?.statusCode) ? "rate_limit" : "unknown")
+    }
   }
 
   function startWaker(session) {
@@ -168,8 +182,10 @@ export const Board = async ({ directory, client }) => {
       const session = event.properties?.sessionID
       if (!parents.has(session)) return
       if (event.type === "session.compacted") tellInTurn("PostCompact", session)
+      if (event.type === "session.error" || event.type === "session.status") noteTrouble(session, event.properties)
       if (event.type === "session.idle" && busy.delete(session)) {
-        tellInTurn(parents.get(session) ? "SubagentStop" : "Stop", session)
+        const error = errors.get(session)
+        tellInTurn(parents.get(session) ? "SubagentStop" : error ? "StopFailure" : "Stop", session, { error })
         if (!parents.get(session)) startWaker(session)
       }
     },

@@ -252,3 +252,13 @@ def test_ready_work_is_told_to_all_and_wakes_only_one_who_asked(agent, project, 
     for session in (asking, other):
         assert f"board task take {task.id}" in session.prompt()
         assert session.after_tool() is None
+
+
+@needs_posix
+def test_a_waker_frees_the_work_of_its_killed_host(agent, project, process, waker):
+    session = agent(process=process.pid).start()
+    session.shell().claim("a.py")
+    waker(session)
+    eventually(lambda: not lacks_waker(project.context().store, session.id))
+    process.kill()
+    eventually(lambda: "its host has stopped" in project.text)

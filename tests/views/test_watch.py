@@ -50,6 +50,10 @@ def test_a_name_changes_what_needs_the_reader(job, clock):
 
 
 def test_claims_show_time_left_and_agents_their_task(job, clock):
+    assert "waits for a person" in panel(drawn(job.board(clock=clock)), "Claims")
+    job.board("API Dev", clock).resolve(job.board(clock=clock).status().questions[0].id)
+    job.board("Web Dev", clock).heartbeat()
+    clock.advance(minutes=8)
     lines = drawn(job.board(clock=clock))
     assert "api/routes.py — wire up fares" in panel(lines, "Claims")
     assert "22m left" in panel(lines, "Claims")

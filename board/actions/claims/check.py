@@ -106,6 +106,8 @@ def describe(claim: Claim, now: float) -> str:
     reason = f" ({claim.reason})" if claim.reason else ""
     left = "with no expiry" if claim.expires is None else f"for {write_duration(claim.expires - now)} more"
     until = f", until {claim.until:%H:%M:%S %z}" if claim.until and claim.id else ""
+    if claim.is_kept_by_ask(now):
+        left, until = "while waiting for a person's answer", ""
     return f"{claim.holder} holds {gist(listed(claim.paths), 400)}{reason} {left}{until}"
 
 

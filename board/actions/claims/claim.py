@@ -86,9 +86,11 @@ def claim(
     return posted
 
 
-def claim_free_paths(context: Context, tx: Transaction, paths: Sequence[str], *, why: str, takes: bool = False) -> Post:
+def claim_free_paths(
+    context: Context, tx: Transaction, paths: Sequence[str], *, why: str, takes: bool = False, ttl: float | None = None
+) -> Post:
     """Append a claim within a write that has checked that it may have the paths. With `takes`, a holder loses them."""
-    request = _Request(context, paths, body=why, ttl=None, fields={}, takes=takes, force=takes)
+    request = _Request(context, paths, body=why, ttl=ttl, fields={}, takes=takes, force=takes)
     return request.append_claim(tx, is_rate_limited=False)
 
 

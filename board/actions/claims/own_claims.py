@@ -41,12 +41,14 @@ def gather_under_my_name(context: Context, tx: Transaction, paths: Sequence[str]
             )
 
 
-def append_taking(context: Context, tx: Transaction, item: Item, fields: dict[str, str]) -> None:
+def append_taking(
+    context: Context, tx: Transaction, item: Item, fields: dict[str, str], ttl: float | None = None
+) -> None:
     """Append the post that leases a task. It names the taking that it replaces, or it would lose to that one."""
     work = tx.state.takings.of(item.id)
     if work.taking and not work.is_given_up:
         fields = fields | {"of": work.taking}
-    context.append(tx, "taking", ttl=round(context.settings.lease), re=item.id, fields=fields)
+    context.append(tx, "taking", ttl=round(ttl or context.settings.lease), re=item.id, fields=fields)
 
 
 def to_hand_over(context: Context, view: View, paths: Sequence[str]) -> list[Claim]:
@@ -105,7 +107,7 @@ def adopt_name(context: Context, *, is_joining: bool = False) -> None:
     def decide(tx: Transaction) -> None:
         gather_under_my_name(context, tx, _held_under_former_names(context, tx))
         for item in _taken_formerly(context, tx):
-            append_taking(context, tx, item, {})
+            append_taking(context, tx, item, {}, tx.state.takings.of(item.id).lease)
 
     context.write(decide)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from board.actions.context import Context
 from board.document.names import name_key
 from board.errors import Unavailable
+from board.state.asks import Asks
 from board.state.claims import Claim
 from board.state.holdings import Holdings
 from board.store.store import View
@@ -68,12 +69,14 @@ def _confirmed_ends(context: Context, view: View) -> dict[str, float]:
 
 
 def _as_the_remote_has_them(view: View, claims: Collection[Claim], unsent: Collection[str]) -> dict[str, Claim]:
-    """By id, the claims that were sent, extended by only the renewals that were sent."""
+    """By id, the claims that were sent, extended by only the renewals and asks that were sent."""
     posts = view.posts.with_ids([claim.id for claim in claims if claim.id not in unsent])
     first_ends = {post.id: post.expires for post in posts}
-    sent = {claim.id: claim._replace(expires=first_ends[claim.id]) for claim in claims if claim.id in first_ends}
-    holdings = Holdings(sent, losses={})
+    sent = {each.id: each._replace(renewed_to=first_ends[each.id] or 0.0) for each in claims if each.id in first_ends}
+    asks = Asks({ask_id: ask for ask_id, ask in view.state.asks.by_id.items() if ask_id not in unsent})
+    holdings = Holdings(sent, losses={}, asks=asks)
     for holder in {name_key(claim.holder) for claim in sent.values()}:
+        holdings.follow_asks(holder)
         renewals, _ = view.posts.latest(None, kind="renewal", author=holder)
         for renewal in renewals:
             if renewal.id not in unsent:

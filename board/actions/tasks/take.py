@@ -1,6 +1,6 @@
 """`board task next` and `board task take`. The task and its files are picked and taken in one write."""
 
-from board.actions.arguments import Duration
+from board.actions.arguments import Duration, lifetime
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
 from board.actions.claims.uncommitted import Traces, warn_of_traces
@@ -26,13 +26,14 @@ _NONE_LEFT = "none-left"
 _REASONS_SHOWN = 4
 
 
-def next_task(context: Context, wait: Duration | None) -> Task:
+def next_task(context: Context, wait: Duration | None, ttl: Duration | None = None) -> Task:
     """Take the best ready task, or return the caller's unfinished one. `wait` is how long to block for one."""
     context.require_name()
     seconds = None if wait is None else read_duration(wait)
+    lease = lifetime(ttl)
     adopt_name(context)
     try:
-        task_id = _take_best(context)
+        task_id = _take_best(context, lease)
     except Refused as refusal:
         if refusal.code not in (_NOT_YET, _NONE_LEFT):
             raise
@@ -40,13 +41,14 @@ def next_task(context: Context, wait: Duration | None) -> Task:
             records.sessions.update_agent(context.me, wants_work=True, offered=())
         if seconds is None or refusal.code == _NONE_LEFT:
             raise
-        task_id = _wait_for_one(context, seconds, refusal)
+        task_id = _wait_for_one(context, seconds, refusal, lease)
     return _as_taken(context, task_id)
 
 
-def take(context: Context, prefix: str) -> Task:
+def take(context: Context, prefix: str, ttl: Duration | None = None) -> Task:
     """Take the task with this id, even one that has failed or that the caller gave back."""
     context.require_name()
+    lease = lifetime(ttl)
     adopt_name(context)
     where = _branch_field(context)
 
@@ -56,23 +58,25 @@ def take(context: Context, prefix: str) -> Task:
             raise Refused("not-open", f"{post.id} is {_outcome(context, tx, post.id)}. See: board task list")
         if post.id not in (item.id for item in my_tasks(context, tx)):
             _check_takeable(context, tx, post.item)
-            append_taking(context, tx, post.item, where)
-            _claim_its_paths(context, tx, post.item)
+            _lease(context, tx, post.item, where, lease)
+        elif lease:
+            _lease_again(context, tx, post.item, where, lease)
         return post.id
 
     return _as_taken(context, context.write(decide, exclusive=True))
 
 
-def _take_best(context: Context) -> str:
+def _take_best(context: Context, lease: float | None) -> str:
     where = _branch_field(context)
 
     def decide(tx: Transaction) -> str:
         stop_if_cancelled()
         if mine := my_tasks(context, tx):
+            if lease:
+                _lease_again(context, tx, mine[0], where, lease)
             return mine[0].id
         item = _best(context, tx)
-        append_taking(context, tx, item, where)
-        _claim_its_paths(context, tx, item)
+        _lease(context, tx, item, where, lease)
         return item.id
 
     return context.write(decide, exclusive=True)
@@ -88,7 +92,7 @@ def _best(context: Context, view: View) -> Item:
     raise _empty_queue(context, view, plan, candidates)
 
 
-def _wait_for_one(context: Context, seconds: float, last_refusal: Refused) -> str:
+def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease: float | None) -> str:
     def attempt(_: object) -> str | None:
         nonlocal last_refusal
         try:
@@ -96,7 +100,7 @@ def _wait_for_one(context: Context, seconds: float, last_refusal: Refused) -> st
             with context.store.read() as view:
                 if not my_tasks(context, view):
                     _best(context, view)
-            return _take_best(context)
+            return _take_best(context, lease)
         except Refused as refusal:
             if refusal.code != _NOT_YET:
                 raise
@@ -160,10 +164,23 @@ def _check_takeable(context: Context, view: View, item: Item) -> None:
         raise Refused("not-ready", f"{item.id} is not ready: {why}. {other}")
 
 
-def _claim_its_paths(context: Context, tx: Transaction, item: Item) -> None:
-    held = paths_of(claim for claim in context.claims(tx) if claim.is_held_by(context.me))
-    if not set(held).issuperset(item.paths):
-        claim_free_paths(context, tx, item.paths, why=f"for task {item.id}")
+def _lease(context: Context, tx: Transaction, item: Item, where: dict[str, str], lease: float | None) -> None:
+    """Take the task and claim its paths, both for the same time."""
+    append_taking(context, tx, item, where, lease)
+    if item.paths and (lease or not _held(context, tx).issuperset(item.paths)):
+        claim_free_paths(context, tx, item.paths, why=f"for task {item.id}", ttl=lease)
+
+
+def _lease_again(context: Context, tx: Transaction, item: Item, where: dict[str, str], lease: float) -> None:
+    """Give another lease to a task that the caller has, and to those of its paths that they still hold."""
+    append_taking(context, tx, item, where, lease)
+    held = _held(context, tx)
+    if paths := [path for path in item.paths if path in held]:
+        claim_free_paths(context, tx, paths, why=f"for task {item.id}", ttl=lease)
+
+
+def _held(context: Context, view: View) -> set[str]:
+    return set(paths_of(claim for claim in context.claims(view) if claim.is_held_by(context.me)))
 
 
 def _outcome(context: Context, view: View, task_id: str) -> str:

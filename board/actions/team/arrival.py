@@ -5,12 +5,14 @@ from binascii import crc32
 from typing import NamedTuple
 
 from board.actions import identity, naming
+from board.actions.context import Context
 from board.actions.identity import Caller
 from board.actions.naming import is_in_other_clone
+from board.actions.team.presence import has_died, needs_post_on_behalf
 from board.document.names import passes_for_person
-from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, CLEAR, COMPACT, COMPACTION, PROMPT, START, STOP, Event
+from board.hosts.event import AFTER_TOOL, BEFORE_TOOL, CLEAR, COMPACT, COMPACTION, FAILURE, PROMPT, START, STOP, Event
 from board.hosts.host import Host
-from board.store.processes import is_running, process_name
+from board.store.processes import process_name
 from board.store.sidecar.sessions import Session
 from board.store.store import Store, View
 
@@ -31,6 +33,8 @@ class Arrival(NamedTuple):
     has_ended_subagents: bool
     # Without the sidecar, nothing is remembered from one step to the next.
     has_sidecar: bool
+    # Whether leases have to be renewed or ended before this step is judged.
+    needs_post_on_behalf: bool
 
 
 def arrive(store: Store, host: Host, event: Event) -> Arrival:
@@ -55,8 +59,6 @@ class _Step:
 
     def arrival(self) -> Arrival:
         event = self._event
-        if event.moment == START:
-            self._end_sessions_of_dead_hosts()
         is_repeat = self._is_repeat()
         session, is_back = self._recognise(event.session, parent=None, may_start=not is_repeat)
         self._give_up_barred_names(session)
@@ -74,34 +76,34 @@ class _Step:
         if subagent := event.subagent or self._enclosed_subagent(session):
             session, is_back = self._recognise(subagent, parent=session, may_start=False)
         caller = identity.identify_session(self._view, session.id)
-        return Arrival(caller, session.is_briefed, is_back, is_repeat, has_ended_subagents, self._view.is_shared)
-
-    def _end_sessions_of_dead_hosts(self) -> None:
-        """Mark them as ended, which frees their names even for a sandbox that sees no processes. Claims run out."""
-        for session in self._sessions.with_process():
-            if is_running(session.process or "") is False:
-                self._sessions.update(
-                    session.id,
-                    process=None,
-                    was_cleared=False,
-                    has_ended=True,
-                    idle_since=self._now,
-                    was_stop_held=False,
-                )
+        return Arrival(
+            caller,
+            is_briefed=session.is_briefed,
+            is_back=is_back,
+            is_repeat=is_repeat,
+            has_ended_subagents=has_ended_subagents,
+            has_sidecar=self._view.is_shared,
+            needs_post_on_behalf=needs_post_on_behalf(
+                Context(self._store, caller), self._view, event.ending_command_of
+            ),
+        )
 
     def _note_turn(self) -> None:
         """Note whether the session is idle. A compaction comes at any time, and a stop may yet be held."""
         event = self._event
-        if event.moment in (COMPACTION, STOP) or event.cause == COMPACT:
+        if event.moment in (COMPACTION, STOP, FAILURE) or event.cause == COMPACT:
             return
         if event.moment == START and self._host.starts_idle:
-            self._sessions.update(event.session, idle_since=self._now, was_stop_held=False)
+            self._sessions.update(event.session, idle_since=self._now, was_stop_held=False, stopped_by=None)
         else:
-            self._sessions.update(event.session, idle_since=None)
+            self._sessions.update(event.session, idle_since=None, stopped_by=None)
 
     def _recognise(self, session_id: str, parent: Session | None, may_start: bool) -> tuple[Session, bool]:
         """Find, start or resume a session's record, and see that it has a name. Also returns whether it had ended."""
         known = self._sessions.get(session_id)
+        if has_died(known):
+            # It has been resumed in another process, before anyone noticed.
+            known = known._replace(has_ended=True)
         is_starting = may_start and self._is_start(known)
         if known.host and not known.has_ended and not is_starting:
             return known, False

@@ -1,12 +1,15 @@
 """Who is here, and whether a post would wake those who are idle."""
 
+import os
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from board.actions import naming
 from board.actions.claims.worktrees import shown_worktree
 from board.actions.context import Context
 from board.document.names import TOOL, name_key
-from board.git.folders import branch_in
+from board.git.folders import branch_in, worktree_with_id
+from board.hosts.event import USAGE_LIMIT
 from board.hosts.registry import NAMES, host_named
 from board.state.model import Member
 from board.store.locks import is_held
@@ -30,6 +33,8 @@ _ACTIVE_WITHIN = 10 * 60
 _IDLE_WITHIN = 60 * 60
 _CLOCK_DRIFT = 60
 _HOUR = 3600.0
+# A command keeps its session's leases for so long after the last sign of life.
+_LONGEST_COMMAND = 12 * _HOUR
 # A waker starts beside the hook that reports the stop, and is given this many seconds to report in.
 _WAKER_STARTS_WITHIN = 3.0
 # A waker ends when it has woken its session. The slowest host begins the turn within this many seconds.
@@ -53,6 +58,8 @@ class Agent(NamedTuple):
     # For an agent on this machine. The worktree is given from the main one, which is `.`.
     branch: str | None = None
     worktree: str | None = None
+    # For an idle agent whose turn was cut short: `usage limit` or `error`.
+    stopped_by: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"seen": self.seen.isoformat(timespec="seconds") if self.seen else None}
@@ -69,6 +76,7 @@ def agents(context: Context, view: View) -> list[Agent]:
     keys = [key for key in dict.fromkeys([*members, *heard_from]) if key not in nobody]
     blocked = {name_key(waiter.name) for waiter in view.leases.waiters()}
     sessions_by_name = view.sessions.by_own_name()
+    busy = _names_in_commands(view, now)
     found = []
     for key in keys:
         member, record = members.get(key), known.get(key, AgentRecord(""))
@@ -76,6 +84,8 @@ def agents(context: Context, view: View) -> list[Agent]:
         if key in blocked:
             agent = agent._replace(activity=WAITING)
         if key in sessions_by_name and not (member and member.left):
+            if key in busy and key not in blocked:
+                agent = agent._replace(activity=WORKING)
             agent = _as_its_session_shows(context, view, agent, sessions_by_name[key])
         elif agent.activity == IDLE:
             agent = agent._replace(why_not_woken=_NO_SESSION)
@@ -87,7 +97,71 @@ def agents(context: Context, view: View) -> list[Agent]:
 
 
 def is_active(context: Context, view: View, name: str) -> bool:
-    return any(agent.state == ACTIVE and name_key(agent.name) == name_key(name) for agent in agents(context, view))
+    """Whether taking this agent's work needs force: it is here, and was just heard from or has cause to be quiet."""
+    agent = next((each for each in agents(context, view) if name_key(each.name) == name_key(name)), None)
+    if agent is None or agent.activity == GONE:
+        return False
+    return agent.state == ACTIVE or agent.activity != IDLE or view.state.asks.is_waiting(name, context.now())
+
+
+def needs_post_on_behalf(context: Context, view: View, ending: str | None = None) -> bool:
+    """Whether `post_on_behalf` has anything to do."""
+    return bool(dead_sessions(view) or overdue_in_commands(context, view, ending) or moved_worktrees(context, view))
+
+
+def dead_sessions(records: Records) -> list[Session]:
+    """The sessions whose host has ended without a word."""
+    return [session for session in records.sessions.with_process() if has_died(session)]
+
+
+def has_died(session: Session) -> bool:
+    return session.process is not None and is_running(session.process) is False
+
+
+def overdue_in_commands(context: Context, view: View, ending: str | None) -> dict[str, float]:
+    """The agents inside a command whose leases need renewing, each with the time of its last sign of life.
+
+    The command of the session `ending` counts as running. A lease that ended before that sign stays ended.
+    """
+    state, now = view.state, context.now()
+    if not (state.claims or state.takings.work):
+        return {}
+    found = {}
+    for session, seen in _in_commands(view, now, ending):
+        for name in session.names:
+            # The caller renews its own when it is done, unless that is too late.
+            is_own = context.caller.is_named(name)
+            is_due = any((each.end if is_own else each.half_over) <= now for each in state.leases_of(name, seen))
+            if is_due and not naming.is_in_other_clone(context.store, state, name):
+                found[name] = seen
+    return found
+
+
+def moved_worktrees(context: Context, records: Records) -> dict[str, str | None]:
+    """By its old path, where each agent's worktree has gone. None for one that was removed."""
+    git_dir, linked = context.place.git_dir, records.sessions.linked_worktrees()
+    missing = {old: name for old, name in linked.items() if not os.path.exists(os.path.join(old, ".git"))}
+    return {old: worktree_with_id(git_dir, name) for old, name in missing.items()} if git_dir else {}
+
+
+def _in_commands(records: Records, now: float, ending: str | None = None) -> list[tuple[Session, float]]:
+    """The live sessions that wait for a shell command or a subagent, each with its last sign of life."""
+
+    def last_seen(session: Session) -> float:
+        return max((records.sessions.agent(name).seen for name in session.names), default=0.0)
+
+    ids = records.hook_cache.sessions_in_commands() | ({ending} if ending else set())
+    for subagent in records.sessions.running_subagents():
+        if subagent.parent and (subagent.id in ids or now - last_seen(subagent) <= _ACTIVE_WITHIN):
+            ids.add(subagent.parent)
+    # A command that the user has refused reports no end, but its turn does.
+    in_turn = (session for session in map(records.sessions.get, sorted(ids)) if session.idle_since is None)
+    live = (session for session in in_turn if session.id == ending or naming.is_live(records, session, now))
+    return [(session, seen) for session in live if now - (seen := last_seen(session)) < _LONGEST_COMMAND]
+
+
+def _names_in_commands(records: Records, now: float) -> set[str]:
+    return {name_key(name) for session, _ in _in_commands(records, now) for name in session.names}
 
 
 def _agent(member: Member | None, record: AgentRecord, now: float) -> Agent:
@@ -125,7 +199,8 @@ def _as_its_session_shows(context: Context, records: Records, agent: Agent, olde
         return agent
     if agent.activity in (WORKING, WAITING) and session.idle_since is None:
         return agent
-    return agent._replace(activity=IDLE, why_not_woken=why_not_woken(records, context.settings, session, context.now()))
+    why_not = why_not_woken(records, context.settings, session, context.now())
+    return agent._replace(activity=IDLE, why_not_woken=why_not, stopped_by=session.stopped_by)
 
 
 def _after_its_session(agent: Agent, last_turn_ended: float | None) -> Agent:
@@ -137,6 +212,9 @@ def _after_its_session(agent: Agent, last_turn_ended: float | None) -> Agent:
 
 def why_not_woken(records: Records, settings: Settings, session: Session, now: float) -> str | None:
     """Why a post that needs the session's agent would not wake it, as a short clause. None if it would."""
+    if session.stopped_by:
+        # Another turn would most likely fail too, and use up the post's one wake.
+        return f"its turn ended on {'a usage limit' if session.stopped_by == USAGE_LIMIT else 'an error'}"
     if session.host is None or session.host not in NAMES:
         return "its host cannot be woken"
     host = host_named(session.host)

@@ -99,8 +99,16 @@ def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
         if page.posts:
             view.sessions.update(_session_of(context), was_stop_held=True)
         else:
-            view.sessions.update(_session_of(context), idle_since=now, was_stop_held=False)
+            view.sessions.update(_session_of(context), idle_since=now, was_stop_held=False, stopped_by=None)
         return page
+
+
+def fail(context: Context, cause: str) -> None:
+    """End a turn that a usage limit or an error has cut short. Its edits are half done, so its holds stay."""
+    with context.store.sidecar.update() as records:
+        records.sessions.update(_session_of(context), idle_since=context.now(), was_stop_held=False, stopped_by=cause)
+        # So that the next step, whichever it is, shows the session at work again.
+        records.hook_cache.forget(_session_of(context))
 
 
 def end_session(store: Store, syncer: Syncer | None, session: str, *, is_cleared: bool = False) -> None:
@@ -126,7 +134,8 @@ def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
 
 
 def _to_hold_stop_for(context: Context, view: View) -> list[str]:
-    unfinished = [item.id for item in my_tasks(context, view)]
+    is_waiting = view.state.asks.is_waiting(context.me, context.now())
+    unfinished = [] if is_waiting else [item.id for item in my_tasks(context, view)]
     return [
         post_id
         for post_id in (*owed_ids(context, view), *unfinished, *pressing_ids(context, view))

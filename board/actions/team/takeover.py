@@ -8,7 +8,7 @@ from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
 from board.actions.claims.worktrees import checkout_fields, worktree_at
 from board.actions.context import Context
 from board.actions.tasks.offers import plan_for, tasks_of
-from board.actions.team.presence import GONE, agents, is_active
+from board.actions.team.presence import agents, is_active
 from board.document.model import Item, Post
 from board.document.names import addressees, check_name, is_person, name_key
 from board.errors import InvalidInput, Refused
@@ -98,7 +98,7 @@ def _spelling(context: Context, view: View, name: str, is_addressed: bool, force
     if agent is None and not is_addressed:
         hint = suggestion(name, [each.name for each in everyone]) or " See: board status"
         raise InvalidInput("unknown-agent", f"Nobody named {name} has been here.{hint}")
-    if agent and agent.activity != GONE and is_active(context, view, name) and not force:
+    if agent and is_active(context, view, name) and not force:
         again = f"board takeover {quoted(agent.name)} --force{as_option(context.me)}"
         raise Refused("holder-active", f"{agent.name} is still active. Ask them, or run: {again}")
     return agent.name if agent else name

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from board.actions import identity
+from board.actions.check_in import stand_in_if_needed
 from board.actions.context import Context
 from board.actions.posts.mailbox import pressing_ids
 from board.actions.tasks.offers import occasion_of
@@ -28,6 +29,8 @@ _SESSION_APPEARS_WITHIN = 10.0
 _FETCH_EVERY = 60.0
 # A task becomes ready with no change to the board when a lease runs out.
 _LOOK_AGAIN_AFTER = 5.0
+# Nobody else here may run a command that would notice a dead host, or a lease that a long command needs.
+_STAND_IN_EVERY = 20.0
 
 
 def lacks_waker(store: Store, session: str) -> bool:
@@ -95,7 +98,7 @@ class _Waker:
         self._find_syncer = find_syncer
         self._syncer: Syncer | None = None
         self._ancestors = ancestors
-        self._fetched = self._looked = time.monotonic()
+        self._fetched = self._looked = self._stood_in = time.monotonic()
         # The start of the idle time during which the board, as it is now, was found to have nothing pressing.
         self._checked_idle_since: float | None = None
 
@@ -108,6 +111,8 @@ class _Waker:
             with suppress(BoardError):
                 self._store.settings = load_settings(self._store.place.agent_folder)
             is_live, idle_since = self._session_now()
+            if not is_live or time.monotonic() - self._stood_in >= min(_STAND_IN_EVERY, self._store.settings.lease / 4):
+                self._post_on_behalf()
             if not (is_live and self._store.settings.wake and self._alarm.look(self._store.now(), idle_since)):
                 break
             if self._is_due(tick, idle_since):
@@ -115,6 +120,11 @@ class _Waker:
                     return True
                 self._alarm.ring()
         return False
+
+    def _post_on_behalf(self) -> None:
+        self._stood_in = time.monotonic()
+        self._syncer = self._syncer or self._find_syncer()
+        stand_in_if_needed(Context(self._store, syncer=self._syncer))
 
     @retried
     def _session_now(self) -> tuple[bool, float | None]:

@@ -180,6 +180,7 @@ def _to_carry(replay: Replay, now: float) -> list[Post]:
     tasks = {item.id for item in items if item.kind == "task"}
     in_effect += [post.id for post in replay.posts if post.re in tasks and post.kind == "note"]
     in_effect += [claim.id for claim in state.claims.values() if claim.is_live(now)]
+    in_effect += state.asks_behind_leases(now)
     in_effect += _decisions(replay, now)
     last_words = {post.author: post for post in replay.posts if post.kind in ("join", "leave")}
     in_effect += [post.id for post in last_words.values() if "topics" in post.fields]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from board.actions.claims.check import Held
-from board.cli.options import As, BoardPath, Json, Key, Paths, Resources, Timeout, Why
+from board.cli.options import As, BoardPath, Json, Key, Lease, Paths, Resources, Timeout, Why
 from board.cli.output import opened
 from board.document.text import printable
 from board.records import unwrap
@@ -16,9 +16,7 @@ def claim(
     paths: Paths = None,
     why: Why = "",
     resource: Resources = None,
-    ttl: Annotated[
-        str | None, typer.Option(metavar="TIME", help="The lease. Default: 30m, or `lease` in settings.")
-    ] = None,
+    ttl: Lease = None,
     wait: Annotated[bool, typer.Option("--wait", help="Queue until the paths are free.")] = False,
     timeout: Timeout = "10m",
     take: Annotated[

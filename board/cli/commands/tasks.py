@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from board import records
-from board.cli.options import All, As, BoardPath, BodyFile, Id, Json, Text, Timeout, read_text, text_from
+from board.cli.options import All, As, BoardPath, BodyFile, Id, Json, Lease, Text, Timeout, read_text, text_from
 from board.cli.output import Output, opened
 from board.errors import InvalidInput
 from board.records import unwrap
@@ -64,20 +64,21 @@ def add(
 def next_(
     wait: Annotated[bool, typer.Option("--wait", help="Block until one is ready, or none can come.")] = False,
     timeout: Timeout = "10m",
+    ttl: Lease = None,
     name: As = None,
     board_path: BoardPath = None,
     as_json: Json = False,
 ) -> None:
     """Take your unfinished task, or else the best ready one, with its files. Exits 3 if there is none."""
     with opened(board_path, name, as_json, is_live=wait) as (board, output):
-        _show_task(output, board.tasks.next(wait=wait, timeout=timeout), taken_text)
+        _show_task(output, board.tasks.next(wait=wait, timeout=timeout, ttl=ttl), taken_text)
 
 
 @task.command()
-def take(task_id: Id, name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
+def take(task_id: Id, ttl: Lease = None, name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
     """Take this task, even if it has failed. Exits 3 if it is taken, not ready or for another."""
     with opened(board_path, name, as_json) as (board, output):
-        _show_task(output, board.tasks.take(task_id), taken_text)
+        _show_task(output, board.tasks.take(task_id, ttl=ttl), taken_text)
 
 
 def _add_ending_command(verb: str, summary: str) -> None:

@@ -176,10 +176,17 @@ class HookCache:
         row = self._db.execute(f"SELECT began, versions FROM steps WHERE {running}", values).fetchone()
         began, versions = row or (0.0, None)
         self._db.execute(f"UPDATE steps SET ended = ?, versions = NULL WHERE {running}", (time.time(), *values))
-        self._db.execute("DELETE FROM steps WHERE began < ?", (time.time() - _KEPT_SECONDS,))
+        # A command that still runs keeps its session's leases, and so stays.
+        old = "DELETE FROM steps WHERE began < ? AND (ended IS NOT NULL OR path != ?)"
+        self._db.execute(old, (time.time() - _KEPT_SECONDS, _SHELL))
         return [
             file for file, version in json.loads(versions or "{}").items() if _time_and_size(file) != version
         ], began
+
+    def sessions_in_commands(self) -> set[str]:
+        """The sessions that have begun a shell command whose end has not been reported."""
+        rows = self._db.execute("SELECT session FROM steps WHERE path = ? AND ended IS NULL", (_SHELL,))
+        return {session for (session,) in rows}
 
     def may_have_changed(self, session: str, file: str, since: float) -> bool:
         """Whether the session has edited the file since then, or was running a command when it changed."""

@@ -74,13 +74,14 @@ class Inbox:
         """Keep a notice for the agent, unless it has had one about the same thing."""
         self._db.note("INSERT OR IGNORE INTO notices VALUES (?, ?, ?)", name_key(name), about, text)
 
-    def take_notices(self, name: str) -> list[str]:
-        """The notices that the agent has not been told. They count as told from now on."""
-        untold = "agent = ? AND text IS NOT NULL"
-        texts = [text for (text,) in self._db.execute(f"SELECT text FROM notices WHERE {untold}", (name_key(name),))]
-        if texts:
-            self._db.note(f"UPDATE notices SET text = NULL WHERE {untold}", name_key(name))
-        return texts
+    def untold_notices(self, name: str) -> dict[str, str]:
+        """The notices that the agent has not been told, by what they are about."""
+        query = "SELECT about, text FROM notices WHERE agent = ? AND text IS NOT NULL"
+        return dict(self._db.execute(query, (name_key(name),)))
+
+    def mark_told(self, name: str, subjects: Iterable[str]) -> None:
+        for about in subjects:
+            self._db.note("UPDATE notices SET text = NULL WHERE agent = ? AND about = ?", name_key(name), about)
 
     def is_first_time(self, name: str, about: str) -> bool:
         """Whether this subject comes up for the first time for this agent. It is noted, so this is true only once."""

@@ -55,14 +55,15 @@ CREATE TABLE sessions (
     process TEXT, parent TEXT, has_ended INT NOT NULL DEFAULT 0, was_cleared INT NOT NULL DEFAULT 0, successor TEXT,
     news_since INT NOT NULL DEFAULT 0, is_briefed INT NOT NULL DEFAULT 0, printed TEXT NOT NULL DEFAULT '[]',
     idle_since REAL, was_stop_held INT NOT NULL DEFAULT 0, waker TEXT, running_subagents INT NOT NULL DEFAULT 0,
-    last_step TEXT
+    last_step TEXT, stopped_by TEXT
 ) WITHOUT ROWID;
 CREATE INDEX subagents ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE INDEX processes ON sessions (process) WHERE process IS NOT NULL;
 CREATE TABLE agents (
     agent TEXT PRIMARY KEY, name TEXT NOT NULL, seen REAL NOT NULL DEFAULT 0, worktree TEXT,
     branch TEXT NOT NULL DEFAULT '', wants_work INT NOT NULL DEFAULT 0, offered TEXT NOT NULL DEFAULT '[]',
-    posted_at TEXT NOT NULL DEFAULT '[]', woken_at TEXT NOT NULL DEFAULT '[]', read_to INT NOT NULL DEFAULT 0
+    posted_at TEXT NOT NULL DEFAULT '[]', woken_at TEXT NOT NULL DEFAULT '[]', read_to INT NOT NULL DEFAULT 0,
+    worktree_id TEXT
 ) WITHOUT ROWID;
 
 CREATE TABLE waiters (

@@ -53,6 +53,8 @@ class Session(NamedTuple):
     running_subagents: int = 0
     # The last event that a hook acted on, by which a second installed hook knows to leave it alone.
     last_step: str | None = None
+    # What cut its last turn short, if the host has said: `USAGE_LIMIT` or `ERROR`.
+    stopped_by: str | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -78,6 +80,8 @@ class AgentRecord(NamedTuple):
     # The times of its latest posts and wakes, which have limits.
     posted_at: tuple[float, ...] = ()
     woken_at: tuple[float, ...] = ()
+    # Git's name for the `worktree`, if that is a linked one. It stays when the worktree is moved.
+    worktree_id: str | None = None
 
 
 class Sessions:
@@ -123,7 +127,11 @@ class Sessions:
         return self._where("parent = ? ORDER BY began", session_id)
 
     def with_process(self) -> list[Session]:
-        return self._where("process IS NOT NULL")
+        """The sessions whose process is known, and which have not left. One that was cleared has not."""
+        return self._where("process IS NOT NULL AND (NOT has_ended OR (was_cleared AND successor IS NULL))")
+
+    def running_subagents(self) -> list[Session]:
+        return self._where("parent IS NOT NULL AND NOT has_ended")
 
     def without_successor(self, host: str, process: str | None) -> list[Session]:
         """The sessions of that host's process that none has followed, oldest first. Subagents are left out."""
@@ -147,6 +155,18 @@ class Sessions:
     def update_agent(self, name: str, **changes: Any) -> None:
         self._db.note("INSERT OR IGNORE INTO agents (agent, name) VALUES (?, ?)", name_key(name), name)
         self._set("agents", "agent", name_key(name), changes)
+
+    def linked_worktrees(self) -> dict[str, str]:
+        """By path, git's name for each linked worktree in which an agent was last heard from."""
+        return dict(self._db.execute("SELECT here(worktree), worktree_id FROM agents WHERE worktree_id IS NOT NULL"))
+
+    def move_worktree(self, old: str, new: str | None) -> None:
+        """Put a worktree's new path into every record. With none it is gone, and git may use its name again."""
+        if new is None:
+            self._db.note("UPDATE agents SET worktree_id = NULL WHERE worktree = stored(?)", old)
+            return
+        for table in ("agents", "holds", "last_edits"):
+            self._db.note(f"UPDATE OR REPLACE {table} SET worktree = stored(?) WHERE worktree = stored(?)", new, old)
 
     def _where(self, condition: str, *values: str | None) -> list[Session]:
         return list(map(Session._make, self._select("sessions", Session._fields, condition, *values)))

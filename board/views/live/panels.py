@@ -192,6 +192,8 @@ def _claim_row(claim: Claim, now: float) -> Row:
     row = Row(tag=claim.id or "(auto)", name=_name(claim.holder), text=text, post=claim.id, claim=claim)
     if claim.expires is None:
         return row._replace(remark="no expiry")
+    if claim.is_kept_by_ask(now):
+        return row._replace(remark="waits for a person")
     left = claim.expires - now
     if not claim.lease:
         # An automatic hold has no lease to measure against.
@@ -215,7 +217,7 @@ def _agent_row(agent: Agent, last_status: str, now: float) -> Row:
         name=_name(agent.name),
         kind=agent.activity,
         text=gist(agent.task or last_status, _MOST_TEXT),
-        remark=seen,
+        remark=f"{agent.stopped_by}, {seen}" if agent.stopped_by else seen,
         agent=agent.name,
     )
 
