@@ -4,6 +4,7 @@ import os
 import random
 import re
 import time
+from datetime import datetime
 
 import pytest
 
@@ -370,3 +371,19 @@ def test_random_answers_corrections_deletions_stale_saves_cleaning_and_syncs(clo
     sync(*clones, *clones)
     expected = {asked: words for latest in people.latest.values() for asked, words in latest.items() if words}
     assert people.answers_in(clones[0]) == people.answers_in(clones[1]) == expected, people.log
+
+
+@pytest.mark.parametrize("has_reloaded", [True, False])
+def test_an_answer_that_stood_empty_costs_its_asker_no_lease(project, has_reloaded):
+    an_hour_ago = time.time() - 3600
+    ana = project.board("Ana", lambda: datetime.fromtimestamp(an_hour_ago))
+    ana.claim("a.py"), ana.post("question", "How many?", to="human")
+    type_under(project, "How many?", "A: \n")
+    buffer = project.text
+    os.utime(project.file, (an_hour_ago, an_hour_ago))
+    ana.post("status", "This gives it a header.")
+    project.write(project.file, (project.text if has_reloaded else buffer).replace("\nA: \n", "\nA: 100\n"))
+    with pytest.raises(Refused, match="Ana holds"):
+        project.board("Ben").claim("a.py")
+    assert answers(project) == ["100"] and project.board().lint().ok
+    assert not any("has gone" in notice for notice in project.notices)

@@ -16,6 +16,7 @@ _RISKY_GIT_COMMANDS = _COMMITTING.union(
     ("reset", "clean", "stash", "checkout", "switch", "restore", "rebase", "pull", "worktree", "bisect")
 )
 _CHANGING_FOLDER = frozenset(("cd", "pushd", "git", "env", "sudo", "--directory", "eval", "sh", "bash", "zsh", "dash"))
+_MORE_THAN_ONE_CALL = frozenset(";&|>`$\n")
 _WILDCARDS = frozenset("*?[{")
 _HARMLESS_REDIRECT = r">&\d|> ?/dev/null"
 _BOARD_AS_A_WORD = r"""\bboard['"]?[\s\\]"""
@@ -53,8 +54,13 @@ def paths_written(line: str) -> list[str] | None:
     return [piece.replace("'", "").replace('"', "").removeprefix("of=") for piece in pieces]
 
 
-def what_it_may_make(line: str) -> tuple[set[str], bool, bool]:
-    """The words that may name a file which the line writes, and whether it may make a commit, and stash."""
+def what_it_may_make(line: str) -> tuple[set[str] | None, bool, bool]:
+    """The words that may name a file which the line writes, and whether it may make a commit, and stash.
+
+    The words are None if the line only waits, and so makes nothing.
+    """
+    if line.startswith(("board ", "sleep ")) and _MORE_THAN_ONE_CALL.isdisjoint(line):
+        return None, False, False
     words = _words(line)
     is_git = "git" in words
     named = words if _has_writer(line, words) else set()

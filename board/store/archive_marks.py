@@ -52,5 +52,7 @@ def lost_archive(place: Place, old: Document, known: Mapping[str, Copy]) -> Docu
     for post in old.posts:
         if post.id not in archived:
             editor.remove(post)
-    editor.set_format_comment(old.format_comment._replace(heads=()))
+    kept = Document(editor.result())
+    editor = Editor(kept)
+    editor.set_format_comment(old.format_comment._replace(heads=tuple(post.id for post in kept.heads)))
     return Document(editor.result())

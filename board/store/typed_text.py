@@ -22,6 +22,7 @@ from board.document.parse import Document
 from board.document.seal import ID, short_hash
 from board.document.times import write_time
 from board.importing.handkept.reading import starts_with_header
+from board.store.copies import post_of
 from board.store.place import Place
 from board.store.settings import usable_settings
 from board.store.sidecar.posts import ARCHIVED, LIVE, Copy
@@ -34,6 +35,7 @@ _SAYS_NOTHING = r"(?s)<!--.*?-->|[>`~]"
 # Two remarks are versions of one if they are this much alike, in so many of their first characters.
 _ALIKE = 0.6
 _COMPARED = 500
+_PAUSE_IN_TYPING = timedelta(seconds=2)
 
 # A run of loose text by how many letters and digits it has, and their hash. A formatter changes neither.
 _Fingerprint = tuple[int, str]
@@ -67,6 +69,7 @@ def with_headers_added(records: Records, place: Place, document: Document, known
         return document
     fingerprints = {where: (length, digest) for where, (length, digest) in remembered.items()}
     texts = {copy.id: copy.text for copy in known.values() if copy.presence == LIVE}
+    document = _with_late_answers_dated(place, document, known)
     remarks = _new_remarks(document, fingerprints, texts)
     if not remarks:
         return document
@@ -79,14 +82,15 @@ def with_headers_added(records: Records, place: Place, document: Document, known
     ]
     headers = [copy.text.partition("\n")[0] for copy in known.values() if not copy.sealed]
     headers += [document.line_at(post.line) for post in document.posts if not post.sealed]
-    saved = datetime.fromtimestamp(int(os.stat(place.file).st_mtime)).astimezone()
+    saved = _time_saved(place)
     settings, _ = usable_settings(place.agent_folder)
     editor = Editor(document)
     for target, span, is_in_summary in remarks:
         # The file knows only names, so a question to one of the `humans` is answered under that.
         author = next((name for name in target.to if is_person(name, settings.humans)), HUMAN)
         lines = document.lines_of(span)
-        if version := _earlier_version(lines, [copy for copy in earlier if copy.re == target.id]):
+        version = _earlier_version(lines, [copy for copy in earlier if copy.re == target.id])
+        if version and not (_was_left_empty(version, saved) and lines[0].partition(":")[2].strip()):
             earlier.remove(version)
             header = version.text.partition("\n")[0]
         else:
@@ -100,6 +104,45 @@ def with_headers_added(records: Records, place: Place, document: Document, known
             gap = [""] if document.line_at(span.line - 1).strip() else []
             editor.replace(Span(span.line, span.line), [*gap, header, lines[0]])
     return Document(editor.result())
+
+
+def _with_late_answers_dated(place: Place, document: Document, known: Mapping[str, Copy]) -> Document:
+    """The document with a new time on each typed answer that had stood empty. Its asker's lease runs from that."""
+    answers = [post for post in document.posts if post.is_typed_in_file and post.kind == "answer" and post.body]
+    changed = [post for post in answers if post.id not in known or known[post.id].text != document.text_of(post)]
+    if not changed:
+        return document
+    # The index may have the new header already, while the file still has the old one.
+    absent = [copy for copy in known.values() if copy.presence == LIVE and copy.id not in document.by_id]
+    dated = {(copy.re, post_of(copy).body): copy for copy in absent if not copy.sealed and copy.kind == "answer"}
+    taken = [document.line_at(post.line) for post in document.posts if not post.sealed]
+    saved = _time_saved(place)
+    headers: dict[int, str] = {}
+    for post in changed:
+        target = document.by_id.get(post.re or "")
+        if target and post.id in known and _was_left_empty(known[post.id], saved):
+            headers[post.line] = _header_for(target, post.author, saved, taken=[*taken, *headers.values()])
+        elif post.id not in known and (copy := dated.get((post.re, post.body))) and _is_later(post_of(copy), post):
+            headers[post.line] = copy.text.partition("\n")[0]
+    if not headers:
+        return document
+    editor = Editor(document)
+    for line, header in headers.items():
+        editor.replace(Span(line, line), [header])
+    return Document(editor.result())
+
+
+def _is_later(first: Post, second: Post) -> bool:
+    return first.is_typed_in_file and bool(first.time and second.time and first.time > second.time)
+
+
+def _was_left_empty(copy: Copy, now: datetime) -> bool:
+    post = post_of(copy)
+    return post.is_empty_answer and post.time is not None and now - post.time > _PAUSE_IN_TYPING
+
+
+def _time_saved(place: Place) -> datetime:
+    return datetime.fromtimestamp(int(os.stat(place.file).st_mtime)).astimezone()
 
 
 def _header_for(target: Post, author: str, saved: datetime, taken: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ from board import Board, Refused
 from board.actions.claims.release import free
 from board.actions.team.watch import follow
 from board.store.sidecar import hook_cache
+from tests.agents.shell import run
 from tests.agents.simulated import Agent
 from tests.support import eventually, needs_posix
 
@@ -231,3 +232,10 @@ def test_takeover_finds_a_worktree_that_was_moved(project, clock, ben, tmp_path)
     project.git("worktree", "move", str(old), str(new))
     found = ben.takeover("Ana", force=True)
     assert (found.worktree, found.uncommitted) == (str(new.resolve()), ["a.py"])
+
+
+def test_whoever_takes_a_killed_hosts_task_is_told_of_changes_outside_its_paths(owner, project, process, ben):
+    run(owner, "echo new > new.py")
+    kill(process)
+    ben.tasks.next()
+    assert f"{owner.name}, who had this task, has uncommitted changes to new.py here." in project.notices

@@ -96,9 +96,12 @@ def test_a_waker_fetches_only_if_the_hook_that_started_it_may(clone, talks, monk
     class Waker:
         stdin = payload
 
+    def start(command, real=subprocess.Popen, **options):
+        return (started.append(command) or Waker) if "--wake" in command else real(command, **options)
+
     with monkeypatch.context() as patch:
         patch.setattr(payload, "close", lambda: None)
-        patch.setattr(subprocess, "Popen", lambda command, **_: started.append(command) or Waker)
+        patch.setattr(subprocess, "Popen", start)
         patch.setattr("board.agents.on_event.note_projects_hook", lambda *_: None)
         Agent("codex", clone.root, "s1", process=process.pid, arguments=["--user"] * is_users).stop()
     talks.clear()

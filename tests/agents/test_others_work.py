@@ -209,3 +209,28 @@ def test_the_commit_is_found_among_many_packed_refs(project):
     many = "".join(f"{head} refs/heads/a{number:05}\n" for number in range(3000))
     project.write(".git/packed-refs", f"{first}\n{many}{rest}")
     assert commit_in(str(project.root)) == project.git("rev-parse", "HEAD").strip() == head
+
+
+@pytest.mark.parametrize(("second", "has_stopped"), [("echo more >> a.py", False), ("sh change.sh a.py", True)])
+def test_a_second_change_does_not_hide_the_first(a, b, second, has_stopped):
+    run(a, "echo mine >> a.py")
+    if has_stopped:
+        a.stop()
+    run(b, second)
+    assert let_through(b, ["git checkout a.py", "rm a.py", "git reset --hard"]) == []
+
+
+@pytest.mark.parametrize(
+    ("long", "writing"), [("pytest", "sed -i s/one/two/ *.py"), ("board wait", "sh change.sh a.py")]
+)
+def test_a_change_during_anothers_long_command_is_its_writers(a, b, long, writing):
+    assert refusal(a, long) is None
+    run(b, writing)
+    a.after_tool(**call(a, long))
+    assert b.name in refusal(a, "git reset --hard")
+
+
+def test_an_edit_that_was_undone_is_nobodys_work(a, b):
+    edit(a, "a.py"), run(a, "git restore a.py"), a.stop()
+    run(b, "echo mine >> a.py")
+    assert refused(b, ["git restore a.py", "git checkout -b new"]) == {}

@@ -185,7 +185,8 @@ def test_finished_work_does_not_come_back_with_an_old_commit(project, ana, ben, 
         ben.tasks.next()
     assert ben.status().questions == [] and bodies(ben) == [f"After archive {archives - 1}."]
     ben.post("status", "Next.")
-    assert ben.lint(against="HEAD").ok
+    report = ben.lint(against="HEAD")
+    assert report.ok and "no-format-comment" not in [finding.rule for finding in report.findings]
 
 
 def test_a_handwritten_claim_that_was_only_read_outlasts_a_clean(project, ana, ben):

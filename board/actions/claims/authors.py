@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from board.actions.claims.holders import holders_here, holders_of, is_own
-from board.actions.claims.worktrees import edits_of, worktrees_for
+from board.actions.claims.worktrees import changed_among, edits_of, worktree_at, worktrees_for
 from board.actions.context import Context
 from board.actions.team.presence import GONE, agents
 from board.document.names import name_key
@@ -109,6 +109,26 @@ def work_in(
     return sorted([*work, *found], key=lambda edit: edit.time)
 
 
+def note_authors(context: Context, top: str, files: Collection[str] | None = None) -> None:
+    """Work out now whose changes are in these files, or in all, and forget the edits that have been undone.
+
+    A file keeps only the time of its last change, so the next one would hide who made this.
+    """
+    worktree = worktree_at(top, top)
+    changed = set(worktree.uncommitted()) if files is None else changed_among(top, files)
+    if changed is None or worktree.failure:
+        return
+    work_in(context, top, changed)
+    head = commit_in(top)
+    with context.store.sidecar.update() as records:
+        # A file that is held may be about to be written.
+        in_use = changed | {hold.path for hold in records.leases.holds(context.now()) if hold.worktree == top}
+        edited = {edit.path for edit in records.leases.last_edits() if (edit.worktree, edit.head) == (top, head)}
+        records.leases.forget_edits(
+            top, (edited if files is None else edited.intersection(files)) - in_use, but_name=""
+        )
+
+
 def _by_time(runs: Sequence[_Run], sorted_times: Sequence[float]) -> dict[float, list[_Run]]:
     """The commands that were running at each of these times."""
     found: dict[float, list[_Run]] = {}
@@ -122,7 +142,8 @@ def _who_ran(context: Context, running: list[_Run], top: str, path: str, must_na
     """The agent who changed the file, given the commands that were running then. None if that is in doubt."""
     here = [run for run in running if run.worktree == top]
     named = [run for run in here if run.names(path)] or [run for run in running if run.names(path)]
-    likely = named if named or must_name_it else here
+    # A command that plainly writes some file is a likelier cause than one that does not.
+    likely = named if named or must_name_it else [run for run in here if run.words] or here
     names = {run.name for run in likely}
     if len(names) > 1 and any(is_own(context, name) for name in names):
         return None

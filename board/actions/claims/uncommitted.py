@@ -7,8 +7,16 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from board.actions.claims.holders import is_own
-from board.actions.claims.worktrees import changed_among, changes_within, edits_of, shown_worktree, worktrees_for
+from board.actions.claims.worktrees import (
+    changed_among,
+    changes_within,
+    edits_of,
+    shown_worktree,
+    worktree_at,
+    worktrees_for,
+)
 from board.actions.context import Context
+from board.document.names import name_key
 from board.document.text import gist
 from board.errors import retried
 from board.git.folders import branch_in
@@ -66,6 +74,24 @@ def warn_of_traces(context: Context, traces: Traces | None) -> None:
         whole = [path for path in traces.paths if not split_range(path)[1]]
         folds_case = context.place.folds_case
         tell_authors(context, records, [each for each in traces.work_here if overlap([each.path], whole, folds_case)])
+
+
+def warn_of_work_left_by(context: Context, name: str, but_paths: Sequence[str]) -> None:
+    """Warn of all that an agent has left uncommitted, except in paths of which the caller has been warned."""
+    from board.actions.claims.authors import work_in
+
+    place = context.place
+    with context.store.sidecar.read() as records:
+        top = records.sessions.agent(name).worktree
+    if place.git_dir is None or top is None or not os.path.isdir(top):
+        return
+    work = work_in(context, top, worktree_at(top, top).uncommitted())
+    theirs = [edit.path for edit in work if name_key(edit.name) == name_key(name)]
+    if files := [path for path in theirs if not overlap([path], but_paths, place.folds_case)]:
+        where = "here" if top == place.worktree else f"in the worktree {shown_worktree(place, top)}"
+        context.warn(
+            gist(f"{name}, who had this task, has uncommitted changes to {listed(sorted(files), 8)} {where}.", 500)
+        )
 
 
 def tell_authors(context: Context, records: Records, work: Sequence[LastEdit]) -> None:

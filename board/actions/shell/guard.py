@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Collection, Sequence
 
-from board.actions.claims.authors import authors_here
+from board.actions.claims.authors import authors_here, note_authors
 from board.actions.claims.check import obstacles_to_commit
 from board.actions.claims.guard import FileToEdit, is_board, is_same_path, refuse_edits, why_board_is_not_edited
 from board.actions.claims.holders import held_by_others, holders_here
@@ -58,7 +58,11 @@ def _why_program_refused(context: Context, command: Command, is_git: bool) -> st
         return None
     edits = edits_by(command)
     refusal = _why_writes_refused(context, edits)
-    return refusal if refusal or only_appends(command) else why_not_overwritten(context, edits)
+    if refusal or not only_appends(command):
+        return refusal or why_not_overwritten(context, edits)
+    if context.place.git_dir and (paths := [path for edit in edits if (path := context.place.inside(edit.path))]):
+        note_authors(context, context.place.worktree, paths)
+    return None
 
 
 def _writes_board(context: Context, command: Command) -> bool:

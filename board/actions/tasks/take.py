@@ -3,7 +3,7 @@
 from board.actions.arguments import Duration, lifetime
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
-from board.actions.claims.uncommitted import Traces, warn_of_traces
+from board.actions.claims.uncommitted import Traces, warn_of_traces, warn_of_work_left_by
 from board.actions.claims.worktrees import checkout_fields
 from board.actions.context import Context
 from board.actions.posts.mailbox import mark_shown
@@ -205,4 +205,7 @@ def _as_taken(context: Context, task_id: str) -> Task:
         traces = Traces(context, view, context.place.worktree, task.paths) if has_files else None
     mark_shown(context, posts)
     warn_of_traces(context, traces)
+    # The background has a taking only if its owner went without a word.
+    for taking in (post for post in task.background if post.kind == "taking"):
+        warn_of_work_left_by(context, taking.author, but_paths=task.paths)
     return task

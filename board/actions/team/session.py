@@ -100,7 +100,11 @@ def stop(context: Context, can_hold: bool, is_prolonged: bool) -> Page:
             view.sessions.update(_session_of(context), was_stop_held=True)
         else:
             view.sessions.update(_session_of(context), idle_since=now, was_stop_held=False, stopped_by=None)
-        return page
+    if context.place.git_dir:
+        from board.actions.claims.authors import note_authors
+
+        note_authors(context, context.place.worktree)
+    return page
 
 
 def fail(context: Context, cause: str) -> None:

@@ -243,7 +243,7 @@ def _open(path: str, earlier: str | None) -> Db:
         raise Unavailable("old-sqlite", f"{problem} Install board again with: uv tool install --managed-python .")
     # The folder that holds `.agent/`, or else the sidecar's own.
     top = path.rpartition(f"{os.sep}.agent{os.sep}")[0] or os.path.dirname(path)
-    db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Db)
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Db)
     db.is_shared, db.noted = path != _IN_MEMORY, []
     try:
         db.execute("PRAGMA synchronous = OFF")

@@ -201,11 +201,13 @@ class HookCache:
 
     # Runs: shell commands again, kept for a week, to tell who made a change, a commit or an entry of the stash.
 
-    def begin_run(self, session: str, worktree: str, words: Collection[str], *, commits: bool, stashes: bool) -> None:
-        """Note that a command begins. The `words` may name files that it writes. Only their checksums are kept."""
-        if not worktree.isprintable():
-            return
+    def begin_run(
+        self, session: str, worktree: str, words: Collection[str] | None, *, commits: bool, stashes: bool
+    ) -> None:
+        """Note that a command begins, unless `words` is None. They may name files, and are kept as checksums."""
         self.drop_open_run(session)
+        if words is None or not worktree.isprintable():
+            return
         now, sums = time.time(), " ".join(map(word_sum, list(words)[:_MOST_WORDS]))
         head, stash = commit_in(worktree) if commits else None, stash_in(worktree) if stashes else None
         row = (session, worktree, now, now + _LONGEST_COMMAND, sums, head, stash)
