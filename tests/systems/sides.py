@@ -12,7 +12,8 @@ from tests.support import BOARD
 class Side:
     """`enter` is the command that runs a program there, and `root` is the project's path there."""
 
-    def __init__(self, name, root, enter=()):
+    def __init__(self, name, root, enter=(), host_process="$$"):
+        self.host_process = host_process
         self.name, self.root, self.enter = name, root, list(map(str, enter))
         self.session = Agent("claude", root, f"session-of-{name}")
 
@@ -32,8 +33,8 @@ class Side:
         return json.loads(self.run(*arguments, "--json").stdout)
 
     def hook(self, event, **fields):
-        """The host's process is the shell that starts the hook, and ends with it."""
-        process = self.start("sh", "-c", '"$0" claude $$ ; exit 0', HOOK)
+        """By default the host's process is the shell that starts the hook, and ends with it."""
+        process = self.start("sh", "-c", f'"$0" claude {self.host_process} ; exit 0', HOOK)
         out, err = process.communicate(json.dumps(self.session.payload(event, **fields)), timeout=60)
         assert not err
         return out

@@ -40,7 +40,8 @@ def users(project):
         os.chown(folder, -1, GROUP)
         folder.chmod(0o2775)
     project.git("config", "--global", "safe.directory", "*")
-    return [Side("Ana", project.root, become(5001)), Side("Ben", project.root, become(5002))]
+    # They see each other's processes, so their host has to be one that lives on.
+    return [Side(name, project.root, become(user), os.getpid()) for name, user in (("Ana", 5001), ("Ben", 5002))]
 
 
 @pytest.fixture(params=["containers", "users"])

@@ -50,8 +50,9 @@ def held_edit(project, host):
 @needs_powershell
 @pytest.mark.parametrize("host", ["claude", "gemini"])
 def test_powershell_briefs_and_refuses(project, host):
-    start = Agent(host, project.root, "session-1").payload("SessionStart", source="startup")
-    command = installed(project, host, "SessionStart")[0]["command"]
+    event = "UserPromptSubmit" if host == "gemini" else "SessionStart"
+    start = Agent(host, project.root, "session-1").payload(event, source="startup")
+    command = installed(project, host, start["hook_event_name"])[0]["command"]
     briefing, errors = output_of(in_powershell(command), start, project)
     assert "Your name on it is" in json.loads(briefing)["hookSpecificOutput"]["additionalContext"] and not errors
 
