@@ -70,8 +70,13 @@ def _published_blobs(store: Store, remote: str) -> set[str]:
 
 def hold_back_secrets(place: Place, outgoing: Mapping[str, bytes], remotes_board: bytes) -> None:
     """Raise `Unavailable` if one of these files, by its path on the branch, has a secret that is new to the remote."""
+    # Searching all of a long board takes longer than pushing it, so the first look is at the new lines.
+    # A private key has several, of which the first may be old.
+    may_begin_key = b"PRIVATE KEY" in remotes_board or b"Private-Lines" in remotes_board
+    published = set() if may_begin_key else set(remotes_board.split(b"\n"))
     for name, data in outgoing.items():
-        if not secrets_in(data.decode(errors="replace")):
+        new_lines = b"\n".join(line for line in data.split(b"\n") if line not in published)
+        if not secrets_in(new_lines.decode(errors="replace")):
             continue
         document = archives.parse(name, data)
         for line, secret in document.secrets():
