@@ -46,7 +46,7 @@ def around_command(context: Context, *, nudge: bool = True, fetch: bool = True) 
         context.syncer.fetch_if_due()
     if context.caller.name is None:
         add_missing_headers(context.store)
-        stand_in_if_needed(context)
+        post_on_behalf_if_needed(context)
         yield
         return
     has_more_to_do = True
@@ -86,8 +86,7 @@ def renewal_times(context: Context, view: View) -> list[float]:
     return [lease.half_over for lease in view.state.leases_of(context.me, context.now())]
 
 
-@retried
-def stand_in_if_needed(context: Context) -> None:
+def post_on_behalf_if_needed(context: Context) -> None:
     """Post for agents who are dead or inside a long command. For callers who do not check in."""
     with suppress(BoardError):
         with context.store.read() as view:

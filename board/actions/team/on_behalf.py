@@ -11,13 +11,12 @@ from board.actions.context import Context
 from board.actions.identity import NOBODY, giving_name
 from board.actions.team.presence import dead_sessions, moved_worktrees, overdue_in_commands
 from board.document.model import HOST_DIED
-from board.errors import BoardError, retried
+from board.errors import BoardError
 from board.store.sidecar.sessions import Session
 from board.store.store import View
 from board.store.transaction import Transaction
 
 
-@retried
 def post_on_behalf(context: Context, ending: str | None = None) -> None:
     """Bring the board up to what this machine can see. `ending` is a session whose command has just ended.
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from board.actions import identity
-from board.actions.check_in import stand_in_if_needed
+from board.actions.check_in import post_on_behalf_if_needed
 from board.actions.context import Context
 from board.actions.posts.mailbox import pressing_ids
 from board.actions.tasks.offers import occasion_of
@@ -124,7 +124,7 @@ class _Waker:
     def _post_on_behalf(self) -> None:
         self._stood_in = time.monotonic()
         self._syncer = self._syncer or self._find_syncer()
-        stand_in_if_needed(Context(self._store, syncer=self._syncer))
+        post_on_behalf_if_needed(Context(self._store, syncer=self._syncer))
 
     @retried
     def _session_now(self) -> tuple[bool, float | None]:

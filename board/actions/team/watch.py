@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from board.actions.check_in import stand_in_if_needed
+from board.actions.check_in import post_on_behalf_if_needed
 from board.actions.context import Context
 from board.actions.page import Page
 from board.actions.posts.people import Reader, reader_of, unseen_proxy_answers
@@ -113,7 +113,7 @@ def glance(context: Context, limit: int | None = None) -> Glance:
     """Look at the board once. With a `limit`, only that many open posts of each group are loaded."""
     if context.syncer:
         context.syncer.fetch_if_due()
-    stand_in_if_needed(context)
+    post_on_behalf_if_needed(context)
     return _look(context, limit, latest=None)
 
 
@@ -129,7 +129,7 @@ def follow(context: Context, limit: int | None = None) -> Iterator[Glance | Unav
                 context.syncer.fetch_in_background()
             if seen is None or (tick.is_beat and tick.is_settled):
                 # Offline, since the view must not wait on the network. The next exchange sends what it posts.
-                stand_in_if_needed(Context(context.store))
+                post_on_behalf_if_needed(Context(context.store))
             try:
                 seen = _look(context, limit, latest)
                 latest = seen.latest
