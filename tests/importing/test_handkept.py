@@ -68,6 +68,8 @@ def expected(form, zone=""):
         ("- **{d} ({a})** — {s}", ""),
         ("MSG | {d} {t} | {a} | to:{to} | {s}", ""),
         ("### {s}\n**From:** {a}\n**To:** {to}\n**Date:** {d} {t}\n", ""),
+        ("## {s}\n- **Date:** {d}\n- **Agent**: {a}\n", ""),
+        ("### {d} {t}\n\nWritten by: {a}\nIncoming agent: {to}\n", ""),
         ("## Message {n}\n- From: {a}\n- Date: {d}\n- Subject: {s}\n", ""),
         ("---\nFrom: {a}\nTo: {to}\nDate: {d} {t} +0100\nSubject: {s}\n", " +01:00"),
         ("**From:** {a} | **To:** {to} | **Time:** {d} {t}\n", ""),
@@ -179,6 +181,134 @@ def test_what_only_looks_like_a_part_of_the_header_stays_text():
     assert [author for author, *_ in found(talk)] == ["Claude", "Codex", "Claude"]
 
 
+def authors(text):
+    return [entry.author for entry in sorted(reading(text).entries)]
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n\n---\n\n"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "## MESSAGE {n}\nFROM: {a}\n",
+        "### {d} — {a}",
+        "**{a} → {to}, {d}**",
+        "[{a} -> {to}]",
+        "From: {a}\nDate: {d}\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "more",
+    [
+        "# Benchmarks\n\nFast.\n\n## Plan\n\nSoon.",
+        "---\n\n# Report — 2026-03-01\n\nFast.",
+        "## Instructions for the form\n\nClick.",
+        "---\n\nOne more thing.",
+        "**— {a}, 15/03/2026**",
+        "*— {a}*\n\nPS: soon.",
+    ],
+)
+def test_a_post_keeps_its_headings_rules_and_signature(form, more, between):
+    ends = [more.format(a=author) for author, *_ in TALK]
+    text = INTRODUCTION + "".join(written(form, number) + end + between for number, end in enumerate(ends))
+    assert [(each[0], each[3]) for each in found(text)] == [
+        (author, f"{body}\n\n{end}") for (author, _, _, body), end in zip(TALK, ends, strict=True)
+    ]
+
+
+def test_a_name_and_a_date_in_a_posts_text_start_no_post():
+    more = "**Kit's review (2026-03-01):** fine\n\n**Kit (2026-03-01)** said so\n\n**Due:** 2026-03-09, Kit\n\n"
+    text = "".join(written("## {d} — {a}", number) + more + "### Kit → Wren checklist\n" for number in range(3))
+    assert authors(text) == ["Wren", "Kit", "Wren"]
+
+
+def test_the_files_own_sections_and_footer_are_in_no_post():
+    posts = [written("### {d} — {a}", number) for number in range(3)]
+    text = f"# Chat\n\n## Open\n\n{posts[0]}---\n\n## Closed\n\nOld ones.\n\n{posts[1]}{posts[2]}## Locks\n\nNone.\n"
+    assert found(text) == expected("{d} {a}")[:3]
+    assert found("".join(posts) + "---\n\n*Append above.*\n") == expected("{d} {a}")[:3]
+
+
+def test_a_signature_supplies_what_the_header_lacks():
+    dated = "## 2026-03-02 — fares are in\nA\n\n— Wren\n\n## 2026-03-03 — so is the form\n— Knuth\n\nsaid it.\n"
+    assert authors(dated) == ["Wren", ""]
+    topics = "# Chat\n\n## Fares\nA\n\n**— Wren, 14/03/2026**\n\nPS\n\n## Form\nB\n\n**— Kit, 15/03/2026**\n"
+    assert found(topics) == [("Wren", "2026-03-14", (), "## Fares\nA\n\n\nPS"), ("Kit", "2026-03-15", (), "## Form\nB")]
+    undashed = (
+        "## 2026-03-02 — Wren\nA\n\n**Wren, 2026-03-02**\n\nPS\n\n## 2026-03-03 — Kit\nB\n\n**Signed: Kit, 2026-03-04**"
+    )
+    assert authors(undashed) == ["Wren", "Kit"]
+
+
+@pytest.mark.parametrize("heading", ["Earlier handoff: Tests", "Harbour: Tests", "Timetable", "Gemini Pitch"])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_beside_labelled_authors_a_heading_is_a_post_with_no_name(heading, copies):
+    text = "".join(written("# Handoff: {s}\n**From:** {a}\n**Date:** {d}\n", number) for number in range(2))
+    text += f"# {heading}\n\n**Date:** 2026-03-09\n\nGreen.\n\n" * copies
+    assert found(text) == [
+        *((*post[:3], f"Handoff: {post[3]}") for post in expected("{s} {a} {d}")[:2]),
+        *[("", "2026-03-09", (), f"{heading}\nGreen.")] * copies,
+    ]
+
+
+@pytest.mark.parametrize(
+    "subjects",
+    [
+        ["User login page", "Agent loop rewrite", "Claude retry limit", "Worker pool size", "Fares"],
+        ["Fares: table", "Search: new index", "Maps: tiles", "Billing: retry", "Harbour: list"],
+        ["Update: Fare Rules (cars)", "Update: Fare Rules (dogs)", "Update: Port List", "Update: Port List"],
+        ["Timetable", "Harbour"],
+    ],
+)
+def test_a_log_of_subjects_has_no_authors(subjects):
+    text = "".join(
+        f"## 2026-03-0{day} — {each}\nThe timetable of the harbour.\n" for day, each in enumerate(subjects, 1)
+    )
+    assert authors(text) == [""] * len(subjects)
+
+
+@pytest.mark.parametrize(
+    ("odd", "author"),
+    [
+        ("Timetable — all new", ""),
+        ("SQLite → Postgres", ""),
+        ("Re: Kit", ""),
+        ("Moss — Kit's review", "Moss"),
+        ("Timetable (Kit)", "Kit"),
+        ("Kit — REST → gRPC", "Kit"),
+    ],
+)
+def test_an_odd_header_gets_its_own_author_or_none(odd, author):
+    headers = ["Wren — fares", "Kit — form", "Wren — cars", "Kit — dogs", odd]
+    text = "".join(f"## 2026-03-0{day} — {each}\nSee the timetable.\n" for day, each in enumerate(headers, 1))
+    assert authors(text) == ["Wren", "Kit", "Wren", "Kit", author]
+
+
+def test_no_word_of_a_header_is_lost():
+    role = "the one who " + "still " * 20 + "writes"
+    text = (
+        "## 2026-03-02 — Wren security review\nA\n"
+        f"## 2026-03-03 — Kit ({role})\nB\n"
+        "## 2026-03-04 — Wren (lock released)\n"
+        "## Cars\n**From:** Kit on the laptop\n**Date:** 2026-03-05, after lunch\n"
+    )
+    assert [(each[0], each[3]) for each in found(text)] == [
+        ("Wren", "security review\nA"),
+        ("Kit", f"{role}\nB"),
+        ("Wren", "lock released"),
+        ("Kit", "Cars\n**From:** Kit on the laptop\n**Date:** 2026-03-05, after lunch"),
+    ]
+
+
+def test_several_examples_in_a_row_are_no_posts():
+    text = "Example entries:\n\n[10:00] Alice: one\n\n[10:05] Bob: two\n\n---\n\n"
+    assert authors(text + "[11:00] Wren: a\n[11:05] Kit: b\n[11:09] Wren: c\n") == ["Wren", "Kit", "Wren"]
+
+
+def test_a_heading_over_each_speaker_is_the_subject():
+    text = "".join(written("### {d} — {s}\n\n**{a}:**", number) for number in range(len(TALK)))
+    assert found(text) == [(*post[:3], f"{post[1]} — {post[3]}") for post in expected("{d} {s} {a}")]
+
+
 def test_headers_that_drift_are_still_found():
     forms = ["## {d} — {a}", "## {d} — {a}", "### {a} [{d}]", "## {d} — {a}", "**{a} ({d})**"]
     assert found("".join(written(form, number) for number, form in enumerate(forms))) == expected(forms[0])
@@ -270,7 +400,21 @@ PIECES = [
     "---",
     "|",
 ]
-PIECES += ["Wren", "Kit", "From", "To", "Subject", "2026-03-02", " 10:04", "#1", "all", " ", "\n## 2026-03-02 — Wren\n"]
+PIECES += [
+    "Wren",
+    "Kit",
+    "From",
+    "To",
+    "Subject",
+    "2026-03-02",
+    " 10:04",
+    "#1",
+    "all",
+    " ",
+    "\n— Kit\n",
+    "\n# ",
+    "\n## 2026-03-02 — Wren\n",
+]
 
 
 @settings(max_examples=300)

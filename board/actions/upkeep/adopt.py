@@ -1,8 +1,12 @@
 """`board adopt`: the posts of a board that was kept by hand, added as history."""
 
+import errno
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from board.actions.arguments import without_secrets
@@ -12,10 +16,13 @@ from board.document.model import Post
 from board.document.parse import Document
 from board.document.text import NotText
 from board.errors import InvalidInput, Unavailable
+from board.git.folders import folders_upwards
 from board.importing.handkept.pattern import EXAMPLE, compiled
 from board.importing.handkept.reading import SOURCE, Reading, as_history, read_board, read_file
 from board.state.replay import Replay
-from board.store import archives, files
+from board.store import archives, files, spare
+from board.store.place import DEFAULT_BOARD, Place
+from board.store.store import Store
 from board.store.transaction import Transaction
 from board.wording import listed
 
@@ -58,13 +65,47 @@ def adopt(context: Context, source: str, *, header: str | None, is_dry: bool) ->
         return Adoption([], [], adopted_before=sum(post.is_history for post in document.posts))
     if not reading.entries:
         raise _no_pattern(source, reading, given)
-    if is_dry:
-        # Neither the lock nor the sidecar is used, since either would leave a file behind.
-        return _planned(context, document, reading, files.read_if_there(context.place.file) or b"")
-    if is_the_board:
-        # The file may have changed before the lock was taken.
-        return _adopt_the_board(context, lambda now: reading if now.data == document.data else read_board(now, given))
-    return context.write(lambda tx: _added(tx, _planned(context, document, reading, bytes(tx.data))), create=True)
+
+    def add(target: Context) -> Adoption:
+        if is_the_board:
+            # The file may have changed before the lock was taken.
+            return _adopt_the_board(
+                context, target, lambda now: reading if now.data == document.data else read_board(now, given)
+            )
+        return target.write(lambda tx: _added(tx, _planned(context, document, reading, bytes(tx.data))), create=True)
+
+    if not is_dry:
+        # No post is made in the caller's name, so what is true of that name is no reason to refuse.
+        return add(Context(context.store, syncer=context.syncer))
+    if is_the_board and context.place.has_trace_of_board():
+        # Only the board's own sidecar knows what its posts once said.
+        with context.store.read() as view:
+            refuse_if_edited(Transaction(view, view.snapshot, bytearray(document.data)))
+    with _copy_of_the_board(context) as copy:
+        added = add(copy)
+    return added._replace(posts=[post._replace(id="", line=0) for post in added.posts], archive=None)
+
+
+@contextmanager
+def _copy_of_the_board(context: Context) -> Iterator[Context]:
+    """A board to try the write on, so that a dry run fails wherever the real one would, and leaves nothing behind."""
+    place = context.place
+    folder = next(each for each in folders_upwards(os.path.dirname(place.file)) if os.path.exists(each))
+    if not os.access(folder, os.W_OK):
+        raise files.unwritable(folder, PermissionError(errno.EACCES, os.strerror(errno.EACCES)))
+    with TemporaryDirectory(ignore_cleanup_errors=True) as root:
+        path = Path(root, DEFAULT_BOARD)
+        path.parent.mkdir(parents=True)
+        if data := files.read_if_there(place.file) or spare.read(place):
+            path.write_bytes(data)
+        elsewhere = Place(str(path), cwd=root)
+        # The temporary folder may lie in some repository, which must not be touched.
+        elsewhere.worktree = elsewhere.root = elsewhere.cwd
+        elsewhere.git_dir = elsewhere.spare = None
+        store = Store(elsewhere, context.store.clock)
+        store.settings = context.settings
+        with closing(store.sidecar):
+            yield Context(store)
 
 
 def _has_nothing_new(board: Document, reading: Reading, has_given_pattern: bool) -> bool:
@@ -87,7 +128,9 @@ def _parsed(source: str, path: str) -> Document:
 
 def _no_pattern(source: str, reading: Reading, given: re.Pattern[str] | None) -> InvalidInput:
     if given:
-        problem = f"--header matches no line of {source}, outside fences and comments. Try it on one header."
+        problem = (
+            f"--header matches no line of {source} that starts a post with text. Try it on one header, in no fence."
+        )
     elif reading.kept:
         problem = f"{source} is a board already, with no posts in another layout. Read it with: board read --board FILE"
     else:
@@ -131,10 +174,10 @@ def _added(tx: Transaction, planned: Adoption) -> Adoption:
     return planned._replace(posts=[tx.placed(post) for post in posts])
 
 
-def _adopt_the_board(context: Context, read: Callable[[Document], Reading]) -> Adoption:
+def _adopt_the_board(context: Context, target: Context, read: Callable[[Document], Reading]) -> Adoption:
     """Adopt the board's own file, which goes to the archive as it is.
 
-    The next board has what format 1 read of it, and the rest as history.
+    The next board has what format 1 read of it, and the rest as history. `target` is where it is written.
     """
     adoption = Adoption([], [])
 
@@ -150,5 +193,5 @@ def _adopt_the_board(context: Context, read: Callable[[Document], Reading]) -> A
         nonlocal adoption
         adoption = _added(tx, adoption)
 
-    archive = start_next_generation(context, choose, begin=begin)
+    archive = start_next_generation(target, choose, begin=begin)
     return adoption._replace(archive=archive)

@@ -1,7 +1,6 @@
 """The posts of a hand-kept file: what each says, where it ends, and their order in time."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection
 from hashlib import blake2s
@@ -10,16 +9,17 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from board.document.blocks import is_rule
-from board.importing.handkept.lines import BOLD, HEADED, Header, Line
-from board.importing.handkept.parts import TAKEN, Span, without
+from board.importing.handkept.ends import post_ends
+from board.importing.handkept.lines import HEADED, Header
+from board.importing.handkept.parts import TAKEN, Span, Who, without
 from board.importing.handkept.pattern import Pattern
-from board.importing.handkept.words import is_about_the_board, is_day_first, time_for_sorting
+from board.importing.handkept.words import NOT_NAMES, is_day_first, time_for_sorting
 
 # What is left at the start and end of a subject once the parts beside it are gone.
 _BEFORE_SUBJECT = r"^(?:[\s:：|｜·•—–―,;\])】）>→\ufe0f]|-+(?:\s|$|>)|/+ )+"
 _AFTER_SUBJECT = r"(?:[\s:：|｜·•—–―,;\[(【（<→@]|(?<!\S)[-/]+)+$"
 
-_LONGEST_FOOTER = 3
+LONGEST_ASIDE = 80
 
 _SAYS_NEWEST_FIRST = (
     r"(?i)\b(?:new(?:est)?|latest|most recent)\b[\w ]{0,24} (?:first|(?:at|on|to) (?:the )?top)\b|"
@@ -48,21 +48,27 @@ class Entry(NamedTuple):
 
 
 def entries_of(lines: list[str], pattern: Pattern, stops: Collection[int] = ()) -> list[Entry]:
-    """The posts under the pattern's headers, in the file's order. None runs into a line whose index is in `stops`."""
+    """The posts under the pattern's headers, in the file's order. None runs into a line whose index is in `stops`.
+
+    A header with no text is no post.
+    """
     headers = pattern.headers
     day_first = is_day_first(line.moment for header in headers for line in (header.line, *header.above))
     are_brackets_subjects = _are_brackets_subjects(headers)
     copies: Counter[str] = Counter()
     entries = []
-    for header, end in zip(headers, _post_ends(lines, pattern, stops), strict=True):
+    for header, end in zip(headers, post_ends(lines, pattern, stops), strict=True):
         line, start = header.line, header.line.index_in_file
         words = " ".join(" ".join(lines[start:end]).split())
         copies[words] += 1
         moment = line.moment if line.moment.date else line.moment._replace(date=header.date_above)
-        bracket = header.who.aside if header.who and not are_brackets_subjects else None
-        opening = _opening(header, [(bracket.start, bracket.end)] if bracket else [])
         below = [lines[index] for index in range(line.end, end) if index not in line.fields.used_up]
         below = list(dropwhile(lambda text: not text.strip(" |:-") or is_rule(text), below))
+        bracket = header.who.aside if header.who and not are_brackets_subjects else None
+        if bracket and (len(bracket.text) > LONGEST_ASIDE or (not below and len(line.parts.phrases) == 1)):
+            # It is too long for an aside, or all that the post says.
+            bracket = None
+        opening = _opening(header, [(bracket.start, bracket.end)] if bracket else [])
         entry = Entry(
             line=start + 1,
             last_line=end,
@@ -74,7 +80,8 @@ def entries_of(lines: list[str], pattern: Pattern, stops: Collection[int] = ()) 
             asides=tuple(filter(None, (bracket and bracket.text, moment.aside))),
             key=blake2s(f"{copies[words]} {words}".encode(), digest_size=6).hexdigest(),
         )
-        entries.append(entry)
+        if entry.body.strip():
+            entries.append(entry)
     return entries
 
 
@@ -96,11 +103,6 @@ def oldest_first(entries: list[Entry], introduction: str) -> list[Entry]:
     if is_newest_first:
         runs.reverse()
     return [entry for _, run in sorted(runs, key=lambda each: each[0]) for entry in run]
-
-
-def says_nothing(line: str) -> bool:
-    text = line.strip()
-    return not text.strip("=") or is_rule(text) or (text.startswith("<!--") and text.endswith("-->"))
 
 
 def _ranks(entries: list[Entry]) -> list[float]:
@@ -148,7 +150,7 @@ def _opening(header: Header, more_taken: list[Span]) -> str:
     line = header.line
     taken = [*line.parts.taken, *more_taken]
     if header.who and line.fields.author in ("", header.who.name):
-        taken.append(header.who.span)
+        taken.append(_span_of_name(header.who, line.text))
     elif not header.who:
         taken += [who.span for who in line.parts.phrases[:2] if who.to and not who.name]
     if not taken and line.markup != HEADED:
@@ -160,6 +162,13 @@ def _opening(header: Header, more_taken: list[Span]) -> str:
         pieces += _trimmed(piece, is_in_bold)
         is_in_bold ^= piece.count("**") % 2 == 1
     return "\n".join(piece for piece in pieces if re.search(r"\w", piece))
+
+
+def _span_of_name(who: Who, text: str) -> Span:
+    """The author's span, without words such as the last two of `Wren security review`, which are the subject."""
+    start, end = who.span
+    more = re.fullmatch(rf"{re.escape(who.name)}(?:['’]s)? (.+)", text[start:end])
+    return (start, start + more.start(1)) if more and NOT_NAMES.issuperset(more[1].lower().split()) else who.span
 
 
 def _trimmed(piece: str, is_in_bold: bool) -> list[str]:
@@ -187,72 +196,3 @@ def _bare(text: str) -> str:
             before, _, after = text.partition(closing)
             text = text if opening in before else f"{before}{after}".strip()
     return text
-
-
-def _post_ends(lines: list[str], pattern: Pattern, stops: Collection[int]) -> list[int]:
-    """For each header, the index of the line after its post."""
-    starts = [header.line.index_in_file for header in pattern.headers]
-    are_ruled_off = sum(_follows_rule(lines, start) for start in starts) > len(starts) / 2
-    grouping = {header.above[0].index_in_file for header in pattern.headers if header.above}
-    limits = sorted({*starts, *stops, len(lines)})
-    ends = [limits[bisect_right(limits, start)] for start in starts]
-    for other in pattern.others:
-        index = other.index_in_file
-        position = bisect_right(starts, index) - 1
-        if position < 0 or index >= ends[position]:
-            continue
-        opens_text = index - starts[position] < 3 and not "".join(lines[starts[position] + 1 : index]).strip()
-        is_set_apart = _follows_rule(lines, index) or _has_no_text(lines, other, limits)
-        is_inside = not is_set_apart and (are_ruled_off or (opens_text and pattern.headers[position].line.level > 0))
-        if _ends_post(other, pattern.headers[position], index in grouping, is_inside):
-            ends[position] = index
-    if starts and ends[-1] == len(lines):
-        ends[-1] = _above_footer(lines, pattern.headers[-1].line, are_ruled_off)
-    return [_without_tail(lines, start, end) for start, end in zip(starts, ends, strict=True)]
-
-
-def _ends_post(other: Line, header: Header, has_posts_under_it: bool, is_inside: bool) -> bool:
-    """Whether the heading or template `other` ends the post under `header`.
-
-    `is_inside` is true if it opens the post's text, or lacks the rule that sets this file's posts apart.
-    """
-    level = header.line.level
-    if other.is_template and (other.markup, other.level) == (header.line.markup, level) and level:
-        return True
-    if not other.level or (level and other.level > level):
-        return False
-    if is_about_the_board(other.text):
-        return True
-    if is_inside or other.level == level:
-        return False
-    if level or header.line.markup != BOLD:
-        return True
-    # Under a bold header, a heading is often part of the text.
-    is_next_section = bool(header.above) and 1 < other.level <= header.above[0].level
-    return is_next_section or (has_posts_under_it and other.level < 3)
-
-
-def _follows_rule(lines: list[str], index: int) -> bool:
-    return any(is_rule(line) for line in [each for each in lines[max(0, index - 3) : index] if each.strip()][-1:])
-
-
-def _has_no_text(lines: list[str], heading: Line, limits: list[int]) -> bool:
-    following = limits[bisect_right(limits, heading.index_in_file)]
-    return following - heading.end < 5 and all(map(says_nothing, lines[heading.end : following]))
-
-
-def _above_footer(lines: list[str], header: Line, are_ruled_off: bool) -> int:
-    """The end of the last post: above the file's footer, if it has one, since new posts go above that."""
-    start = max(header.index_in_file + 1, header.fields.end + 1)
-    rule = next((index for index in reversed(range(start, len(lines))) if is_rule(lines[index])), None)
-    if rule is None:
-        return len(lines)
-    below = [line for line in lines[rule + 1 :] if line.strip()]
-    is_footer = len(below) <= _LONGEST_FOOTER and (are_ruled_off or all(line[0] in "*_<(" for line in below))
-    return rule if is_footer else len(lines)
-
-
-def _without_tail(lines: list[str], start: int, end: int) -> int:
-    while end > start + 1 and says_nothing(lines[end - 1]):
-        end -= 1
-    return end

@@ -6,28 +6,35 @@ from typing import NamedTuple
 
 from board.document.blocks import FENCE, HEADING, BlockEnds, is_rule
 from board.document.headers import MAX_HEADER_LENGTH
-from board.document.names import name_key
+from board.document.names import means_everyone, name_key
 from board.importing.handkept.parts import Parts, Who, labelled_name, names_in, take_apart
 from board.importing.handkept.words import (
-    PART_OF_LABEL,
     Moment,
     combined,
     find_moment,
     has_placeholder,
     is_about_the_board,
     is_agent,
+    is_written_as_name,
+    part_of_field,
 )
 
 # The kinds of markup that a line can have.
 HEADED, BOLD, BULLET, QUOTE, PLAIN, ROW = "heading", "bold", "bullet", "quote", "plain", "row"
 
+# What a signature starts with.
+DASH = r"[*_> ]*(?:[—–―~]|--(?!-))"
 _BULLET = r"(?:[-*+]|\d{1,6}[.)]) +(?:\[[ xX]\] )?"
 # Most lines of prose have none of these, and need not be taken apart.
-_SIGN_OF_A_HEADER = r"[\d#*_:：\[(<>→←⇒➜➔➡⟶↔⇄▶►]"
+_SIGN_OF_A_HEADER = r"[\d#*_:：\[(<>→←⇒➜➔➡⟶↔⇄▶►]|^(?:[—–―~]|--)"
 _TAGS = r"</?(?:details|summary|b|strong|sub|small|br|a(?: [^<>]{0,100})?)/?>|<!--.{0,200}?-->|\\(?=[\W_]|$)"
 # `**From:** Wren`, `- To: Kit` or `**Date**: 2026-03-02`.
 _FIELD = r"[-*> ]*(?:[^\w\s*]{1,2} )?[*_]{0,2}(?P<label>\w[\w -]{0,23}?)[*_]{0,2} ?[:：][*_]{0,2}(?P<value>.*)"
 _BETWEEN_FIELDS = r"(?: [|·•→—] | -> | {2,}| (?=\*\*))(?=[*_]{0,2}\w+[*_]{0,2}:)"
+# As in `From: Wren on the laptop`.
+_AFTER_A_NAME = r" (?:on|at|in|via|for|after|during) "
+# As in `From: 12 to 40 tests`, or `Agent: none`.
+_NO_SENDER = r"(?i)\d+ \w|(?:none|n/a|tbd|unknown)$"
 _TABLE_RULE = r"\|?[\s:|-]*-[\s:|-]*"
 _TEXT_COLUMNS = ("message", "msg", "text", "content", "note", "summary", "update", "entry", "comment", "action", "what")
 _MOST_FIELD_LINES = 10
@@ -154,9 +161,11 @@ def _read_line(lines: list[str], index: int) -> Line:
     fields = Fields()
     # A labelled line that starts a block is a header only together with those below it.
     starts_block = index == 0 or not lines[index - 1].strip() or is_rule(lines[index - 1])
+    # A paragraph such as `PS: soon` may stand above the block, and is the end of the post before it.
+    starts_block &= any(lines[end : end + 1]) or fields_from(lines[index:end], 0) != fields
     if not level and starts_block and (block := fields_from(lines, index)).author and block.end > end:
         fields, text, parts, end = block, "", take_apart(""), index
-    elif level or (markup == BOLD and text.rstrip().endswith("**")):
+    elif level or (markup == BOLD and text.rstrip().endswith("**") and not re.match(DASH, text)):
         fields = fields_from(lines, end)
     shown = " ".join([text[:MAX_HEADER_LENGTH], fields.author, *fields.to])
     return Line(index, end, markup, level, text, parts, fields, has_placeholder(re.sub("`[^`]*`", "", shown)))
@@ -189,7 +198,7 @@ def fields_from(lines: list[str], start: int) -> Fields:
     """The fields in the labelled lines that begin at `start`, or after blank lines there."""
     fields = Fields()
     for index in range(start, min(start + _MOST_FIELD_LINES, len(lines))):
-        line = lines[index].strip().removesuffix("\\")
+        line = re.sub(r"^[-*+>] +", "", lines[index].strip().removesuffix("\\"))
         if not line or (line[0] == "|" and re.fullmatch(_TABLE_RULE, line[:MAX_HEADER_LENGTH])):
             continue
         if line[0] == "|" and len(cells := _cells(line)) == 2:
@@ -200,7 +209,7 @@ def fields_from(lines: list[str], start: int) -> Fields:
         before, is_used_up = fields, len(line) <= MAX_HEADER_LENGTH
         for piece in pieces:
             with_it = _with_field(fields, piece["label"], piece["value"]) if piece else fields
-            is_used_up &= with_it != fields and (with_it.subject != fields.subject or "(" not in line)
+            is_used_up &= piece is not None and with_it != fields and _says_no_more(piece["value"], with_it)
             fields = with_it
         if fields != before:
             fields = fields._replace(end=index + 1, used_up=(*fields.used_up, index) if is_used_up else fields.used_up)
@@ -209,10 +218,13 @@ def fields_from(lines: list[str], start: int) -> Fields:
 
 def _with_field(fields: Fields, label: str, value: str) -> Fields:
     """The fields with this one added, or unchanged if it says nothing new."""
-    part, value = PART_OF_LABEL.get(label.lower()), value.strip()
+    part, value = part_of_field(label), value.strip()
+    if part == "author" and not fields.author and re.fullmatch(r"\d{1,3}", value):
+        return fields._replace(author=value)
     if part == "author" and not fields.author and (phrases := take_apart(value).phrases):
         start, end = phrases[0].span
-        author = value if has_placeholder(value) else phrases[0].name or labelled_name(value[start:end])
+        name = phrases[0].name or labelled_name(re.split(_AFTER_A_NAME, value[start:end])[0])
+        author = value if has_placeholder(value) else "" if re.match(_NO_SENDER, name) else name
         return fields._replace(author=author, to=fields.to or phrases[0].to)
     if part == "to" and not fields.to:
         return fields._replace(to=names_in(value))
@@ -221,6 +233,14 @@ def _with_field(fields: Fields, label: str, value: str) -> Fields:
     if part == "subject" and not fields.subject:
         return fields._replace(subject=value)
     return fields
+
+
+def _says_no_more(value: str, fields: Fields) -> bool:
+    """Whether the fields hold every word of a labelled line's value. If not, the line must stay in the text."""
+    found = find_moment(value) if fields.moment.is_known else None
+    rest = value[: found.start] + value[found.end :] if found else value
+    held = set(re.findall(r"\w+", " ".join([fields.author, *fields.to, fields.subject, "all and to"]).lower()))
+    return held.issuperset(re.findall(r"\w+", rest.lower())) or means_everyone(rest.strip(" *"))
 
 
 def _cells(line: str) -> list[str]:
@@ -264,7 +284,17 @@ def with_authors_from_above(headers: list[Header], known: set[str]) -> list[Head
     One heading over all posts is more likely a title.
     """
     parents = {header.above[0].index_in_file: header.above[0] for header in headers if header.above}
-    owners = {index: owner for index, parent in parents.items() if (owner := _owner_of(parent))}
+    # A heading of the largest size with text of its own is the file's title, or part of a post.
+    with_posts_first = {
+        each.above[0].index_in_file
+        for each in headers
+        if each.above and each.line.index_in_file <= each.above[0].end + 1
+    }
+    owners = {
+        index: owner
+        for index, parent in parents.items()
+        if (owner := _owner_of(parent)) and (parent.level > 1 or index in with_posts_first or is_agent(owner.name))
+    }
     if len({name_key(owner.name) for owner in owners.values()}) < 2 or len(owners) < len(parents) / 2:
         owners = {
             index: owner
@@ -281,44 +311,25 @@ def _owner_of(heading: Line) -> Who | None:
     if heading.parts.to and not heading.parts.phrases:
         return Who("", (0, 0), heading.parts.to)
     first = next(iter(heading.parts.phrases), None)
-    is_an_owner = first and (first.name or first.to) and not is_about_the_board(heading.text)
+    is_an_owner = first and (first.to or is_written_as_name(first.name)) and not is_about_the_board(heading.text)
     return first if is_an_owner and not heading.moment.is_known else None
 
 
 def with_titles(headers: list[Header], lines: list[str]) -> list[Header]:
-    """Make the heading above each header its subject, if every header is a plain line right under one of its own."""
+    """Make the heading above each header its subject, if every header is a line right under one of its own."""
 
     def has_title(header: Header) -> bool:
         line = header.line
-        if line.level or line.markup == BOLD or not (header.above and header.who) or len(line.parts.phrases) > 1:
+        if line.level or not (header.above and header.who) or (len(line.parts.phrases) > 1 and line.markup != BOLD):
             return False
         title = header.above[0]
         is_right_above = line.index_in_file - title.end < 3 and not any(lines[title.end : line.index_in_file])
-        return is_right_above and not title.moment.is_known
+        return is_right_above and bool(title.parts.phrases) and (title.level > 1 or line.markup != BOLD)
 
     def with_title(header: Header) -> Header:
         title, *above = header.above
-        fields = header.line.fields._replace(subject=title.text)
+        fields = header.line.fields._replace(subject=title.text, moment=combined(header.line.moment, title.moment))
         line = header.line._replace(index_in_file=title.index_in_file, level=title.level, fields=fields)
         return header._replace(line=line, above=tuple(above))
 
     return list(map(with_title, headers)) if all(map(has_title, headers)) else headers
-
-
-def as_signatures(headers: list[Header], lines: list[str]) -> list[Header]:
-    """Read the headers as signatures, and move each to the top of its post. Empty unless each one ends a post."""
-    moved, start = [], 0
-    for header in headers:
-        line = header.line
-        below = next((text for text in lines[line.end : line.end + 3] if text.strip()), "---")
-        if line.level or len(line.parts.phrases) != 1 or not (is_rule(below) or below.startswith("#")):
-            return []
-        above = range(start, line.index_in_file)
-        start = max((index for index in above if is_rule(lines[index]) or lines[index][:2] == "# "), default=start - 1)
-        start = next((index for index in range(start + 1, above.stop) if lines[index].strip()), above.stop)
-        if start == above.stop:
-            return []
-        fields = line.fields._replace(used_up=tuple(range(line.index_in_file, line.end)))
-        moved.append(header._replace(line=line._replace(index_in_file=start, end=start, fields=fields)))
-        start = line.end
-    return moved

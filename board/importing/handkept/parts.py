@@ -18,7 +18,9 @@ _WHAT_IS_COUNTED = r"msg|message|entry|post|no\.?|round|turn|session|update|day|
 _NUMBER = rf"(?i)(?:(?:{_WHAT_IS_COUNTED})[ _#-]{{0,2}}|#|[mq]-?(?=\d\d))?\d{{1,6}}[a-z]?\.?"
 _NUMBER_BEFORE_WORDS = r"(?:#\d{1,6}|\d{1,6}\.) "
 # `Wren to Kit`, `From Wren` or `Reply by Wren`.
-_IN_WORDS = r"(?i)(?:(?:\w+ )?(?P<label>from|by) )?(?P<author>.+?)(?: (?:to (?!do\b)|(?=@))(?P<to>.+?))?(?: on| at)?"
+_IN_WORDS = (
+    r"(?i)(?:(?:\w+ )?(?P<label>from|by|от) )?(?P<author>.+?)(?: (?:to (?!do\b)|для |(?=@))(?P<to>.+?))?(?: on| at)?"
+)
 _BETWEEN_NAMES = r"\s*(?:[,&/+|;、]| and | (?=@))\s*"
 _MOST_PHRASES = 12
 

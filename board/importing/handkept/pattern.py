@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from math import sqrt
+from string import digits
 from typing import NamedTuple
 
 from board.document.blocks import HEADING
 from board.document.names import name_key
 from board.errors import InvalidInput
-from board.importing.handkept.authors import author_among, choose_authors, names_beyond_doubt
+from board.importing.handkept.authors import Usage, author_among, choose_authors, is_spoken_of, usage_in
+from board.importing.handkept.examples import without_examples
 from board.importing.handkept.lines import (
     BOLD,
     BULLET,
@@ -22,7 +24,6 @@ from board.importing.handkept.lines import (
     Fields,
     Header,
     Line,
-    as_signatures,
     fields_from,
     headings_above,
     hidden_lines,
@@ -32,12 +33,11 @@ from board.importing.handkept.lines import (
     with_titles,
 )
 from board.importing.handkept.parts import Who, names_in
-from board.importing.handkept.words import Moment, find_moment, is_about_the_board, is_agent
+from board.importing.handkept.signatures import as_signatures, is_signature, with_signatures, without_closing_names
+from board.importing.handkept.words import Moment, find_moment, is_agent
 
 # How likely a line with each markup is to be a header, and not part of a post's text.
 _WEIGHT = {HEADED: 1.0, BOLD: 0.8, BULLET: 0.6, PLAIN: 0.6, QUOTE: 0.4, ROW: 0.2}
-_INTRODUCES_EXAMPLE = r"(?i)^\W*(?:for example|example|e\.g\.|template|format)\b[^.]{0,20}:?\W*$|like this:$"
-_MOST_EXAMPLES = 3
 
 # Each name that is looked for in the whole text takes a pass over it.
 _MOST_NAMES = 20
@@ -61,22 +61,32 @@ class Pattern(NamedTuple):
 def find_pattern(lines: list[str]) -> Pattern:
     """Find the headers by the kind of line that the file repeats. There are none if no such line could be one."""
     possible = list(possible_headers(lines))
+    signatures = [line for line in possible if is_signature(line)]
+    pattern = _pattern_among([line for line in possible if not is_signature(line)], lines)
+    if len(pattern.headers) < len(signatures) / 2:
+        # The posts have no headers, and only their signatures tell them apart.
+        return _pattern_among(possible, lines)
+    return pattern._replace(headers=with_signatures(pattern.headers, signatures, lines))
+
+
+def _pattern_among(possible: list[Line], lines: list[str]) -> Pattern:
     above = headings_above(possible)
     text = "\n".join(lines)
-    known = names_beyond_doubt(possible, text)
+    usage = usage_in(possible, text)
     kinds = defaultdict(list)
     for line in possible:
         if not line.is_template and (kind := _kind_of(line)):
             kinds[kind].append(line)
-    families = [_family_of(members, shape, above, known, text) for (_, _, shape), members in kinds.items()]
+    families = [_family_of(members, shape, above, usage, text) for (_, _, shape), members in kinds.items()]
     under_full = _under_full_headings(families, above)
     families = [[header for header in family if header.line.index_in_file not in under_full] for family in families]
 
     main = max(families, key=_score, default=[])
     if not _score(main):
         return Pattern([], [], is_clear=False)
-    headers = _without_examples(_with_stragglers(main, families, possible, above, under_full, known), lines)
-    headers = as_signatures(headers, lines) or with_titles(headers, lines)
+    headers = without_examples(_with_stragglers(main, families, possible, above, under_full, usage.names), lines)
+    headers = as_signatures(headers, lines) or with_titles(without_closing_names(headers, lines), lines)
+    headers = _without_guesses_beside_labels(headers, usage.names)
     taken = {header.line.index_in_file for header in headers}
     others = [line for line in possible if line.index_in_file not in taken and (line.level or line.is_template)]
     return Pattern(headers, others, is_clear=_usual_strength(main) >= COMPLETED)
@@ -130,7 +140,7 @@ def _kind_of(line: Line) -> tuple[str, int, str] | None:
         shape = "addressed"
     elif line.fields.moment.is_known:
         shape = "time below"
-    elif _starts_with_a_name(line):
+    elif _starts_with_a_name(line) or is_signature(line):
         shape = "numbered" if parts.number else "named"
     else:
         return None
@@ -146,10 +156,10 @@ def _starts_with_a_name(line: Line) -> bool:
 
 
 def _family_of(
-    lines: list[Line], shape: str, above: dict[int, tuple[Line, ...]], known: set[str], text: str
+    lines: list[Line], shape: str, above: dict[int, tuple[Line, ...]], usage: Usage, text: str
 ) -> list[Header]:
     """A family: those lines of one kind that could be the file's headers."""
-    choice = choose_authors(lines, known)
+    choice, known = choose_authors(lines, usage), usage.names
     headers = [Header(line, who, above[line.index_in_file]) for line, who in zip(lines, choice.whos, strict=True)]
     headers = with_authors_from_above(headers, known)
     has_owners = sum(bool(header.inherited and header.inherited.name) for header in headers) > len(headers) / 2
@@ -250,8 +260,7 @@ def _with_stragglers(
         is_like_main = bool(family) and (family[0].line.markup, family[0].line.level) == (usual.markup, usual.level)
         is_strong = len(family) > 1 and family[0].line.markup == HEADED and _usual_strength(family) == FULL
         for header in family:
-            is_dated_alike = header.line.parts.moment.date and not header.line.parts.is_time_late
-            if is_like_main and usual.level and is_dated_alike:
+            if _is_sibling(header.line, usual):
                 found.setdefault(header.line.index_in_file, header)
             elif header.strength == FULL and (is_strong or (is_like_main and usual.markup in (HEADED, BOLD))):
                 is_sure = header.line.moment.clock or header.line.fields.author or len(family) > 1
@@ -264,10 +273,13 @@ def _with_stragglers(
         index = line.index_in_file
         who = None if line.is_template or line.markup == ROW else author_among(line, names)
         who = who or _newcomer(line, usual)
+        if _is_sibling(line, usual):
+            # Even with no name, or its text would go to the author above it.
+            found.setdefault(index, Header(line, None, above[index]))
         if who is None or (index in found and found[index].who):
             continue
         header = Header(line, who, above[index])
-        if index in found or _is_straggler(header, usual, usual_strength, index in under_full):
+        if index in found or _is_straggler(header, usual, usual_strength, index in under_full, names):
             found[index] = header
     # A heading with posts under it and an author's name is the source of their author, and no post itself.
     sources = {header.above[0].index_in_file for header in main if header.inherited}
@@ -281,35 +293,48 @@ def _newcomer(line: Line, usual: Line) -> Who | None:
     return first if is_alike and first and first.name and first.span[0] == 1 and not usual.moment.is_known else None
 
 
-def _is_straggler(header: Header, usual: Line, usual_strength: int, is_under_full: bool) -> bool:
+def _is_sibling(line: Line, usual: Line) -> bool:
+    """Whether the line is a heading of the usual size, with a date, addressees, or a number as the others have."""
+    if not line.level or line.level != usual.level or line.is_template:
+        return False
+    counted = line.parts.number.rstrip(digits).lower()
+    is_next = any(map(str.isalpha, counted)) and counted == usual.parts.number.rstrip(digits).lower()
+    is_dated = line.moment.date and (usual.moment.is_known or not line.parts.is_time_late)
+    return bool(is_dated or is_next or line.fields.to)
+
+
+def _without_guesses_beside_labels(headers: list[Header], known: set[str]) -> list[Header]:
+    """Where `From:` lines name the authors, a heading is a subject. It gives no name but one that is beyond doubt."""
+    if sum(bool(header.line.fields.author) for header in headers) < len(headers) / 2:
+        return headers
+    return [
+        header._replace(who=None)
+        if header.who and not header.who.is_plain and name_key(header.who.name) not in known
+        else header
+        for header in headers
+    ]
+
+
+def _is_straggler(header: Header, usual: Line, usual_strength: int, is_under_full: bool, names: set[str]) -> bool:
     """Whether a line outside the main family, with the name of one of the authors, is a header too."""
-    line = header.line
+    line, who = header.line, header.who
+    assert who is not None
     has_same_markup = (line.markup, line.level) == (usual.markup, usual.level)
     if line.markup == HEADED:
-        is_first = header.who is line.parts.phrases[0]
+        if line.level > usual.level > 0 and not line.moment.is_known and not line.fields.author:
+            # It is a heading in a post's text, unless it is from one author to others.
+            return bool(who.to) and all(name == "all" or name_key(name) in names for name in who.to)
+        is_first = who is line.parts.phrases[0]
         return line.level > 1 and (header.strength == FULL or (has_same_markup and is_first))
     if line.markup == BOLD and line.moment.is_known:
-        return True
+        # Not a sentence or a label's value with a name in it, as in `**Wren (2026-03-02)** found it`.
+        bold, _, after = line.text.partition("**")[2].partition("**")
+        return (
+            who.name in bold and not is_spoken_of(who, line) and (bold.endswith(":") or not re.match(" [a-z]", after))
+        )
     if is_under_full or not has_same_markup:
         return False
     return line.moment.is_known or (header.strength == FULL and line.markup == BOLD) or usual_strength == NAMED
-
-
-def _without_examples(headers: list[Header], lines: list[str]) -> list[Header]:
-    counts = Counter(header.above[0].index_in_file for header in headers if header.above)
-
-    def is_example(header: Header) -> bool:
-        index = header.line.index_in_file
-        before = next((line for line in reversed(lines[max(0, index - 3) : index]) if line.strip()), "")
-        if re.search(_INTRODUCES_EXAMPLE, before[-80:]) and len(before) < 200:
-            return True
-        if not header.above or header.above[0].level == 1 or not is_about_the_board(header.above[0].text):
-            return False
-        parent = header.above[0].index_in_file
-        is_cut_off = any(line.startswith("---") for line in lines[parent : min(index, parent + 100)])
-        return not is_cut_off and counts[parent] <= min(_MOST_EXAMPLES, len(headers) / 2)
-
-    return [header for header in headers if not is_example(header)]
 
 
 def _fields_of_match(groups: dict[str, str], below: Fields) -> Fields:

@@ -11,14 +11,14 @@ from board.document.model import MAX_BODY_BYTES, TO_ALL, Post
 from board.document.names import MAX_NAME, addressees, is_name, means_everyone, name_key
 from board.document.parse import Document
 from board.document.times import read_time
-from board.importing.handkept.entries import Entry, entries_of, oldest_first, says_nothing
+from board.importing.handkept.ends import says_nothing
+from board.importing.handkept.entries import LONGEST_ASIDE, Entry, entries_of, oldest_first
 from board.importing.handkept.pattern import Pattern, find_pattern, match_pattern
 
 # The hidden field that has an entry's key, so that none is adopted twice.
 SOURCE = "source"
 # The signs that would break a header if a name held them.
 _NOT_IN_A_NAME = r"[,:→—·*`<>\\{}@\s]+"
-_LONGEST_ASIDE = 80
 
 
 class Reading(NamedTuple):
@@ -70,7 +70,7 @@ def as_history(entry: Entry) -> list[Post]:
     fields = {SOURCE: entry.key}
     if any(map(means_everyone, entry.to)):
         fields |= TO_ALL
-    if asides := [_plain(aside, _LONGEST_ASIDE) for aside in (entry.number, *entry.asides) if _plain(aside, 1)]:
+    if asides := [_plain(aside, LONGEST_ASIDE) for aside in (entry.number, *entry.asides) if _plain(aside, 1)]:
         fields["aside"] = ", ".join(asides)
     draft = Post(
         id="",
@@ -81,7 +81,7 @@ def as_history(entry: Entry) -> list[Post]:
         fields=fields,
         written_time=entry.written_time,
     )
-    return [draft._replace(body=piece) for piece in _pieces(entry.body.strip())]
+    return [draft._replace(body=piece) for piece in _pieces(entry.body.strip()) if piece]
 
 
 def _is_in_a_section(document: Document, post: Post) -> bool:

@@ -9,30 +9,38 @@ from board.document.times import ZONE_HOURS, read_time
 
 # The labels that announce a part of a header, as in `From: Wren`.
 _LABELS = {
-    "author": "from author agent sender by who poster speaker name de von da от 发件人 来自 差出人",
+    "author": "from author agent sender by who poster speaker signed name de von da от 发件人 来自 差出人",
     "to": "to for recipient recipients audience para an pour à cc кому 收件人 宛先",
     "time": "date time timestamp when datetime sent posted ts fecha datum data дата 时间 日期 日時",
     "subject": "subject title subj topic asunto assunto betreff objet тема 主题 件名",
 }
 PART_OF_LABEL = {label: part for part, labels in _LABELS.items() for label in labels.split()}
+# Labels of several words, which stand only on a line below a header. `Reviewed by` and `Blocked by` name someone else.
+_LONG_LABELS = {
+    "author": r"(?:written|posted|sent|signed|marked|logged|recorded|prepared|authored|submitted|updated) by|"
+    r"(?:from|outgoing|sending) agent|agent (?:name|id)|outgoing",
+    "to": r"(?:to|incoming|receiving) agent|incoming",
+}
 
 # Words that only say that a post begins.
 FILLERS = frozenset({"msg", "message", "entry", "post"})
 # What stands where a name could, and is the type or state of a post, or the title of a section.
 _NOT_NAMES = """
-ack acked action actions active add added analysis announcement answer answered answers approved archive archived
-ask background backlog blocked blocker blockers board bug bugs change changed changelog changes channel chat check
-checkpoint claim claims closed comment comments comms communication communications complete completed cons context
-conversation coordination critical current date day deadline decision decisions deprecated description details
-discussion docs done due entries error eta example examples feature feedback file files findings finished fix fixed
-format fyi goal goals guidelines handoff handover high history idea important inbox info issue issues item items
-journal last latest lock locks log logs low medium messages new next note notes notice ok old open outbox overview
-parameters pending phase plan posts priority problem progress proposal pros protocol purpose question questions re
-ready recent refactor release released removed replied reply report request requests resolved response result
-results returns review round rules says scope security session sessions setup shared solution start started state
-status step steps summary sync task tasks template test testing tests thread threads time tip today todo topic turn
-type unreleased update updated updates urgent usage verification version warning wip work working writes wrote
-yesterday
+ack acked action actions active add added addendum afternoon amendment analysis announcement answer answered answers
+approved archive archived ask audit background backlog blocked blocker blockers board bug bugs change changed
+changelog changes channel chat check checkpoint chore claim claims cleanup closed comment comments comms
+communication communications complete completed cons context continued conversation coordination correction critical
+current date day deadline decision decisions deploy deprecated description details discussion docs done due earlier
+entries error eta evening example examples feat feature feedback file files final findings finished fix fixed
+follow-up followup format fyi goal goals guidelines handoff handover high history hotfix idea important inbox info
+initial issue issues item items journal kickoff last later latest lock locks log logs low medium messages milestone
+morning new next night note notes notice ok old older open outbox overview parameters part pending phase plan posts
+previous prior priority problem progress proposal pros protocol purpose question questions re ready recap recent
+refactor release released reminder removed replied reply report request requests resolved response result results
+retro returns review round rules says scope security session sessions setup shared solution sprint start started
+state status step steps summary sync task tasks template test testing tests thread threads time tip today todo topic
+turn type unreleased update updated updates urgent usage verification version warning week wip work working wrap-up
+writes wrote yesterday
 """
 NOT_NAMES = frozenset(_NOT_NAMES.split()) | FILLERS
 _JOINING = (
@@ -41,13 +49,14 @@ _JOINING = (
 _JOINING_WORDS = frozenset(_JOINING.split())
 _MOST_WORDS = 4
 _LONGEST_NAME = 40
-# A path, a file, a version, code or a sentence.
-_NOT_IN_A_NAME = r"[/\\=;!?\"`{}<>,:→—·*]|\.(?:[a-z]{1,4})?$|^v?[\d.]+$"
-# Words that are far more likely an agent's name than anything else.
-_AGENT = (
-    r"(?i)\b(?:agent|bot|claude|codex|gemini|copilot|cursor|opencode|(?:chat)?gpt|opus|sonnet|haiku|grok|qwen|kimi|glm|"
-    r"deepseek|devin|aider|human|user|orchestrator|coordinator|worker|reviewer|architect|lead|manager)(?![a-z])"
+# A path, a file, a version, a post's id, code or a sentence.
+_NOT_IN_A_NAME = r"[/\\=;!?\"`{}<>,:→—·*]|\.(?:[a-z]{1,4})?$|^v?[\d.]+$|\d{8}T\d"
+# Words that are far more likely an agent's name than anything else. A role may also open a subject: `User login page`.
+_MODEL = (
+    r"(?i)\b(?:claude|codex|gemini|copilot|cursor|opencode|antigravity|(?:chat)?gpt|opus|sonnet|haiku|grok|qwen|kimi|"
+    r"glm|deepseek|devin|aider)(?![a-z])"
 )
+_ROLE = r"(?i)\b(?:agent|bot|human|user|orchestrator|coordinator|worker|reviewer|architect|lead|manager)(?![a-z])"
 _PLACEHOLDER = (
     r"(?i)\{\{|\by{4}\b|\bhh:mm\b|\b\w+ here\W*[\]>)]|"
     r"[\[<{(](?:your[ _-]\w[\w ]*|(?:agent[ _-]?)?(?:name|id)|(?:iso[ _-]?)?(?:date|time|timestamp|datetime)|"
@@ -162,7 +171,31 @@ def as_name(text: str) -> str:
 
 
 def is_agent(name: str) -> bool:
-    return re.search(_AGENT, name.replace("_", " ")) is not None
+    """Whether the words are an agent's name, as `Claude Code` and `Worker 2` are, and `Claude retry loop` is not."""
+    *before, last = name.split() or [""]
+    if is_model(last) or re.search(_ROLE, last.replace("_", " ")):
+        return True
+    if last.isalpha() and last.islower() and len(last) > 1:
+        return False
+    return is_model(name) or (len(before) == 1 and re.search(_ROLE, before[0]) is not None)
+
+
+def is_written_as_name(name: str) -> bool:
+    """Whether the words are written as a name is, unlike `Fares table` and `5 minutes`."""
+    words = name.split()
+    return name[:1].isalpha() and (len(words) == 1 or not words[-1].islower() or is_agent(name))
+
+
+def is_model(name: str) -> bool:
+    return re.search(_MODEL, name.replace("_", " ")) is not None
+
+
+def part_of_field(label: str) -> str:
+    """The part of a header that a labelled line gives, or nothing."""
+    label = label.lower()
+    return PART_OF_LABEL.get(label) or next(
+        (part for part, form in _LONG_LABELS.items() if re.fullmatch(form, label)), ""
+    )
 
 
 def has_placeholder(text: str) -> bool:

@@ -1,5 +1,7 @@
 import pytest
 
+from board.errors import BoardError
+
 CHAT = """\
 # Ferry chat
 
@@ -61,6 +63,37 @@ def test_a_dry_run_writes_nothing_and_says_the_same(project):
     assert "Would adopt 3 posts" in said and "Wren 1, Kit 1, human 1" in said and "line 1: # Ferry chat" in said
     real = project.json("adopt", "CHAT.md")
     assert (told(dry["posts"]), dry["skipped"]) == (told(real["posts"]), real["skipped"])
+
+
+def test_a_header_with_no_text_is_skipped_until_it_has_some(project):
+    empty = "\n### [2026-03-05] [FROM: Wren] → [TO: Kit]\n"
+    project.write("CHAT.md", CHAT + empty)
+    for options in (["--dry-run"], []):
+        adopted = project.json("adopt", "CHAT.md", *options)
+        assert len(adopted["posts"]) == 3 and adopted["skipped"][-1]["text"] == empty.strip()
+    project.write("CHAT.md", CHAT + MORE)
+    assert [post["body"] for post in project.json("adopt", "CHAT.md")["posts"]] == ["The key is in."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_the_board", "said"),
+    [
+        ("Here.", "Here.\n\n<<<<<<< ours\nA\n=======\nB\n>>>>>>> theirs", False, "conflict markers"),
+        ("format=1", "format=99", False, "format 99"),
+        ("Here.", f"There.\n\n---\n{MORE}{MORE.replace('05', '06')}", True, "were edited"),
+    ],
+    ids=["conflict", "newer", "edited"],
+)
+def test_a_dry_run_is_refused_as_the_real_one_is(project, old, new, is_the_board, said):
+    project.board("Ana").post("status", "Here.")
+    project.write(project.file, project.text.replace(old, new))
+    source = project.file if is_the_board else project.write("CHAT.md", CHAT)
+    errors = []
+    for is_dry in (True, False):
+        with pytest.raises(BoardError, match=said) as refusal:
+            project.board().adopt(str(source), header=None, dry_run=is_dry)
+        errors.append((refusal.value.code, str(refusal.value)))
+    assert errors[0] == errors[1]
 
 
 def test_running_it_again_adds_only_what_is_new_even_after_an_archive_or_a_redaction(project):
