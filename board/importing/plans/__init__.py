@@ -1,0 +1,1 @@
+"""Reads a markdown plan: its tasks, their order and their paths."""

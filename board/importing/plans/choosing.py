@@ -1,0 +1,200 @@
+"""Finds the level at which a plan lists its work, and so which of its headings, items or rows are tasks."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from board.importing.plans.items import NOT_WORK, boxed_tasks, is_remark, opened
+from board.importing.plans.labels import doubt_labels
+from board.importing.plans.outline import CAPTION, Node, Outline
+from board.importing.plans.records import read_front_matter, read_table
+from board.importing.plans.sections import priority_of, role_of, roles_of
+from board.importing.plans.titles import read_field
+
+
+class Choice(NamedTuple):
+    """The tasks, and for each node the role of the section that it stands in."""
+
+    tasks: list[Node]
+    roles: dict[Node, str]
+
+
+def choose(outline: Outline) -> Choice:
+    nodes = list(outline.root.descendants())
+    doubt_labels(nodes)
+    roles = roles_of(outline.root, nodes)
+    tables = [list(rows) for _, rows in groupby((n for n in nodes if n.kind == "row"), lambda row: row.block)]
+    sureness = {row: sure for rows in tables for sure in [read_table(rows)] for row in rows}
+    usable = [node for node in nodes if not NOT_WORK.match(node.title.label)]
+    tasks = read_front_matter(outline)
+    # What is in doubt counts only where the plan has no other work.
+    for doubted in ("", "doubtful", "finished"):
+        sure = [node for node in usable if roles[node] in ("", "work", doubted)]
+        tasks = tasks or _tasks_among(sure, usable, roles, sureness)
+    return Choice(_with_what_follows(tasks or _last_resort(usable, roles, sureness), outline), roles)
+
+
+def _last_resort(nodes: list[Node], roles: dict[Node, str], sure: dict[Node, int]) -> list[Node]:
+    """Work under headings of notes or checks, such as numbered "Files to change", in a plan that has no other."""
+    tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
+    return (
+        [node for node in tops if node.number and node.parent and "file" in node.parent.written.lower()]
+        or [node for node in tops if node.title.has_box]
+        or [node for node in nodes if sure.get(node) == 2 and node.title.text]
+        or [node for node in tops if roles[node] == "checks"]
+    )
+
+
+def _with_what_follows(tasks: list[Node], outline: Outline) -> list[Node]:
+    """Stretches items over the text after them, in a plan that does not indent what belongs to its items."""
+    if len(tasks) < 2 or tasks[0].kind != "item":
+        return tasks
+    stops = {node.start for task in tasks for node in (task, *task.ancestors())}
+    stops |= {node.start for node in outline.root.descendants() if 0 < node.level <= CAPTION}
+    ends = [next((n for n in range(task.end, len(outline.lines)) if n in stops), len(outline.lines)) for task in tasks]
+    followed = sum(
+        any(line.strip(" -") and not line.startswith("**Checkpoint") for line in outline.lines[task.end : end])
+        for task, end in zip(tasks, ends, strict=True)
+    )
+    if followed >= 0.75 * len(tasks):
+        for task, end in zip(tasks, ends, strict=True):
+            task.end = end
+    return tasks
+
+
+def _tasks_among(
+    nodes: list[Node], everything: list[Node], roles: dict[Node, str], sure: dict[Node, int]
+) -> list[Node]:
+    """The tasks at the most telling level that `nodes` have. They are then gathered from doubtful sections too."""
+    headings = [node for node in nodes if node.kind == "heading" and (node.title.label or node.title.kind == "task")]
+    headings += [node for node in nodes if node.kind == "heading" and node.title.has_box and not node.title.kind]
+    boxes = [node for node in nodes if node.kind == "item" and node.title.has_box]
+    rows = [node for node in nodes if sure.get(node) == 2]
+    if tasks := _task_headings(headings, boxes, rows):
+        return _with_their_like(tasks, everything, roles)
+    # Ticks drawn as pictures also decorate lists of features, so a few of them decide nothing.
+    is_boxed = any("[" in box.written[:4] for box in boxes) or len(boxes) > 2 * len(headings)
+    if boxes and is_boxed and len(boxes) >= len(rows):
+        return boxed_tasks(everything, roles)
+    if rows:
+        return [node for node in everything if sure.get(node) == 2 and roles[node] != "note" and node.title.text]
+    work = [node for node in nodes if roles[node] == "work"]
+    has_prose = any(node.has_prose for node in roles if node.kind == "heading")
+    staged = [node for node in nodes if any(above.title.kind == "stage" for above in (node, *node.ancestors()))]
+    for scope in (staged, work, nodes) if has_prose else (nodes,):
+        if not (tasks := _unboxed(scope, has_prose, sure, is_work=scope is work)):
+            continue
+        is_plain = not any(task.label for task in tasks) and scope is not staged
+        if tasks[0].kind != "item" or (has_prose and not is_plain):
+            return tasks
+        # A plain list is all work, under whatever headings, but for its notes.
+        is_narrow = has_prose and scope is work and not any(priority_of(n) is not None for n in work if n.level)
+        more = ("finished",) if is_narrow else ("", "work", "finished", "doubtful")
+        tops = [n for n in everything if n.kind == "item" and roles[n] in more and n.parent and n.parent.kind != "item"]
+        found = {*tasks, *(task for top in tops if not is_remark(top) for task in opened(top, by_boxes=False))}
+        return sorted(found, key=lambda node: node.start)
+    return _plain_headings(work)
+
+
+def _plain_headings(nodes: list[Node]) -> list[Node]:
+    return _innermost([n for n in nodes if n.kind == "heading" and n.level < CAPTION and not role_of(n)])
+
+
+def _task_headings(headings: list[Node], boxes: list[Node], rows: list[Node]) -> list[Node]:
+    """The headings that call themselves tasks or steps, unless they only group items that are labelled as tasks."""
+    headings = [node for node in headings if not _is_title(node)]
+    named = [node for node in headings if node.title.kind == "task" or (node.title.has_box and not node.title.kind)]
+    named = named or [node for node in headings if node.title.kind == "code" and priority_of(node) is None]
+    is_task = bool(named) and named[0].title.kind != "code"
+    named = named or [node for node in headings if node.title.kind == "step"]
+    if not named:
+        return []
+    named = [node for node in named if node.level < CAPTION] or named
+    inside = {below for node in named for below in node.descendants()}
+    held = sum(box in inside for box in boxes)
+    # "M1" above checkboxes is a milestone.
+    if named[0].title.kind == "code" and not named[0].label.startswith("T") and held > len(named):
+        return []
+    own = {node.label for node in named}
+    labelled = [node for node in (*boxes, *rows) if node.label not in own and _is_task_label(node, is_task)]
+    if len(labelled) >= len(named):
+        return []
+    if named[0].level >= CAPTION and len(boxes) > len(named) and held < len(boxes) / 2:
+        return []
+    return sorted(_innermost(named), key=lambda node: node.start)
+
+
+def _is_title(heading: Node) -> bool:
+    """Whether it names the whole document, as "# Task 7: Payments" does above a plan for that one task."""
+    parent = heading.parent
+    is_only = parent and not parent.parent and heading.level == 1 and heading.end == parent.end
+    is_first = is_only and parent and next(n for n in parent.children if n.level == 1) is heading
+    return bool(is_first) and any(node.kind == "item" or node.label for node in heading.descendants())
+
+
+def _is_task_label(node: Node, is_under_task: bool) -> bool:
+    if node.title.kind == "number" and node.kind == "item":
+        return not is_under_task and "." in node.label
+    return node.title.kind in ("code", "task")
+
+
+def _with_their_like(tasks: list[Node], everything: list[Node], roles: dict[Node, str]) -> list[Node]:
+    """Task headings, with those of the same kind in a section of finished work or of checks."""
+    kinds = {(node.title.kind, node.level) for node in tasks}
+    labels = {node.label for node in tasks}
+    more = [
+        node
+        for node in everything
+        if roles[node] in ("finished", "checks", "doubtful")
+        and (node.title.kind, node.level) in kinds
+        and node.label not in labels
+    ]
+    return _innermost(sorted({*tasks, *(node for node in more if node.label)}, key=lambda node: node.start))
+
+
+def _innermost(nodes: list[Node]) -> list[Node]:
+    above = {ancestor for node in nodes for ancestor in node.ancestors()}
+    return [node for node in nodes if node not in above]
+
+
+def _unboxed(nodes: list[Node], has_prose: bool, sure: dict[Node, int], is_work: bool) -> list[Node]:
+    """The tasks of a plan without checkboxes: numbered headings, else numbered items, rows, bullets or phases."""
+    tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
+    headings = [node for node in nodes if node.kind == "heading" and node.title.kind in ("number", "stage")]
+    sections = _innermost([node for node in headings if not _is_title(node)])
+    rows = [node for node in nodes if sure.get(node) and node.title.text]
+    if sections and not _only_group(sections, set(tops), set(rows)):
+        return sections
+    if is_work and not sections and (plain := _plain_headings(nodes)):
+        # Under "Changes", a heading that names a file or has its own prose or code is one change.
+        described = sum(node.has_prose or bool(re.search(r"`|\w\.[a-z]", node.written)) for node in plain)
+        if len(plain) > 1 and described > len(plain) / 2:
+            return plain
+    items = [task for top in tops if not is_remark(top) for task in opened(top, by_boxes=False)]
+    numbered = [node for node in items if node.label]
+    if has_prose and numbered:
+        with_numbers = {above for node in numbered for above in node.ancestors()}
+        bare = set(sections) - with_numbers
+        return [node for node in items if node.label or node.parent in bare]
+    return rows if len(rows) > len(items) else items
+
+
+def _only_group(sections: list[Node], items: set[Node], rows: set[Node]) -> bool:
+    """Whether numbered sections name groups of items, as "Phase 1" and "2. Backend" do, and are no tasks themselves."""
+    groups = 0
+    for section in sections:
+        listed = [node for node in section.descendants() if node in items or node in rows]
+        if any(node.kind == "row" or node.title.kind in ("code", "task", "number") for node in listed):
+            groups += 1
+        elif section.title.kind == "stage":
+            groups += any(node.number for node in listed) or (bool(listed) and not _is_described(section, listed))
+        else:
+            is_name = re.fullmatch(r"[\w&-]+(?: [\w&-]+)?", section.title.text) is not None
+            groups += bool(listed) and is_name and not section.has_prose and not _is_described(section, listed)
+    return groups > len(sections) / 2
+
+
+def _is_described(section: Node, listed: list[Node]) -> bool:
+    """Whether the bullets of a section describe it, as fields or as the details of some prose or code."""
+    fields = sum(read_field(node.written)[0] in ("file", "files", "goal", "status", "why") for node in listed)
+    return fields > 0 or any(node.has_prose for node in section.children if node.kind == "heading")

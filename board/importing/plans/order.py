@@ -1,0 +1,121 @@
+"""Works out the order that a plan's layout implies, beside the one that it states."""
+
+import heapq
+import re
+from itertools import groupby, pairwise
+
+from board.importing.plans.outline import Node
+
+# Two runs of parallel tasks need an edge for each pair. Beyond this many, one task closes the first run.
+_MOST_PAIRS = 2500
+
+
+def ordered_by_layout(tasks: list[Node]) -> tuple[list[bool], str]:
+    """For each task whether the layout puts it in order, and why."""
+    stages = [stage_of(task) for task in tasks]
+    kinds = {stage.title.kind if stage.kind == "heading" else "item" for stage in stages if stage}
+    every = [True] * len(tasks)
+    if kinds:
+        why = "it has phases" if "stage" in kinds else "it has nested numbers" if "item" in kinds else ""
+        # Unnumbered items under "Later" are in no phase.
+        inside = [bool(stage or task.title.kind or task.number) for stage, task in zip(stages, tasks, strict=True)]
+        return inside, why or "it has numbered sections"
+    if tasks[0].kind == "heading":
+        return every, "its tasks are headings"
+    if any(task.title.is_parallel for task in tasks):
+        return every, "it marks some tasks [P]"
+    if tasks[0].kind == "row":
+        return (every, "it lists its tasks in its front matter") if tasks[0].block < 0 else ([], "it is a table")
+    if sum("." in task.label or _has_steps(task) for task in tasks) > len(tasks) / 2:
+        return every, "it has nested numbers"
+    if all(task.title.kind in ("stage", "step") for task in tasks):
+        return every, "it lists steps"
+    heading = tasks[0].parent
+    if (
+        heading
+        and heading is tasks[-1].parent
+        and re.search(r"(?i)\w (?:order|sequence)\W*$|^order of", heading.written)
+    ):
+        return every, "its heading says so"
+    return [], "it is a flat list"
+
+
+def _has_steps(task: Node) -> bool:
+    return task.title.kind == "task" and bool(task.label) and any(child.title.has_box for child in task.children)
+
+
+def stage_of(task: Node) -> Node | None:
+    """The outermost phase, or else numbered section or item, that a task stands in."""
+    groups = [above for above in task.ancestors() if _is_stage(above, task)]
+    phases = [group for group in groups if group.title.kind == "stage"]
+    return (phases or groups)[-1] if groups else None
+
+
+def _is_stage(node: Node, task: Node) -> bool:
+    if node.level == 1 and node.parent and len(node.parent.children) == 1:
+        return False
+    if node.title.kind == "code":
+        return not (len(node.label) == 2 and node.label[0] == "P")
+    return bool(node.title.kind or node.number) and (node.kind == "heading" or bool(task.label or node.label))
+
+
+def sorted_by_statements(stated: list[list[int]]) -> list[int]:
+    """The places as listed, each put off until after those it follows. What a circle holds up is left out."""
+    waiting = [len(each) for each in stated]
+    followers: list[list[int]] = [[] for _ in stated]
+    for place, earlier in enumerate(stated):
+        for each in earlier:
+            followers[each].append(place)
+    ready = [place for place, count in enumerate(waiting) if not count]
+    result = []
+    while ready:
+        result.append(heapq.heappop(ready))
+        for follower in followers[result[-1]]:
+            waiting[follower] -= 1
+            if not waiting[follower]:
+                heapq.heappush(ready, follower)
+    return result
+
+
+def circles(stated: list[list[int]], held_up: set[int]) -> list[list[int]]:
+    """Circles among the tasks that `sorted_by_statements` left out."""
+    found, seen = [], set()
+    for place in sorted(held_up):
+        walk = []
+        while place not in seen:
+            seen.add(place)
+            walk.append(place)
+            place = next(each for each in stated[place] if each in held_up)
+        if place in walk:
+            found.append(walk[walk.index(place) :])
+    return found
+
+
+def chained(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> list[list[int]]:
+    """What each task follows if those in `sequence` run one by one, and each run of [P] tasks side by side."""
+
+    def run_of(place: int) -> object:
+        marked = next((node for node in (tasks[place], *tasks[place].ancestors()) if node.title.is_parallel), None)
+        return ("run", marked.parent) if marked else place
+
+    return _linked([list(run) for _, run in groupby(sequence, run_of)], stated)
+
+
+def by_phase(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> list[list[int]]:
+    """What each task follows if the phases run in order, and only what is stated orders the tasks in each."""
+    stages = {place: stage for place in sequence if (stage := stage_of(tasks[place]))}
+    return _linked([list(run) for _, run in groupby(stages, stages.get)], stated)
+
+
+def _linked(runs: list[list[int]], stated: list[list[int]]) -> list[list[int]]:
+    implied: list[list[int]] = [[] for _ in stated]
+    for earlier, later in pairwise(runs):
+        followed, inside = {each for place in earlier for each in stated[place]}, set(later)
+        last = [place for place in earlier if place not in followed]
+        first = [place for place in later if inside.isdisjoint(stated[place])]
+        if len(last) * len(first) > _MOST_PAIRS and min(len(last), len(first)) > 1:
+            implied[last[-1]] += last[:-1]
+            last = last[-1:]
+        for place in first:
+            implied[place] += last
+    return implied

@@ -1,0 +1,130 @@
+"""Tells from a heading's words what stands under it: work, notes, checks, finished work, or work of some priority."""
+
+import re
+
+from board.importing.plans.outline import CAPTION, Node
+
+# These make a heading one of notes wherever they stand in it.
+_NOTE_ANYWHERE = re.compile(
+    r"\b(?:notes|criteria|criterion|definition of done|done when|out[- ]of[- ]scope|not in scope|non-?goals?"
+    r"|open questions|table of contents|lessons|learnings|legend|not doing|success metrics|execution order"
+    r"|parallel (?:opportunit|execution|example)\w*|dependency (?:graph|order|map)|implementation strategy"
+    r"|(?:relevant|key|critical|related|affected|modified|new|changed|reference) files|self-review|agent record"
+    r"|(?:validation|completeness|review|quality) checklist)\b"
+    r"|验收|驗收|备注|注意|说明|受け入れ|完了条件|備考|참고|criterios|critérios|critères|notas"
+)
+# These do when they are the whole heading, or one side of its "and".
+_NOTE_ALONE = re.compile(
+    r"(?:(?:key|main|project|technical|tech|design|architecture|architectural|current|known|potential|important|task"
+    r"|executive|phase|story|user story|external|functional|non-functional|expected|final|related|quick|core) ){0,2}"
+    r"(?:note|overview|summary|context|background|goals?|objectives?|purpose|problem(?: statement)?|motivation|scope"
+    r"|in scope|risks?(?: \w+)?|mitigations?|assumptions?|constraints?|decisions?(?: \w+)?|references?|resources|links"
+    r"|see also|sources|dependenc(?:y|ies)|prerequisites?|requirements?|stack|state(?: analysis)?|status"
+    r"|conventions?|path conventions|format|rules|guidelines|principles|guardrails|glossary|contents|questions"
+    r"|change ?log|history|rollback(?: \w+)?|alternatives(?: \w+)?|considerations|trade-?offs|rationale|why|benefits"
+    r"|findings|discoveries|outcomes?|results?|metrics|estimates?|timeline|acceptance|checkpoint|independent tests?"
+    r"|edge cases|limitations|usage|examples?|commands|how to .*|about|info|file (?:list|structure|map)|structure"
+    r"|files?(?: (?:to|touched|changed|modified|created|affected|involved|summary)\b.*)?|contributing|license|story"
+    r"|within each .*|must not have|scope cut|(?:\w+ )?caveats|invariants"
+    r"|desired end state|success|gotchas|traceability|root cause|impact"
+    r"|概述|背景|目标|目標|风险|依赖关系?|依存関係|参考\w*|概要|目的|개요|objetivos?|contexto|dependencias|riesgos)"
+)
+_CHECKS = re.compile(
+    r"(?:(?:manual|automated|final|post-\w+|pre-\w+) )?(?:(?:verif\w+|validation|quality gates?)(?: \w+)?"
+    r"|(?:testing|test|qa) (?:plan|strategy|steps|checklist|approach|cases|scenarios))|验证|検証"
+)
+# A to-do list has work under these, and a plan of one change has remarks.
+_DOUBTFUL = re.compile(
+    r"(?:manual )?(?:testing|tests?)|qa|checklist|(?:\w+ )?features|architecture|coverage|next steps|follow-?ups?|测试"
+)
+_WORK = re.compile(
+    r"\b(?:tasks?|subtasks|to-?dos?|to do|steps|action items|work items|next up|backlog|remaining|work breakdown"
+    r"|(?:implementation|execution|action|work|migration) (?:plan|order|phases|units|details|sequence))\b"
+    r"|^(?:the |proposed |planned |detailed |required )?"
+    r"(?:plan|changes|implementation|work|phases|approach|solution)"
+    r"(?: required)?$"
+    r"|任务|步骤|タスク|手順|작업|tareas|tarefas|tâches|aufgaben|задачи"
+)
+_FINISHED = re.compile(
+    r"(?:recently |already )?(?:done|completed?|finished|shipped|released|archived?|implemented|resolved|fixed"
+    r"|cancell?ed|won'?t do|what's done|已完成|完了|완료|erledigt)"
+    r"(?: (?:tasks|items|work|features|so far|this \w+|in .*))?"
+)
+_RANKS = {
+    2: "urgent|critical|blockers?|highest|immediate|asap|紧急|緊急",
+    1: "high|now|important|top|must[- ]have|高",
+    0: "medium|normal|mid|next|soon|should[- ]have|中",
+    -1: "low|lower|later|nice[- ]to[- ]haves?|could[- ]have|optional|backlog|低",
+    -2: "lowest|someday|maybe|future|icebox|wishlist",
+}
+_AROUND_RANK = (
+    r"priority|prio|tasks?|items?|fixes|bugs|issues|work|ideas|enhancements|improvements|features|[优優]先[级級度]"
+)
+
+
+def role_of(heading: Node) -> str:
+    """One of "note", "checks", "doubtful", "finished", "work", or nothing. A phase is never a note."""
+    if heading.title.kind in ("stage", "task", "step", "code"):
+        return ""
+    words = _words(heading.title.text)
+    sides = re.split(r" (?:and|&|/) |, ", words)
+    if _FINISHED.fullmatch(words):
+        return "finished"
+    if (priority := priority_of(heading)) is not None:
+        return "work" if priority >= 0 else "doubtful"
+    is_sentence = heading.level >= CAPTION and len(words.split()) > 6
+    if _NOTE_ANYWHERE.search(words) and (len(words.split()) < 7 or is_sentence) and "release notes" not in words:
+        return "note"
+    if _NOTE_ALONE.fullmatch(sides[0]) and not _WORK.search(sides[-1] if len(sides) > 1 else ""):
+        return "note"
+    if _CHECKS.fullmatch(sides[0]):
+        return "doubtful" if heading.label else "checks"
+    if _DOUBTFUL.fullmatch(sides[0]):
+        return "doubtful"
+    return "work" if _WORK.search(words) and not is_sentence else ""
+
+
+def priority_of(heading: Node) -> int | None:
+    """The priority that a heading such as "Urgent" or "P1: Payments" gives."""
+    if heading.title.kind in ("stage", "task", "step") or (heading.level >= CAPTION and heading.written.count(" ") > 3):
+        return None
+    text = re.sub(r"^[\W_]+", "", heading.written[:200]).lower()
+    if found := re.match(r"(?:p|priority |tier )(\d)(?![-.]?\w)", text) or re.search(r"\(p(\d)\)", text):
+        return 2 - int(found[1])
+    if found := re.search(r"(\w+)[- ]priority|priority:? (\w+)", text):
+        return rank_of(found[1] or found[2])
+    return rank_of(re.sub(_AROUND_RANK, "", re.split(r" [/&] ", _words(heading.title.text))[0]))
+
+
+def rank_of(word: str) -> int | None:
+    """The priority that a word such as "high" or "P0" stands for."""
+    word = re.sub(r"^[\W_]+|[\W_]+$", "", word[:40].lower())
+    if found := re.match(r"p(\d)\b", word):
+        return 2 - int(found[1])
+    return next((rank for rank, words in _RANKS.items() if re.fullmatch(words, word)), None)
+
+
+def _words(title: str) -> str:
+    """A heading in small letters, without marks and without what follows a colon, a dash or a bracket."""
+    start = re.split(r"[:：(（]| [—–-] ", title[:200].lower())[0]
+    return " ".join(re.sub(r"[^\w\s&/,'-]|_", " ", start).split())
+
+
+def roles_of(root: Node, nodes: list[Node]) -> dict[Node, str]:
+    """For each node, the role of the section that it stands in."""
+    roles = {root: ""}
+    titles = [node for node in root.children if node.kind == "heading" and node.level < CAPTION]
+    for node in nodes:
+        inherited = roles[node.parent or root]
+        own = role_of(node) if node.kind == "heading" else ""
+        is_title = len(titles) == 1 and node is titles[0] and node.level == 1
+        if is_title or (own in ("note", "doubtful") and node.title.label and inherited == "work"):
+            own = ""
+        if node.kind == "heading" and node.title.kind in ("task", "stage") and node.level < CAPTION:
+            # A slip in the levels of headings must not hide a task.
+            is_hidden = node.parent is not None and inherited == "note" and node.title.kind == "task"
+            inherited = "" if is_hidden else inherited
+        is_firm = inherited in ("note", "finished") and not (own == "work" and node.level < CAPTION)
+        is_firm |= inherited in ("checks", "doubtful") and own in ("", "work")
+        roles[node] = inherited if is_firm else own or inherited
+    return roles

@@ -1,0 +1,64 @@
+"""Cuts a task's text out of its plan, and tells whether the plan shows the task as finished."""
+
+import re
+
+from board.importing.plans.outline import MOST_READ, Node, Outline
+from board.importing.plans.records import STATUS
+from board.importing.plans.titles import read_field, says_finished
+
+MAX_TEXT_BYTES = 64 * 1024
+_CUT = "\n\n(Cut here. The plan has the rest.)"
+_TICKED = re.compile(r"^(\s*(?:(?:[-*+]|\d+[.)]) +)?)\[[xX~/-]\]")
+
+
+def details_of(task: Node, outline: Outline) -> list[str]:
+    """The lines under a task's title, without code and comments. A row has a line for each further cell."""
+    if task.kind == "row":
+        return [f"{name.strip('*_ ')}: {value}" for name, value in task.cells.items()]
+    return outline.prose[task.start + 1 : task.end]
+
+
+def text_of(task: Node, title: str, outline: Outline) -> str:
+    """The title and all that stands under it. Boxes are emptied, so that ticking a step does not change the task."""
+    if task.kind == "row":
+        lines = [line for line in details_of(task, outline) if not re.search(r": [-—–]?$", line)]
+    else:
+        title += outline.lines[task.start][MOST_READ:]
+        span = range(task.start + 1, task.end)
+        lines = [_TICKED.sub(r"\1[ ]", outline.lines[n]) if outline.prose[n] else outline.lines[n] for n in span]
+        lines = _dedented([line.rstrip() for line in lines])
+    while lines and re.fullmatch(r"|[-*_=]{3,}|</?details>", lines[-1]):
+        lines.pop()
+    text = "\n".join([title, *lines])
+    encoded = text.encode(errors="replace")
+    if len(encoded) <= MAX_TEXT_BYTES:
+        return text
+    # Room is left for a line that names the plan's file.
+    return encoded[: MAX_TEXT_BYTES - 1024].decode(errors="ignore").rstrip() + _CUT
+
+
+def _dedented(lines: list[str]) -> list[str]:
+    indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines]
+    width = min((len(indent.expandtabs(4)) for indent, line in zip(indents, lines, strict=True) if line), default=0)
+    if not width:
+        return lines
+    # Tabs beyond the common indent stay, since code may need them.
+    return [
+        line[width:] if line.startswith(" " * width) else indent.expandtabs(4)[width:] + line[len(indent) :]
+        for indent, line in zip(indents, lines, strict=True)
+    ]
+
+
+def is_finished(task: Node, details: list[str], role: str) -> bool:
+    """Whether the task is ticked, or else its status, its steps or its section say that it is finished."""
+    if task.title.is_done or task.title.has_box:
+        return task.title.is_done
+    for line in details:
+        for part in re.split(r" [|·] ", line):
+            name, value = read_field(part)
+            if name in ("status", "state") or (not name.isascii() and STATUS.fullmatch(name)):
+                return says_finished(value)
+    steps = [node.title.is_done for node in task.descendants() if node.title.has_box and node.written.startswith("[")]
+    if steps:
+        return all(steps)
+    return role == "finished" or any(above.title.is_done for above in task.ancestors())

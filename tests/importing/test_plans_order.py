@@ -1,0 +1,146 @@
+"""The order that a plan states, and the one that its layout implies."""
+
+import pytest
+
+from board import InvalidInput
+from board.importing.plans.reading import read_plan
+
+PHASES = "## Phase 1\n- [x] T1 A\n- [ ] T2 [P] B\n- [ ] T3 [P] C\n## Phase 2\n- [ ] T4 [P] D\n- [ ] T5 E\n"
+
+
+def read(text, order=None):
+    return read_plan(text, lambda _: False, order)
+
+
+def implied(text, order=None):
+    return [task.implied for task in read(text, order).tasks]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "(after 1 and 2)",
+        "(After: #1, #2)",
+        "(depends on 1-2)",
+        "[after tasks 1 & 2]",
+        "(blocked by Task 1 through Task 2)",
+        "\n  **Depends on:** Task 1 (the schema), Task 2 for its types",
+        "\n  - _Dependencies: 1, 2_",
+        "\n  - Depends on:\n    - 1\n    - 2",
+        "\n  Size: S | Depends on: A, B",
+        "\n  It can start after steps 1 and 2 are done.",
+    ],
+)
+def test_dependencies_in_other_words(words):
+    assert read(f"- A\n- B\n- C {words}").tasks[2].stated == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "after 1 second",
+        "(after 3 seconds)",
+        "(after lunch)",
+        "(after payments)",
+        "(after CI/CD)",
+        "(depends on the API being up)",
+        "(requires ES2020)",
+        "(blocked by #412)",
+        "`f(after 9)`",
+        "\nRequires Node 20",
+        "\nIt does not run after step 1.",
+    ],
+)
+def test_prose_is_no_dependency(words):
+    task = read(f"- A\n- B {words}").tasks[1]
+    assert (task.stated, task.after_ids) == ([], [])
+    assert words.strip() in task.text
+
+
+def test_posts_and_reviews():
+    tasks = read("- A (after k3f9x2mq, fares/T002)\n- B (reviews 1) (after 1)\n- C (reviews fares/2.1)").tasks
+    assert [(task.text, task.after_ids, task.stated, task.reviews) for task in tasks] == [
+        ("A", ["k3f9x2mq", "fares/T002"], [], None),
+        ("B", [], [], 0),
+        ("C", [], [], "fares/2.1"),
+    ]
+
+
+def test_the_board_tells_an_id_from_a_word():
+    reading = read_plan("- A (after payments)", lambda _: False, is_post=lambda name: name == "payments")
+    assert reading.tasks[0].after_ids == ["payments"]
+
+
+def test_a_group_stands_for_its_tasks():
+    tasks = read("- [ ] 1. A\n  - [ ] 1.1 B\n  - [ ] 1.2 C\n- [ ] 2. D (after 1)\n  - [ ] 2.1 E", "free").tasks
+    assert [task.stated for task in tasks] == [[], [], [0, 1]]
+
+
+def test_a_section_of_dependencies():
+    plan = PHASES + "## Dependencies\n- T2 blocks T3, T4 (why)\n- T5 depends on T1-T2\n- T5 blocks T1\n- 2 before 5"
+    assert [task.stated for task in read(plan).tasks] == [[], [], [1], [1], [0, 1]]
+
+
+def test_phases_run_in_order_and_marked_tasks_side_by_side():
+    assert implied(PHASES) == implied(PHASES, "listed") == [[], [0], [0], [1, 2], [3]]
+    assert implied(PHASES, "free") == [[]] * 5
+    assert read(PHASES)[2:] == ("listed", "it has phases")
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "## 1. Desk\n- [ ] A\n- [ ] B\n## 2. Door\n- [ ] C",
+        "- [ ] 1. A\n- [ ] 2. Group\n  - [ ] 2.1 B\n  - [ ] 2.2 C",
+        "## Task 1: A\n## Task 2: B\n## Task 3: C",
+        "## Task 1: A\n## Task 2: B\nDepends on: the schema\n## Task 3: C\nDepends on: the parser",
+        "## Implementation order\n1. A\n2. B\n3. C",
+    ],
+)
+def test_layouts_that_run_as_listed(plan):
+    assert implied(plan) == [[], [0], [1]]
+
+
+def test_a_flat_list_is_parallel_unless_asked():
+    assert read("1. A\n2. B")[2:] == ("free", "it is a flat list")
+    assert implied("1. A\n2. B", "listed") == [[], [0]]
+
+
+def test_fields_replace_the_order_within_a_phase():
+    task = "### Task {}: A\nDepends on: {}\n"
+    first = "".join(task.format(*each) for each in [(1, "none"), (2, "None"), (3, "Task 1")])
+    assert implied(first) == [[], [], []]
+    assert implied(f"## Phase 1\n{first}## Phase 2\n{task.format(4, '—')}") == [[], [], [], [1, 2]]
+
+
+def test_the_layout_gives_way_to_what_is_stated():
+    tasks = read("## Phase 1\n1. A (after 3)\n2. B\n3. C\n4. D").tasks
+    assert [(task.stated, task.implied) for task in tasks] == [([2], [2]), ([], []), ([], [1]), ([], [0])]
+
+
+def test_long_parallel_runs_keep_their_order_with_few_edges():
+    edges = implied("## Phase 1\n" + "- [P] A\n" * 100 + "## Phase 2\n" + "- [P] B\n" * 100)
+    assert edges[99] == list(range(99)) and edges[100:] == [[99]] * 100
+
+
+@pytest.mark.parametrize("second", ["B (after 2)", "B (after 7)", "B (after 3-1)", "(after 1)", "", "B (reviews 1, 3)"])
+def test_a_wrong_line_is_named(second):
+    with pytest.raises(InvalidInput, match=r"^Line 2 of the plan"):
+        read(f"1. A\n2. {second}\n3. C")
+
+
+def test_a_number_that_two_tasks_have_is_unclear():
+    with pytest.raises(InvalidInput, match=r"Line 5 .* several tasks"):
+        read("1. A\n2. B\n## Next\n1. C\n2. D (after 1)")
+
+
+def test_all_errors_are_listed_at_once_and_bounded():
+    with pytest.raises(
+        InvalidInput, match=r"(?s)Line 1 .* waits for it.*Line 2 .*Line 3 .* names 99.*There are 12 more"
+    ):
+        read("- A (after 2)\n- B (after 1)\n" + "- C (after 99)\n" * 30)
+
+
+def test_ranges_cannot_grow_without_bound():
+    with pytest.raises(InvalidInput, match="too many dependencies"):
+        read("- A\n" * 1000 + "- B (after 1-1000)\n" * 1001)

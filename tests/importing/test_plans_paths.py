@@ -1,0 +1,55 @@
+"""The paths that a plan's tasks name."""
+
+import pytest
+
+from board.importing.plans.reading import read_plan
+
+
+def paths(text):
+    return read_plan(f"- [ ] Change {text}", lambda path: path in ("Makefile", "tools/bin")).tasks[0].paths
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("src/a.py, and (lib/b.rs).", ["src/a.py", "lib/b.rs"]),
+        ("`./src/a.py:10-40` and tests/a.py::test_b", ["src/a.py", "tests/a.py"]),
+        ("**setup.py** and .gitignore", ["setup.py", ".gitignore"]),
+        ("`Makefile`, tools/bin and src/desk/", ["Makefile", "tools/bin", "src/desk/"]),
+        ("`src/**` and `*.md`", ["src/**", "*.md"]),
+        ("app/(shop)/[id]/+page.svelte", ["app/(shop)/[id]/+page.svelte"]),
+        ("`src/{a,b}.py`", ["src/a.py", "src/b.py"]),
+        ("`src\\desk\\a.cs`", ["src/desk/a.cs"]),
+        ("在src/a.py中添加", ["src/a.py"]),
+        ("[src/a.ts](file:///home/x/src/a.ts)", ["src/a.ts"]),
+        ("`a.py` in `src/`\n  - Write `src/a.py`", ["src/a.py"]),
+        ("it\n  - References:\n    - `src/old.py`\n  - File: src/new.py", ["src/new.py"]),
+    ],
+)
+def test_paths(text, expected):
+    assert paths(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`/api/users` and /etc/hosts.conf",
+        "`~/a.py`, `../a.py`, `C:\\a.py` and `.git/config`",
+        "https://example.com/a.py and `example.com/a/b`",
+        "`dict.get`, `res.json` and v1.2.3, e.g. this",
+        "Node.js, React/Next.js, and/or CI/CD",
+        "`application/json`, `@scope/name` and `w-1/2`",
+        "[the design](docs/design.md) and [a.md](a.md)",
+        "`src/<name>.py` and `f(src/a.py)`",
+        "it with `pytest tests/a.py`, then run pytest tests/b.py",
+        "it (see docs/a.md and docs/b.md)",
+        "it\n  - _Leverage: src/a.py, src/b.py_",
+        "it\n  ```\n  src/a.py\n  ```",
+    ],
+)
+def test_what_is_no_path(text):
+    assert paths(text) == []
+
+
+def test_paths_are_bounded():
+    assert len(paths("".join(f"\n  - src/{number}.py" for number in range(1200)))) == 1000
