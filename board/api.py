@@ -31,6 +31,7 @@ from board.records import (
     DeadLetter,
     LintReport,
     Page,
+    PlanReport,
     Post,
     Status,
     SyncReport,
@@ -89,6 +90,7 @@ class Board:
         self._store.allows_secrets = allow_secrets
         self._clues = identity.gather_clues(agent, front_end.session, front_end.is_server)
         self._syncer = syncer_for(self._store)
+        self._is_server = front_end.is_server
         self._has_checked_session = False
 
     @property
@@ -392,6 +394,10 @@ class Board:
         ids, word = self._run_bare(split_off_text, words)
         return [Post(each) for each in self._run(resolve, ids, read_text(word))]
 
+    def split_tasks_and_text(self, words: Sequence[str]) -> tuple[list[str], str | None]:
+        """Tell the tasks from the text, for `board task cancel ID... [TEXT]`."""
+        return self._run_bare(split_off_text, words, takes_labels=True)
+
     def free(self, claim: Claim) -> None:
         """End a claim of an agent who is no longer active."""
         self._run_bare(free, unwrap(claim))
@@ -491,25 +497,72 @@ class Tasks:
     """The tasks on a board, as `Board.tasks` gives them. Methods mirror `board task`, and raise `BoardError`."""
 
     def __init__(self, board: Board) -> None:
-        self._run = board._run  # noqa: SLF001
+        self._run, self._place, self._is_server = board._run, board._store.place, board._is_server  # noqa: SLF001
 
-    def add(self, text: str, *, after: Names = (), paths: Paths = (), to: Names = (), priority: int = 0) -> Task:
+    def add(
+        self,
+        text: str,
+        *,
+        after: Names = (),
+        paths: Paths = (),
+        to: Names = (),
+        priority: int = 0,
+        job: str | None = None,
+        reviews: str | None = None,
+    ) -> Task:
         """Add a task, whose first line is its title. `after` has the ids of tasks, questions or blockers to follow."""
-        from board.actions.tasks.add import NewTask, add
+        from board.actions.tasks.add import Terms, add
 
-        return Task(self._run(add, NewTask(text, several(after), several(paths), several(to), priority)))
+        terms = Terms(text, several(after), several(paths), several(to), priority, reviews or "")
+        return Task(self._run(add, terms, job))
 
-    def add_plan(self, text: str) -> builtins.list[Task]:
-        """Add every task of a markdown list, or none."""
-        from board.actions.tasks.add import add_plan
+    def add_plan(self, text: str, *, job: str | None = None, order: str | None = None) -> builtins.list[Task]:
+        """Append every task of a plan in markdown, or none."""
+        return builtins.list(self.plan(text=text, job=job, order=order).tasks)
 
-        return [Task(each) for each in self._run(add_plan, text)]
+    def plan(
+        self,
+        file: PathName | None = None,
+        *,
+        text: str = "",
+        job: str | None = None,
+        order: str | None = None,
+        dry_run: bool = False,
+    ) -> PlanReport:
+        """Add the plan in a file as a job, or bring that job up to date with it. A plan given as `text` is appended."""
+        from board.actions.tasks.plan_file import PlanSource, read_plan_file
+        from board.actions.tasks.plans import add_plan
 
-    def next(self, *, wait: bool = False, timeout: Duration = "10m", ttl: Duration | None = None) -> Task:
+        place, must_be_inside = self._place, self._is_server
+        source = (
+            read_plan_file(place, os.fspath(file), must_be_inside=must_be_inside) if file else PlanSource(place, text)
+        )
+        return PlanReport(self._run(add_plan, source, job, order, dry_run))
+
+    def edit(
+        self,
+        id: str,
+        text: str = "",
+        *,
+        after: Names = (),
+        not_after: Names = (),
+        paths: Paths | None = None,
+        to: Names | None = None,
+        priority: int | None = None,
+    ) -> Task:
+        """Change an open task. `after` adds to what it follows, and the text, `paths` and `to` replace its own."""
+        from board.actions.tasks.change import Edit, edit
+
+        new_paths, names = (None if each is None else several(each) for each in (paths, to))
+        return Task(self._run(edit, id, Edit(text, several(after), several(not_after), new_paths, names, priority)))
+
+    def next(
+        self, *, wait: bool = False, timeout: Duration = "10m", ttl: Duration | None = None, job: str | None = None
+    ) -> Task:
         """Take your unfinished task, or else the best ready one, with its paths. Raises `Refused` if there is none."""
         from board.actions.tasks.take import next_task
 
-        return Task(self._run(next_task, timeout if wait else None, ttl))
+        return Task(self._run(next_task, timeout if wait else None, ttl, job))
 
     def take(self, id: str, *, ttl: Duration | None = None) -> Task:
         """Take this task and claim its paths, even if it has failed or you gave it back. `ttl` is the lease.
@@ -533,22 +586,32 @@ class Tasks:
         return Task(self._run(fail, id, text))
 
     def drop(self, id: str, text: str = "") -> Task:
-        """Give the task back. `next` will not offer it to you again."""
+        """Give the task back. `next` will not offer it to you again. A person may give back anyone's."""
         from board.actions.tasks.finish import drop
 
         return Task(self._run(drop, id, text))
 
-    def cancel(self, id: str, text: str = "") -> Task:
-        """Withdraw the task. Anyone may: whoever is working on it is told, and loses its files."""
-        from board.actions.tasks.finish import cancel
+    def cancel(self, id: str, text: str = "", *, skip: bool = False) -> Task:
+        """Withdraw the task, which anyone may. Its owner is told. With `skip`, what follows it goes on."""
+        return self.cancel_all([id], text, skip=skip)[0]
 
-        return Task(self._run(cancel, id, text))
+    def cancel_all(self, ids: Names, text: str = "", *, skip: bool = False) -> builtins.list[Task]:
+        """Withdraw all of these tasks, or none."""
+        from board.actions.tasks.change import cancel
 
-    def list(self) -> builtins.list[Task]:
-        """List every task on the board, and every request that is for nobody, oldest first."""
+        return [Task(each) for each in self._run(cancel, several(ids), text, skip)]
+
+    def redo(self, id: str, why: str) -> Task:
+        """Send back a done, failed or cancelled task, as a person, its author or its reviewer."""
+        from board.actions.tasks.change import redo
+
+        return Task(self._run(redo, id, why))
+
+    def list(self, *, job: str | None = None) -> builtins.list[Task]:
+        """List every task of the board or of one job, and every request that is for nobody."""
         from board.actions.tasks.lookup import list_tasks
 
-        return [Task(each) for each in self._run(list_tasks)]
+        return [Task(each) for each in self._run(list_tasks, job)]
 
 
 def _with_wrapped_page(show: Callable[[Page], None] | None) -> Callable[[Any], None] | None:

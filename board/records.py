@@ -13,14 +13,16 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 if TYPE_CHECKING:
     import board.actions.page
+    import board.actions.tasks.plans
     import board.actions.team.briefing
     import board.actions.team.presence
     import board.actions.team.status
     import board.actions.team.takeover
     import board.document.model
+    import board.importing.plans.reading
     import board.lint.findings
     import board.state.claims
-    import board.state.plan
+    import board.state.task
     import board.state.waits
     import board.store.sidecar.inbox
     import board.sync.report
@@ -137,7 +139,7 @@ class Claim(Record):
 class Task(Record):
     """One task of a plan. `why` says what it waits for."""
 
-    _wrapped: board.state.plan.Task
+    _wrapped: board.state.task.Task
     id: str
     title: str
     state: str
@@ -154,6 +156,33 @@ class Task(Record):
     commit: str | None
     background: Sequence[Post]
     became_ready: Sequence[str]
+    job: str | None
+    label: str | None
+    plan: str | None
+    reviews: str | None
+
+
+class Skipped(Record):
+    """A part of a plan that was passed over, and why."""
+
+    _wrapped: board.importing.plans.reading.Skipped
+    line: int
+    text: str
+    why: str
+
+
+class PlanReport(Record):
+    """The tasks of a plan, and the ids of those that adding it has made, has changed, or no longer finds in it."""
+
+    _wrapped: board.actions.tasks.plans.PlanReport
+    tasks: Sequence[Task]
+    job: str | None
+    order: str
+    added: Sequence[str]
+    amended: Sequence[str]
+    missing: Sequence[str]
+    skipped: Sequence[Skipped]
+    dry_run: bool
 
 
 class Agent(Record):

@@ -7,9 +7,9 @@ _LONGEST_ARGUMENTS = 400
 _PLAIN_IN_SHELL = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./")
 
 
-def listed(names: Sequence[str], limit: int = 5) -> str:
+def listed(names: Sequence[str], limit: int = 5, between: str = ", ") -> str:
     """The names joined by commas, at most `limit` of them: `a, b and 3 more`."""
-    shown = ", ".join(names[:limit])
+    shown = between.join(names[:limit])
     if len(names) > limit:
         return f"{shown} and {len(names) - limit} more"
     return shown

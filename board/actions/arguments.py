@@ -1,19 +1,22 @@
 """Checking what callers pass to several actions: names, paths, texts, keys and durations."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from board.document.body import check_body
 from board.document.markers import without_own_marker
-from board.document.model import TO_ALL, Post
+from board.document.model import MAX_BODY_FILE_BYTES, TO_ALL, Post
 from board.document.names import MAX_ADDRESSEES, addressees, check_label, check_name, means_everyone
 from board.document.seal import short_hash
 from board.document.secrets import ALLOWED, refuse_secrets, secrets_in
+from board.document.text import NotText, decode
 from board.document.times import read_duration
 from board.errors import InvalidInput
 from board.state import paths as globs
 from board.state.paths import MAX_PATH, RESOURCE, split_range, tidy
+from board.store.links import check_links
 from board.store.place import Place
 
 Duration = str | float | timedelta
@@ -136,3 +139,20 @@ def _check_range(given: str, path: str, lowest: int) -> None:
     first_written = int(given.rpartition(":")[2].partition("-")[0])
     if lowest < 1 or first_written != lowest:
         raise InvalidInput("bad-path", f"{given} is not a range of lines. Write it like {path}:1-80.")
+
+
+def read_text(path: str, most_bytes: int = MAX_BODY_FILE_BYTES) -> str:
+    """Read a file that a caller names, or standard input for `-`. Stops reading soon after the limit."""
+    check_links(path)
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+            data = file.read(most_bytes + 1)
+        if len(data) > most_bytes > MAX_BODY_FILE_BYTES:
+            raise InvalidInput("too-large", f"{path} is over {most_bytes // 2**20} MiB. Split it.")
+        if len(data) > most_bytes:
+            raise InvalidInput("too-large", "A post holds at most 64 KiB. Commit the text and post its path.")
+        return decode(data)
+    except OSError as error:
+        raise InvalidInput("unreadable", f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except NotText as error:
+        raise InvalidInput("not-text", f"{path}: line {error.line} {error.cause}.") from None

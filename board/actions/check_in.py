@@ -190,7 +190,7 @@ def _nudge(context: Context) -> None:
         mailbox = mailbox_of(context, view)
         count = mailbox.count(up_to=_COUNTED_UP_TO)
         are_farewells = 0 < count < _COUNTED_UP_TO and not mailbox.unread_except(["leave"])
-        offers = offered_ids(context, view) if view.state.has_work else []
+        offers = [view.state.name_of(task_id) for task_id in offered_ids(context, view)]
     if offers:
         context.notify(f"Ready for you: {listed(offers)}. To start: board task next{as_option(context.me)}")
     if count:
@@ -213,8 +213,10 @@ def _lost_in_merge(context: Context, view: View) -> list[Overlap]:
 
 def _news_of_claims(context: Context, view: View, lost: Sequence[Overlap]) -> Iterator[tuple[str, str]]:
     """Notices of the caller's lapsed, taken and lost claims. Each comes after a key, so that it is told once."""
+    takings = {work.taking for work in view.state.takings.work.values()}
     for claim in view.state.claims_of(context.me):
-        if not claim.is_live(context.now()):
+        # The notice of a lapsed task stands for its files too.
+        if not claim.is_live(context.now()) and claim.id not in takings:
             again = f"Before you edit more, run: board claim {path_arguments(claim.paths)}{as_option(context.me)}"
             yield f"lapsed {claim.id}", f"Your claim on {listed(claim.paths)} lapsed. {again}"
     for loss in view.state.losses.get(name_key(context.me), ()):
@@ -232,11 +234,13 @@ def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
         yield f"edited {edited[-1]}", f"Posts were edited in the file ({listed(edited)}). Run: board lint --fix"
     now = context.now()
     for task_id, work in view.state.takings.work.items():
+        task = view.state.name_of(task_id)
         if name_key(context.me) in work.lost_by and not work.is_given_up:
-            yield f"lost {work.taking}", f"{work.owner} has the task {task_id}, and you do not. Stop working on it."
+            yield f"lost {work.taking}", f"{work.owner} has the task {task}, and you do not. Stop working on it."
         elif work.is_owned_by(context.me) and not work.is_live(now):
-            again = f"Before you go on with it, run: board task take {task_id}{as_option(context.me)}"
-            yield f"lapsed {work.taking}", f"Your lease on the task {task_id} has ended. {again}"
+            again = f"Before you go on with it, run: board task take {task}{as_option(context.me)}"
+            fate = "lapsed" if work.renewed_to else "ended"
+            yield f"lapsed {work.taking}", f"Your lease on the task {task} has {fate}. {again}"
     for item in view.state.items.values():
         if not item.is_live(now) and item.kind in ASKING and context.caller.is_named(item.author):
             yield f"lapsed {item.id}", f"Your {item.kind} {item.id} lapsed and was never answered."

@@ -10,7 +10,7 @@ from board.actions.arguments import without_secrets
 from board.actions.identity import NOBODY, Caller
 from board.actions.naming import is_in_other_clone, name_in_other_clone
 from board.document.kinds import kind_named
-from board.document.model import BY_PERSON, CLONE, FOR_PERSON, PEOPLE, Post
+from board.document.model import BY_PERSON, CLONE, FOR_PERSON, PEOPLE, TASK, Post
 from board.document.names import HUMAN, is_person, name_key, passes_for_person
 from board.errors import InvalidInput, Refused
 from board.state.audience import is_persons_to_close
@@ -126,6 +126,8 @@ class Context:
         until = None if ttl is None else time + timedelta(seconds=ttl)
         draft = Post(id="", kind=kind, author=author, time=time, until=until, **more)
         fields = self._fields_for_people(draft) | self._field_for_clone(draft) | dict(draft.fields)
+        if draft.re and (task := tx.state.item_of(draft.re)) and task.job:
+            fields[TASK] = task.name
         return tx.append(without_secrets(draft._replace(fields=fields), self.store.allows_secrets))
 
     def posted_before(self, view: View, fields: Mapping[str, str]) -> Post | None:

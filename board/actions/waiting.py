@@ -196,8 +196,8 @@ def waiting_for_paths(waiter: str, holders: Sequence[str], paths: Sequence[str])
     return Wait(waiter, holders, way_out)
 
 
-def waiting_for_a_task(name: str, plan: Plan) -> Wait | None:
-    candidates = plan.open_to(lambda names: name_key(name) in map(name_key, names))
+def waiting_for_a_task(name: str, plan: Plan, job: str | None = None) -> Wait | None:
+    candidates = plan.open_to(lambda names: name_key(name) in map(name_key, names), job)
     return waiting_for_work(name, plan, plan.can_come(candidates))
 
 

@@ -28,7 +28,7 @@ from board.errors import BoardError, InvalidInput
 from board.records import Briefing, Page, Post, Task, unwrap
 from board.views.posts import LISTED_BODY, inbox_text, page_text, receipt
 from board.views.status import SHORT_LIMIT, status_text
-from board.views.tasks import ended_text, list_text, taken_text, takeover_text
+from board.views.tasks import cancelled_text, ended_text, list_text, plan_text, taken_text, takeover_text
 from board.wording import suggestion
 
 # Codex gives a tool 60 seconds.
@@ -37,7 +37,7 @@ _LONGEST_WAIT = 50.0
 _ROOM = 70_000
 _INTENTS = kinds_made_by("send")
 _RETRACTION = "retraction"
-_TASK_ACTIONS = "next take done fail drop cancel list add plan takeover"
+_TASK_ACTIONS = "next take done fail drop list add plan preview edit cancel skip redo takeover"
 # A claim has a tool of its own.
 _KINDS = [kind for kind in (*kinds_made_by("post"), *_INTENTS, _RETRACTION) if kind != "claim"]
 # Arguments in no schema: one is added by our hook, and the other by Gemini CLI, which offers it in every tool.
@@ -264,32 +264,50 @@ class Tools:
         self,
         ctx: Call,
         action: Annotated[str, _about(_TASK_ACTIONS)],
-        id: str = "",
+        id: str | list[str] = "",
         text: str = "",
         after: OneOrMore = None,
+        not_after: OneOrMore = None,
         paths: Names = None,
         to: OneOrMore = None,
-        priority: int = 0,
+        priority: int | None = None,
+        reviews: str | None = None,
+        job: str | None = None,
+        file: str | None = None,
+        order: str | None = None,
         wait: bool = False,
         ttl: str | None = None,
     ) -> str:
         """Pull from a plan."""
         with self._turn(ctx) as turn:
             tasks = turn.board.tasks
+            id = id if isinstance(id, str) else ",".join(id)
             if action == "next":
-                task = tasks.next(wait=wait, timeout=_LONGEST_WAIT, ttl=ttl)
+                task = tasks.next(wait=wait, timeout=_LONGEST_WAIT, ttl=ttl, job=job)
                 return turn.result(taken_text(unwrap(task)), is_quoted=True)
             if action == "take":
                 return turn.result(taken_text(unwrap(tasks.take(id, ttl=ttl))), is_quoted=True)
-            if action in ("done", "fail", "drop", "cancel"):
+            if action in ("done", "fail", "drop"):
                 return turn.result(ended_text(unwrap(getattr(tasks, action)(id, text)), None))
+            if action in ("cancel", "skip"):
+                cancelled = tasks.cancel_all(id.replace(",", " ").split(), text, skip=action == "skip")
+                return turn.result(cancelled_text([unwrap(each) for each in cancelled], None))
             if action == "list":
-                return turn.result(_listed(tasks.list()), is_quoted=True)
+                return turn.result(_listed(tasks.list(job=job)), is_quoted=True)
             if action == "add":
-                added = tasks.add(text, after=after or (), paths=paths or (), to=to or (), priority=priority)
-                return turn.result(_listed([added]))
-            if action == "plan":
-                return turn.result(_listed(tasks.add_plan(text)))
+                terms = {"after": after or (), "paths": paths or (), "to": to or ()}
+                return turn.result(
+                    _listed([tasks.add(text, priority=priority or 0, job=job, reviews=reviews, **terms)])
+                )
+            if action in ("plan", "preview"):
+                report = tasks.plan(file, text=text, job=job, order=order, dry_run=action == "preview")
+                return turn.result(plan_text(unwrap(report)))
+            if action == "edit":
+                follows = {"after": after or (), "not_after": not_after or ()}
+                task = tasks.edit(id, text, paths=paths, to=to, priority=priority, **follows)
+                return turn.result(_listed([task]), is_quoted=True)
+            if action == "redo":
+                return turn.result(_listed([tasks.redo(id, text)]), is_quoted=True)
             if action == "takeover":
                 found = turn.board.takeover(id or text)
                 return turn.result(takeover_text(unwrap(found), turn.board.agent), is_quoted=True)

@@ -29,6 +29,7 @@ _MEANINGS = {
     ("decisions",): _Meant("read --in-force"),
     ("who", "agents", "claims", "locks"): _Meant("status"),
     ("next",): _Meant("task next"),
+    ("redo", "reopen"): _Meant("task redo", "ID WHY"),
     ("take",): _Meant("task take", "ID"),
     ("tasks", "todo", "plan", "ready"): _Meant("task list"),
     ("mail", "messages", "unread"): _Meant("inbox"),

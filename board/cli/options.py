@@ -1,15 +1,12 @@
 """The options and arguments that several commands share, and reading text from a file or standard input."""
 
-import sys
 from contextvars import ContextVar
 from typing import Annotated
 
 import typer
 
-from board.document.model import MAX_BODY_FILE_BYTES
-from board.document.text import NotText, decode
+from board.actions.arguments import read_text
 from board.errors import InvalidInput
-from board.store.links import check_links
 from board.store.payloads import JsonText
 
 # Set by `board --allow-secret COMMAND`.
@@ -24,7 +21,7 @@ BoardPath = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")]
 BodyFile = Annotated[str | None, typer.Option(metavar="FILE", help="Take the text from a file.")]
-Id = Annotated[str, typer.Argument(metavar="ID", help="A post's id, or its first characters.")]
+Id = Annotated[str, typer.Argument(metavar="ID", help="A post's id or its first characters, or a task's JOB/NUMBER.")]
 To = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A name, human or all. For several: --to Ada,Dee")]
 Key = Annotated[str | None, typer.Option(metavar="K", help="A repeat with the same key adds nothing.")]
 Lease = Annotated[str | None, typer.Option(metavar="TIME", help="The lease. Default: 30m, or `lease` in settings.")]
@@ -61,20 +58,3 @@ def text_from(text: str | None, body_file: str | None) -> str:
 
 def payload_from(path: str | None) -> JsonText | None:
     return None if path is None else JsonText(read_text(path))
-
-
-def read_text(path: str, most_bytes: int = MAX_BODY_FILE_BYTES) -> str:
-    """Read a file, or standard input for `-`. Stops reading soon after the limit."""
-    check_links(path)
-    try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read(most_bytes + 1)
-        if len(data) > most_bytes > MAX_BODY_FILE_BYTES:
-            raise InvalidInput("too-large", f"{path} is over {most_bytes // 2**20} MiB. Split it.")
-        if len(data) > most_bytes:
-            raise InvalidInput("too-large", "A post holds at most 64 KiB. Commit the text and post its path.")
-        return decode(data)
-    except OSError as error:
-        raise InvalidInput("unreadable", f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except NotText as error:
-        raise InvalidInput("not-text", f"{path}: line {error.line} {error.cause}.") from None

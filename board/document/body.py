@@ -150,12 +150,15 @@ def _quoted(lines: list[str]) -> list[str]:
 
 
 def _is_plain(body: str) -> bool:
-    """Whether the body needs no quote: no line of it opens a block, or starts with a marker other than `✅`."""
+    """Whether the body needs no quote: no line of it opens a block, or starts with a marker other than `✅`.
+
+    Nor may one start with `#`, after which a header needs no space.
+    """
     if not body:
         return True
     for line in body.split("\n"):
         marker_key, _, _ = split_marker(line)
-        if _OPENS_BLOCK.match(line) or marker_key not in ("", "done"):
+        if _OPENS_BLOCK.match(line) or line.startswith("#") or marker_key not in ("", "done"):
             return False
     return True
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from board.document.model import FORMAT, FormatComment
+from board.document.model import FormatComment
 from board.document.seal import short_hash
 
 FORMAT_COMMENT_START = "<!-- board format="
@@ -38,7 +38,7 @@ def read_format_comment(line: str) -> FormatComment:
         if "=" in word:
             name, _, value = word.partition("=")
             fields[name] = value
-    format_number = _number(fields.pop("format", ""), default=FORMAT)
+    format_number = _number(fields.pop("format", ""), default=1)
     generation = _number(fields.pop("generation", ""), default=1)
     continues = fields.pop("continues", None)
     heads = fields.pop("heads", "").split(",")

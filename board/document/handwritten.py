@@ -8,8 +8,8 @@ from board.document.kinds import BLOCKERS, CLAIMS, DECISIONS, KINDS, QUESTIONS
 from board.document.markers import KIND_OF_SECOND_MARKER
 from board.document.model import NO_FIELDS, TO_ALL, TYPED, UNSEEN, Post
 from board.document.names import addressees
-from board.document.plans import read_task_line
 from board.document.seal import ID
+from board.document.task_line import read_task_line
 from board.document.text import code_spans
 from board.document.times import read_time
 

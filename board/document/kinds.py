@@ -69,6 +69,8 @@ class Kind(NamedTuple):
     begins_trace: bool = False
     # False for kinds that let go or clean up, which must work however busy an agent has been.
     is_rate_limited: bool = True
+    # The first format of the file that has it.
+    format: int = 1
 
 
 _TABLE = (
@@ -164,7 +166,7 @@ _TABLE = (
         command="task add TEXT",
         handwritten=("task",),
         opens=Opens.WORK,
-        closed_by=("result",),
+        closed_by=("result", "skip"),
         # No inbox needs it: a task is offered once it is ready, and every list of tasks says who has it.
         heard=Heard.BY_NOBODY_AT_ALL,
         icon="📋",
@@ -178,8 +180,22 @@ _TABLE = (
         command="task take ID",
         heard=Heard.BY_NOBODY_AT_ALL,
         colour="cyan",
+        moves_paths=True,
         is_rate_limited=False,
     ),
+    Kind(
+        "job",
+        TASKS,
+        "🗂️ Job:",
+        command="task add --plan FILE",
+        heard=Heard.BY_NOBODY_AT_ALL,
+        colour="cyan",
+        is_rate_limited=False,
+        format=2,
+    ),
+    Kind("amendment", None, "✏️ Amended", command="task edit ID", colour="cyan", is_rate_limited=False, format=2),
+    Kind("redo", None, "🔁 Redo:", command="task redo ID WHY", colour="yellow", is_rate_limited=False, format=2),
+    Kind("skip", None, "⏭️ Skipped", command="task cancel ID --skip", is_rate_limited=False, format=2),
     Kind("failure", None, "❌ Failed:", command="task fail ID TEXT", colour="red", is_rate_limited=False),
     Kind("drop", None, "⏸️ Gave back:", command="task drop ID", is_rate_limited=False),
     Kind("retraction", None, "↩️ Retracted:", command="retract ID", outcome="retracted", is_rate_limited=False),

@@ -3,14 +3,15 @@
 import re
 from typing import NamedTuple
 
-from board.document.kinds import KINDS, kinds_made_by
+from board.document.kinds import KINDS, kind_named, kinds_made_by
 from board.document.text import code_span, code_spans
 
 # A marker's key is the name of its kind, or a key of `KIND_OF_SECOND_MARKER`.
 MARKERS = {kind.name: kind.marker for kind in KINDS.values() if kind.marker}
 MARKERS |= {"done": "✅", "unblocked": "✅ Unblocked:", "finished": "🏁 Done:"}
 KIND_OF_SECOND_MARKER = {"done": "status", "unblocked": "resolution", "finished": "result"}
-_KEY_OF_MARKER = {marker: key for key, marker in MARKERS.items()}
+# A later kind is told by its post's header, since in format 1 its marker is ordinary text.
+_KEY_OF_MARKER = {marker: key for key, marker in MARKERS.items() if kind_named(key).format == 1}
 
 # A formatter that wraps lines may have put a line break for any space.
 _SPACE = "[ \n]"

@@ -11,6 +11,7 @@ from collections.abc import Collection, Container, Sequence
 
 from board.document.blocks import CONFLICT_ANCESTOR, CONFLICT_END, CONFLICT_OURS, CONFLICT_THEIRS
 from board.document.edit import Editor, carried, is_handwritten_reply, spans, with_own_id
+from board.document.format_comment import read_format_comment
 from board.document.kinds import SUMMARY
 from board.document.model import Post, Span
 from board.document.parse import Document
@@ -318,7 +319,10 @@ def _adopt_orphans(document: Document, archives: Sequence[Document]) -> Document
             editor.replace(post, carried(post, document.lines_of(post)))
     comment = document.format_comment
     heads = tuple(head for head in comment.heads if head not in only_archived)
-    if heads != comment.heads:
+    is_behind = any(
+        read_format_comment(document.line_at(line)).format < comment.format for line in document.format_lines
+    )
+    if heads != comment.heads or is_behind:
         editor.set_format_comment(comment._replace(heads=heads))
     return _parsed_if_changed(document, editor.result())
 

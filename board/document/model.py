@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from board.document.kinds import kind_named
 from board.document.names import HUMAN, name_key
 
-FORMAT = 1
+# The newest format that this release reads and writes.
+FORMAT = 2
 MAX_BODY_BYTES = 64 * 1024
 # The limit on a file that is to become a body. It leaves room for Windows line ends and a BOM, which do not count.
 MAX_BODY_FILE_BYTES = 2 * MAX_BODY_BYTES + 3
@@ -35,6 +36,10 @@ PEOPLE = "people"
 CLONE = "clone"
 # This flag marks a `leave` that was posted for an agent whose host had died. Its claims lapse with it.
 HOST_DIED = "host_died"
+# On a task of a job, and on each post that responds to it, this field has the task's name: `JOB/LABEL`.
+TASK = "task"
+# This field marks a task or an amendment that comes from a plan's file. On a task it has its place in the plan.
+PLANNED = "planned"
 
 
 class Item(NamedTuple):
@@ -62,6 +67,18 @@ class Item(NamedTuple):
     owner: str = ""
     # The people who are to close it, as in `Post.people`.
     people: tuple[str, ...] = ()
+    # Of a task: its job, its number in the plan, its place there, and the id of the task that it reviews.
+    job: str = ""
+    label: str = ""
+    place: int = 0
+    reviews: str = ""
+    # The id of the amendment that has its present text, if there is one.
+    reworded_by: str = ""
+
+    @property
+    def name(self) -> str:
+        """What it is called in views and commands: `JOB/LABEL`, or else its id."""
+        return f"{self.job}/{self.label}" if self.job else self.id
 
     @property
     def can_be_taken(self) -> bool:
@@ -118,6 +135,18 @@ class Post(NamedTuple):
     shown_to: tuple[str, ...] | None = None
     # Whether it closed a question for a person, and is by an agent.
     is_proxy_answer: bool = False
+
+    @property
+    def format(self) -> int:
+        """The first format of the file in which it means what it does."""
+        fields = self.fields
+        is_later = (
+            TASK in fields
+            or "reviews" in fields
+            or (self.kind == "taking" and (self.paths or "lost" in fields))
+            or (self.kind in ("drop", "failure") and "of" in fields)
+        )
+        return 2 if is_later else kind_named(self.kind).format
 
     @property
     def is_by_person(self) -> bool:
@@ -196,6 +225,7 @@ class Post(NamedTuple):
             **{name: self.fields.get(name) for name in ("topic", "type", "code", "verdict", "due", "branch", "commit")},
             "written_time": (self.is_history and self.written_time) or None,
             "aside": self.fields.get("aside"),
+            "task": self.fields.get(TASK),
             "invalid": self.invalid,
             "needs": self.listed("needs") or self.listed("after") or None,
             "to_all": self.is_to_all or None,
@@ -243,7 +273,7 @@ class Section(NamedTuple):
 class FormatComment(NamedTuple):
     """What the `<!-- board format=… -->` line says."""
 
-    format: int = FORMAT
+    format: int = 1
     generation: int = 1
     continues: str | None = None
     heads: tuple[str, ...] = ()

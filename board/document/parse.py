@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from board.document.blocks import conflict_lines
 from board.document.format_comment import handwritten_summary_lines
-from board.document.model import UNSEEN, FormatComment, Post, Section, Span, board_order
+from board.document.model import FORMAT, UNSEEN, FormatComment, Post, Section, Span, board_order
 from board.document.scanner import USUAL_SECTION_LEVEL, Scanner
 from board.document.seal import is_intact, link_names, links_of, short_hash, unreferenced
 from board.document.secrets import ALLOWED, Secret, secrets_in
@@ -68,7 +68,11 @@ class Document:
         """The format comment. A text merge may leave two, which then count as one."""
         comments = self._scan.format_comments.values()
         newest = max(comments, key=lambda comment: comment.generation, default=FormatComment())
-        return newest._replace(heads=tuple(sorted(self._recorded_heads())))
+        # A merge or a restore may bring later posts under the comment of an earlier format.
+        is_later = newest.format < FORMAT and any(post.sealed and post.format == FORMAT for post in self.posts)
+        return newest._replace(
+            format=FORMAT if is_later else newest.format, heads=tuple(sorted(self._recorded_heads()))
+        )
 
     @cached_property
     def loose(self) -> list[int]:

@@ -23,7 +23,22 @@ HEADER = re.compile(
     r"\\?\s*"
 )
 # The entries of `Post.fields` that a header shows. The others go in its comment.
-_VISIBLE_FIELDS = ("for", "topic", "type", "code", "verdict", "due", "after", "priority", "branch", "commit", "aside")
+_VISIBLE_FIELDS = (
+    "task",
+    "for",
+    "topic",
+    "type",
+    "code",
+    "verdict",
+    "due",
+    "after",
+    "not-after",
+    "assigned",
+    "priority",
+    "branch",
+    "commit",
+    "aside",
+)
 # What an adopted post's header shows where its source gave no time.
 _NO_DATE = "no date"
 
@@ -40,7 +55,7 @@ def write_sealed(draft: Post) -> tuple[str, list[str]]:
     post_id = seal(before_id + after_id, lines)
 
     # Without the backslash, a renderer would run the header and a plain body together.
-    line_break = "" if lines[0].startswith(">") else "\\"
+    line_break = "" if not lines or lines[0].startswith(">") else "\\"
     return post_id, [f"{before_id} · `{post_id}`{after_id}{line_break}", *lines]
 
 
@@ -111,7 +126,7 @@ def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: i
     text = bodies.unquote(lines)
     if "kind" in fields:
         marker_key = fields["kind"]
-        text = text.removeprefix(MARKERS.get(marker_key, ""))
+        text = text.removeprefix(MARKERS.get(marker_key, "")).removeprefix(" ")
     else:
         marker_key, names_in_marker, text = split_marker(text)
         marker_key = marker_key or _kind_without_marker(target)

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from board.document.kinds import ASKING, Heard, kind_named
 from board.document.model import Post
 from board.document.names import is_person, means_everyone, name_key
-from board.state.model import mentions_human
+from board.state.items import mentions_human
 
 # A name cannot hold a `*`, so neither this address nor a topic's can be mistaken for an agent's.
 EVERYONE = "*"
@@ -38,6 +38,9 @@ def audience(post: Post, thread: Iterable[str], known: Container[str]) -> set[st
     if kind_named(post.kind).heard is Heard.BY_NOBODY_AT_ALL:
         return set()
     addresses = {name_key(name) for name in post.to}
+    if post.kind == "amendment":
+        # Its text is a task's, which speaks to whoever takes that.
+        return addresses - {name_key(post.author)}
     addresses.update(thread)
     if _is_for_everyone(post):
         addresses.add(EVERYONE)
@@ -59,7 +62,7 @@ def is_note_to_self(post: Post) -> bool:
     return (
         bool(post.to)
         and not post.paths
-        and post.kind not in ("task", "handoff", "history")
+        and post.kind not in ("task", "handoff", "history", "redo", "drop", "amendment")
         and name_key(post.author) in map(name_key, post.to)
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from board.document.model import CLONE, UNSEEN, Post
+from board.document.model import CLONE, TASK, UNSEEN, Post
 from board.document.names import name_key
 from board.document.text import gist
 from board.state.asks import Asks
@@ -37,7 +37,7 @@ def claimed_paths(post: Post) -> Sequence[str]:
 
 def new_holder(post: Post) -> str | None:
     """Who holds the post's paths because of it, if anyone."""
-    if post.kind == "claim":
+    if post.kind in ("claim", "taking"):
         return post.author
     if post.kind in ("release", "handoff") and post.sealed and post.to:
         return post.to[0]
@@ -65,16 +65,17 @@ class Holdings:
         self._index: dict[str, _IdsByPath] | None = None
 
     def move_paths(self, post: Post, position: int) -> list[str]:
-        """Apply a claim, release or handoff. `position` is as in `Claim`."""
+        """Apply a claim, taking, release or handoff. `position` is as in `Claim`."""
         paths = claimed_paths(post)
         holder = new_holder(post)
         # Look for the reason first: it may come from a claim that this post replaces.
         reason = self._reason_for(post) if holder else ""
         changed = []
-        if post.sealed:
+        # Two tasks of one owner may have a file in common, which each then holds.
+        if post.sealed and post.kind != "taking":
             changed += self._free_own_paths(post)
-            if post.kind == "claim":
-                changed += self._take_from_named_claims(post)
+        if post.sealed and post.kind in ("claim", "taking"):
+            changed += self._take_from_named_claims(post)
         if holder:
             expires = post.expires
             claim = Claim(
@@ -95,6 +96,12 @@ class Holdings:
             if self._index is not None:
                 self._add_to_index(claim)
         return changed
+
+    def end(self, claim_id: str) -> list[str]:
+        """Free what is left of a claim."""
+        if claim := self.claims.get(claim_id):
+            self._drop_paths(claim, claim.paths)
+        return [claim_id] if claim else []
 
     def renew(self, post: Post) -> list[str]:
         """Give each claim that the renewal lists its own lease again. Without a list, all of the author's."""
@@ -159,6 +166,8 @@ class Holdings:
 
         A sealed claim without any keeps the reason for which its author already held a path.
         """
+        if post.kind == "taking":
+            return f"for task {post.fields.get(TASK, post.re)}"
         reason = gist(post.body, _REASON_WIDTH)
         if reason or not post.sealed or post.kind != "claim":
             return reason

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from board.document.headline import enough_to_answer, headline
+from board.document.headline import headline
 from board.document.kinds import ASKING, MOVING_PATHS, OPENING, kind_named
-from board.document.model import FOR_PERSON, HOST_DIED, Item, Post
-from board.document.names import HUMAN, may_answer, name_key
+from board.document.model import HOST_DIED, Item, Post
+from board.document.names import may_answer, name_key
 from board.document.text import gist
 from board.state.asks import Ask, Asks
 from board.state.claims import Claim
 from board.state.decisions import Corrections
-from board.state.holdings import Holdings, Loss, claimed_paths, utc_offset_of
-from board.state.takings import Takings
+from board.state.holdings import Holdings, Loss, utc_offset_of
+from board.state.items import GIST_WIDTH, amended, item_opened_by
+from board.state.jobs import Job
+from board.state.takings import Ended, Takings, Work
 
-_GIST_WIDTH = 100
 # Open Now picks its decisions from so many of the latest, so that the state does not grow with the board.
 LATEST_DECISIONS = 20
-_MENTION_OF_HUMAN = rf"(?i)(?<![\w.`/])@{HUMAN}\b(?![-/]|\.\w)"
 
 
 class Decided(NamedTuple):
@@ -74,7 +73,8 @@ class State:
         self.asks = Asks({})
         self.holdings = Holdings(claims={}, losses={}, asks=self.asks)
         self.corrections = Corrections(successors={}, retractions={})
-        self.takings = Takings(work={}, unmet={}, done=0, asks=self.asks)
+        self.takings = Takings(work={}, ended={}, asks=self.asks)
+        self.jobs: dict[str, Job] = {}
         # By the question's id. Each stays until a person responds to it or to the question.
         self.proxy_answers: dict[str, ProxyAnswer] = {}
         self.latest_decisions: list[Decided] = []
@@ -105,7 +105,9 @@ class State:
             "claims": list(self.claims.values()),
             "asks": dict(self.asks.by_id),
             "corrections": [dict(self.corrections.successors), dict(self.corrections.retractions)],
-            "takings": self.takings.to_json(),
+            "work": dict(self.takings.work),
+            "ended": list(self.takings.ended.values()),
+            "jobs": list(self.jobs.values()),
             "proxy_answers": dict(self.proxy_answers),
             "decisions": list(self.latest_decisions),
             "people": [self.members, self.losses, self.newest],
@@ -114,7 +116,6 @@ class State:
     @classmethod
     def from_json(cls, parts: dict[str, Any]) -> State:
         members, losses, newest = parts["people"]
-        work, unmet, done = parts["takings"]
         state = cls()
         state.items = {item.id: item for item in map(_item_from_json, parts["items"])}
         state.asks = Asks({ask_id: Ask._make(row) for ask_id, row in parts["asks"].items()})
@@ -124,7 +125,12 @@ class State:
             asks=state.asks,
         )
         state.corrections = Corrections(*parts["corrections"])
-        state.takings = Takings.from_json(work, unmet, done, state.asks)
+        state.takings = Takings(
+            work={task_id: Work._make(row) for task_id, row in parts["work"].items()},
+            ended={item[0]: Ended(_item_from_json(item), *rest) for item, *rest in parts["ended"]},
+            asks=state.asks,
+        )
+        state.jobs = {name: Job(name, tuple(posts), *rest) for name, posts, *rest in parts["jobs"]}
         state.proxy_answers = {question: ProxyAnswer._make(row) for question, row in parts["proxy_answers"].items()}
         state.latest_decisions = list(map(Decided._make, parts["decisions"]))
         state.members = {key: Member._make(row) for key, row in members.items()}
@@ -134,6 +140,23 @@ class State:
     def open_items(self, now: float, *, with_tasks: bool = False) -> list[Item]:
         """The items that have not expired. Tasks wait for nobody's word, so most views list them apart."""
         return [item for item in self.items.values() if item.is_live(now) and (with_tasks or item.kind != "task")]
+
+    def tasks(self) -> list[Item]:
+        """Every task on the board: the open ones, and then those that have ended."""
+        items = (*self.items.values(), *(ended.item for ended in self.takings.ended.values()))
+        return [item for item in items if item.kind == "task"]
+
+    def item_of(self, post_id: str) -> Item | None:
+        """The item of an open post, or of a task that has ended."""
+        ended = self.takings.ended.get(post_id)
+        return ended.item if ended else self.items.get(post_id)
+
+    def name_of(self, post_id: str, within: str = "") -> str:
+        """What to call a post: `JOB/LABEL` for a job's task, or `within` that job its label, and otherwise its id."""
+        item = self.item_of(post_id)
+        if item is None:
+            return post_id
+        return item.label if within and item.job == within else item.name
 
     def claims_of(self, name: str) -> list[Claim]:
         return [claim for claim in self.claims.values() if claim.is_held_by(name)]
@@ -167,14 +190,14 @@ class State:
     def reopen(self, post: Post) -> None:
         """Open a post's item again, after its closing has been retracted."""
         self.items[post.id] = item_opened_by(post)
-        self.takings.reopen(self.items[post.id])
+        self.takings.ended.pop(post.id, None)
         self.proxy_answers.pop(post.id, None)
         self.asks.open(post)
         self._follow_ask(post.id)
 
     def note_decision(self, post: Post) -> None:
         if post.kind == "decision":
-            decided = Decided(post.id, post.author, headline(post, _GIST_WIDTH), post.expires)
+            decided = Decided(post.id, post.author, headline(post, GIST_WIDTH), post.expires)
             self.latest_decisions = [*self.latest_decisions, decided][-LATEST_DECISIONS:]
 
     def note_persons_word(self, post: Post) -> None:
@@ -197,31 +220,58 @@ class State:
         member = self.members.get(key) or Member(name=post.author, posted=posted)
         member = member._replace(posted=posted, left=post.kind == "leave")
         if post.kind == "join":
-            member = member._replace(has_joined=True, task=gist(post.body, _GIST_WIDTH), topics=post.listed("topics"))
+            member = member._replace(has_joined=True, task=gist(post.body, GIST_WIDTH), topics=post.listed("topics"))
         self.members[key] = member
 
     def take_effect(self, post: Post, position: int = 0) -> list[str]:
         """Apply a post to the items and claims, and return the ids of those it changed. `position` is as in `Claim`."""
         changed = []
-        if post.re and post.re in self.items:
-            changed += self.close_or_pass_on(self.items[post.re], post)
+        if post.re:
+            before = self.takings.of(post.re)
+            changed += self.respond(post)
+            changed += self._move_files_of_task(post, before) if changed else []
         if post.kind in OPENING:
             self.items[post.id] = item_opened_by(post)
             if post.id not in self.asks.by_id:
                 self.asks.open(post)
             self._follow_ask(post.id)
+        elif post.kind == "job" and post.sealed:
+            name = post.fields.get("job", "")
+            self.jobs[name] = self.jobs.get(name, Job(name)).after(post)
         elif post.kind == "renewal":
             changed += self.holdings.renew(post) + self.takings.renew(post)
         elif post.kind == "leave" and post.sealed:
-            changed += self.takings.end_leases(post.author)
-            if HOST_DIED in post.fields:
-                changed += self.holdings.end_leases(post.author)
-        elif post.paths and post.kind in MOVING_PATHS:
+            changed += self._leave(post)
+        elif post.paths and post.kind in MOVING_PATHS and post.kind != "taking":
             changed += self.holdings.move_paths(post, position)
         return changed
 
-    def close_or_pass_on(self, item: Item, post: Post) -> list[str]:
-        """Apply a post to the item that it is `re`."""
+    def respond(self, post: Post) -> list[str]:
+        """Apply a post to the open item, or the ended task, that it is `re`."""
+        target = post.re or ""
+        if target in self.takings.ended and post.kind == "skip":
+            return self.takings.skip(target)
+        if target in self.takings.ended and post.kind == "redo":
+            self.items[target] = self.takings.send_back(target)
+        return self._close_or_pass_on(self.items[target], post) if target in self.items else []
+
+    def _move_files_of_task(self, post: Post, before: Work) -> list[str]:
+        """Let a taking that has won hold its paths, and free those of the taking that the post has ended."""
+        after, changed = self.takings.of(post.re or ""), []
+        if after.taking == post.id and post.paths:
+            changed += self.holdings.move_paths(post, position=0)
+        if after.taking != before.taking or after.is_given_up:
+            changed += self.holdings.end(before.taking)
+        return changed
+
+    def _leave(self, post: Post) -> list[str]:
+        takings = [work.taking for work in self.takings.owned_by(post.author).values()]
+        changed = self.takings.end_leases(post.author)
+        if HOST_DIED in post.fields:
+            return changed + self.holdings.end_leases(post.author)
+        return changed + [claim_id for taking in takings for claim_id in self.holdings.end(taking)]
+
+    def _close_or_pass_on(self, item: Item, post: Post) -> list[str]:
         is_closing = closes(post, item, item.to)
         if post.id in self.corrections.retractions:
             # The item is open again, but whoever had taken it let go of it.
@@ -237,6 +287,9 @@ class State:
                 self.takings.close(item, post)
             elif proxy_answer := _proxy_answer_to(item, post):
                 self.proxy_answers[item.id] = proxy_answer
+            return [item.id]
+        if post.kind == "amendment" and item.kind == "task":
+            self.items[item.id] = amended(item, post)
             return [item.id]
         if post.kind == "handoff":
             self.items[item.id] = item._replace(to=addressees_after(post, item.to))
@@ -261,37 +314,9 @@ def closes(post: Post, target: Item | Post, to: Iterable[str]) -> bool:
     return is_resolution or target.kind not in ASKING or may_answer(post.author, target.author, to)
 
 
-def mentions_human(text: str) -> bool:
-    return "@" in text and re.search(_MENTION_OF_HUMAN, text) is not None
-
-
 def addressees_after(post: Post, to: tuple[str, ...]) -> tuple[str, ...]:
     """Whom an item is for once this post has named it, given whom it was for until then."""
     return post.to if post.kind == "handoff" and post.to else to
-
-
-def item_opened_by(post: Post) -> Item:
-    priority, gist_of_it = post.fields.get("priority", ""), headline(post, _GIST_WIDTH)
-    names_person = FOR_PERSON in post.fields or HUMAN in map(name_key, post.to)
-    needs_human = names_person or mentions_human(post.body)
-    is_cut = needs_human and post.kind == "question" and gist_of_it != post.body
-    return Item(
-        id=post.id,
-        kind=post.kind,
-        author=post.author,
-        to=post.to,
-        gist=gist_of_it,
-        expires=post.expires,
-        needs=tuple(post.listed("needs") or post.listed("after")),
-        is_retryable="retryable" in post.fields,
-        has_form="form" in post.fields,
-        needs_human=needs_human,
-        is_persons_question=names_person and post.kind == "question",
-        in_full=enough_to_answer(post) if is_cut else (),
-        paths=tuple(claimed_paths(post)) if post.kind == "task" else (),
-        priority=int(priority) if re.fullmatch(r"-?[0-9]{1,9}", priority) else 0,
-        people=post.people,
-    )
 
 
 def _proxy_answer_to(item: Item, closer: Post) -> ProxyAnswer | None:
@@ -302,7 +327,7 @@ def _proxy_answer_to(item: Item, closer: Post) -> ProxyAnswer | None:
     is_theirs = name_key(closer.author) == name_key(item.author) or item.is_for(closer.author) or closer.is_by_person
     if not item.is_persons_question or item.people or is_theirs or closer.kind == "retraction":
         return None
-    return ProxyAnswer(closer.id, closer.author, item.gist, headline(closer, _GIST_WIDTH))
+    return ProxyAnswer(closer.id, closer.author, item.gist, headline(closer, GIST_WIDTH))
 
 
 def _item_from_json(row: list[Any]) -> Item:

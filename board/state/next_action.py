@@ -28,9 +28,9 @@ class NextAction(NamedTuple):
 def next_action(item: Item) -> NextAction:
     """What those whom the item is for should do."""
     if item.owner:
-        return NextAction("finished", item.id)
+        return NextAction("finished", item.name)
     if item.kind == "task":
-        return NextAction("taking", item.id)
+        return NextAction("taking", item.name)
     closers = kind_named(item.kind).closed_by
     is_final_error = item.kind == "error" and not item.is_retryable
     if not closers or is_final_error:

@@ -1,6 +1,7 @@
 """The Open Now summary: the first thing that a human sees in the file, made from the posts alone."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from enum import IntEnum, auto
@@ -13,6 +14,7 @@ from board.document.text import code_span, code_spans, gist, has_address_before_
 from board.state.claims import Claim, at_offset, in_force
 from board.state.decisions import decisions_in_force
 from board.state.model import State
+from board.state.takings import DONE
 from board.wording import listed
 
 MAX_ITEMS = 10
@@ -116,17 +118,20 @@ def _further_lines(state: State, now: float) -> list[str]:
 
 def _task_lines(state: State, now: float) -> list[str]:
     """The lines about tasks: progress, what has failed, and who is on what."""
-    left, done = sum(item.kind == "task" for item in state.items.values()), state.takings.done
-    if not left:
-        return []
+    left = Counter(item.job for item in state.items.values() if item.kind == "task")
+    done = Counter(each.item.job for each in state.takings.ended.values() if each.outcome == DONE) if left else left
+    counts = [
+        f"- {KINDS['task'].icon} {f'Job `{job}`' if job else 'Tasks'}: {done[job]} of {done[job] + left[job]} done"
+        for job in sorted(left)[:MAX_TASKS]
+    ]
     lines = []
     for task_id, work in sorted(state.takings.work.items(), key=lambda entry: (not entry[1].has_failed, entry[0])):
         item = state.items[task_id]
         if item.kind == "task" and (work.has_failed or work.is_live(now)):
             icon, verb = ("❌", "failed at") if work.has_failed else ("▶️", "is on")
-            lines.append(f"- {icon} `{task_id}` {_escaped(work.owner)} {verb}: {_escaped(item.gist)}".rstrip())
-    more = ": `board task list`" if len(lines) > MAX_TASKS else ""
-    return [f"- {KINDS['task'].icon} Tasks: {done} of {done + left} done{more}", *lines[:MAX_TASKS]]
+            lines.append(f"- {icon} `{item.name}` {_escaped(work.owner)} {verb}: {_escaped(item.gist)}".rstrip())
+    more = ["- … and more: `board task list`"] if max(len(lines), len(left)) > MAX_TASKS else []
+    return [*counts, *lines[:MAX_TASKS], *more]
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from board.document.kinds import OPENING
 from board.document.model import Post
 from board.state.model import State, addressees_after, closes
+from board.state.takings import DONE
 
 
 class Course(NamedTuple):
@@ -17,7 +18,12 @@ class Course(NamedTuple):
 
 def with_outcome(post: Post, state: State) -> Post:
     """The post with what has become of it filled in. Every post that is shown passes through here."""
-    if retraction := state.corrections.retractions.get(post.id):
+    retraction = state.corrections.retractions.get(post.id)
+    if retraction and post.kind == "task" and (item := state.item_of(post.id)):
+        # A task that was cancelled may have been sent back since.
+        ended = state.takings.ended.get(item.id)
+        retraction = ended.closer if ended and ended.outcome != DONE else None
+    if retraction:
         post = post._replace(retracted_by=retraction)
     if post.re in state.proxy_answers and state.proxy_answers[post.re].answer == post.id:
         return post._replace(is_proxy_answer=True)
@@ -38,14 +44,18 @@ def course_of(post: Post, thread: Iterable[Post]) -> Course:
 
     This works for a closed post too, which is no longer in the state. It follows the same two rules as the state.
     """
-    addressees = post.to
+    addressees, closer = post.to, None
     for reply in thread:
         if reply.re != post.id or reply.retracted_by:
             continue
-        if closes(reply, post, addressees):
-            return Course(addressees, reply)
-        addressees = addressees_after(reply, addressees)
-    return Course(addressees, None)
+        if reply.kind == "redo":
+            closer = None
+        elif closes(reply, post, addressees):
+            is_skip_of_cancelled = closer is not None and (closer.kind, reply.kind) == ("retraction", "skip")
+            closer = reply if closer is None or is_skip_of_cancelled else closer
+        elif closer is None:
+            addressees = addressees_after(reply, addressees)
+    return Course(addressees, closer)
 
 
 def thread_root(post_id: str, parent_of: Callable[[str], str | None], roots: dict[str, str]) -> str:

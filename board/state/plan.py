@@ -1,23 +1,26 @@
-"""The tasks on a board: which are ready, why the others are not, and the `Task` record that describes one."""
+"""The tasks on a board: which are ready, and why the others are not."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from board.document.model import Item, Post
+from board.document.model import Item
 from board.document.names import name_key
 from board.document.seal import is_id
 from board.state.claims import Claim, colliding
-from board.state.model import State, item_opened_by
-from board.state.outcomes import course_of
+from board.state.model import State
 from board.state.path_index import PathIndex
-from board.state.takings import CANCELLED, FAILED
+from board.state.takings import DONE, FAILED
 from board.wording import listed
 
 WAITING = "waiting"
 READY = "ready"
 TAKEN = "taken"
-DONE = "done"
+
+
+# Says whether one of some names, or of their keys, is the reader's.
+IsMe = Callable[[Sequence[str]], object]
 
 
 class Readiness(NamedTuple):
@@ -32,7 +35,7 @@ class Readiness(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """How many tasks on this board are in each state. Cancelled ones do not count."""
+    """How many tasks are in each state. Cancelled ones do not count."""
 
     done: int = 0
     taken: int = 0
@@ -45,41 +48,15 @@ class Progress(NamedTuple):
         return ", ".join([f"{self.done} of {sum(self)} done", *others])
 
 
-class Task(NamedTuple):
-    """A task and what has become of it. Read it by attribute.
+def total(progress: Mapping[str, Progress]) -> Progress:
+    """The progress of several jobs together."""
+    return Progress(*map(sum, zip(*progress.values(), strict=True)))
 
-    `state` is `waiting`, `ready`, `taken`, `done`, `failed` or `cancelled`.
-    """
 
-    id: str
-    title: str
-    state: str
-    # Who has it, finished it or failed at it.
-    owner: str | None
-    after: Sequence[str]
-    paths: Sequence[str]
-    priority: int
-    text: str
-    author: str
-    to: Sequence[str]
-    # For a task that waits, what for.
-    why: str | None = None
-    # Once it is done or has failed: what its owner said, and where the work is.
-    result: str | None = None
-    branch: str | None = None
-    commit: str | None = None
-    # Only from `next` and `take`: what its dependencies came to, and what was said of it so far.
-    background: Sequence[Post] = ()
-    # Only from `done`.
-    became_ready: Sequence[str] = ()
-    # Private: which of those are meant for other agents, and whether no task is left.
-    ready_for_others: Sequence[str] = ()
-    was_last: bool = False
-
-    def to_json(self) -> dict[str, Any]:
-        lists = {name: list(getattr(self, name)) for name in ("after", "paths", "to", "became_ready")}
-        public = {name: value for name, value in self._asdict().items() if name not in ("ready_for_others", "was_last")}
-        return public | lists | {"background": [post.to_json() for post in self.background]}
+def describe_each(progress: Mapping[str, Progress]) -> list[str]:
+    """The progress of each job in words, with its name."""
+    loose = "Other tasks" if len(progress) > 1 else "Tasks"
+    return [f"{f'Job {job}' if job else loose}: {each.describe()}" for job, each in progress.items()]
 
 
 class Plan:
@@ -97,12 +74,12 @@ class Plan:
         work = self._state.takings.of(item.id)
         if work.is_live(self._now):
             return Readiness(TAKEN)
-        return Readiness(FAILED) if work.has_failed else self.obstacles(item)
+        return Readiness(FAILED) if self._has_failed(item.id) else self.obstacles(item)
 
     def obstacles(self, item: Item) -> Readiness:
         """Whether the task is `READY` or `WAITING`, and what for, regardless of who has it."""
         items = self._state.items
-        if unmet := [described for need in item.needs if (described := self._unmet(need))]:
+        if unmet := [described for need in item.needs if (described := self._unmet(need, item.job))]:
             return Readiness(
                 WAITING, f"after {listed(unmet, 3)}", [items[need] for need in item.needs if need in items]
             )
@@ -111,17 +88,45 @@ class Plan:
             return Readiness(WAITING, f"{held[0].holder} holds {listed(held[0].paths, 2)}", held=held)
         return Readiness(READY)
 
-    def open_to(self, is_me: Callable[[Sequence[str]], object]) -> list[Item]:
-        """What `next` may ever give the reader, best first: by priority, then what names the reader, then by age."""
+    def open_to(self, is_me: IsMe, job: str | None = None) -> list[Item]:
+        """What `next` may ever give the reader, best first.
+
+        That is what was sent back to the reader, and then by priority, by whether it names the reader, and by age.
+        """
+        takings = self._state.takings
 
         def is_open(item: Item) -> bool:
-            if is_me(self._state.takings.of(item.id).given_back_by):
+            if is_me(takings.of(item.id).given_back_by) or (job is not None and item.job != job):
                 return False
             if item.kind == "request":
                 return not is_me([item.author])
-            return not item.to or bool(is_me(item.to))
+            return (not item.to or bool(is_me(item.to))) and not self.is_review_of_own(item, is_me)
 
-        return sorted(filter(is_open, self.items), key=lambda item: (-item.priority, not item.to))
+        sent_back = {task_id for task_id, work in takings.work.items() if work.kept_for and is_me([work.kept_for])}
+        return sorted(
+            filter(is_open, self.items), key=lambda item: (item.id not in sent_back, -item.priority, not item.to)
+        )
+
+    def is_review_of_own(self, item: Item, is_me: IsMe) -> bool:
+        """Whether the task reviews one that the reader did."""
+        if not item.reviews:
+            return False
+        takings = self._state.takings
+        return bool(is_me((takings.ended.get(item.reviews) or takings.of(item.reviews)).done_by))
+
+    def kept_for_another(self, item: Item, is_me: IsMe) -> str:
+        """Who is still first in line for a task that was sent back, unless that is the reader."""
+        work = self._state.takings.of(item.id)
+        if self._now >= work.kept_until or is_me([work.kept_for]) or (item.to and not item.is_for(work.kept_for)):
+            return ""
+        member = self._state.members.get(name_key(work.kept_for))
+        return "" if member and member.left else work.kept_for
+
+    def stranded(self) -> list[Item]:
+        """The tasks that cannot start as things stand, since one before them has failed or was cancelled."""
+        return [
+            item for item in self.items if item.id not in self._can_succeed and self.readiness(item).state == WAITING
+        ]
 
     def ready(self, items: Iterable[Item]) -> list[Item]:
         return [item for item in items if self.readiness(item).state == READY]
@@ -130,9 +135,13 @@ class Plan:
         """The items that may yet become ready. A taken one may, since its owner can give it back or die."""
         return [item for item in items if item.id in self._can_succeed]
 
-    def progress(self) -> Progress:
-        states = [self.readiness(item).state for item in self.items if item.kind == "task"]
-        return Progress(self._state.takings.done, *map(states.count, (TAKEN, READY, WAITING, FAILED)))
+    def progress(self) -> dict[str, Progress]:
+        """The progress of each job by its name, and under `""` that of the loose tasks."""
+        counts = Counter((item.job, self.readiness(item).state) for item in self.items if item.kind == "task")
+        counts.update((each.item.job, DONE) for each in self._state.takings.ended.values() if each.outcome == DONE)
+        jobs = dict.fromkeys([*self._state.jobs, *(job for job, state in counts if state != DONE or not job)])
+        found = {job: Progress(*(counts[job, state] for state in Progress._fields)) for job in jobs}
+        return {job: progress for job, progress in found.items() if any(progress)}
 
     def in_the_way(self, items: Iterable[Item]) -> list[str] | None:
         """The agents of whom one must act before any of these can be ready. None if anyone could."""
@@ -154,19 +163,24 @@ class Plan:
             names.update({name_key(name): name for name in acting})
         return list(names.values())
 
-    def _unmet(self, need: str) -> str:
+    def _unmet(self, need: str, within: str = "") -> str:
         """Describe a dependency that is not met, or return "" if it is.
 
-        Only success satisfies a dependency. One that is not here was closed, in this generation or an earlier.
+        Only success or a skip satisfies a dependency. One that is not here was closed, now or before an archive.
         """
         state = self._state
         if item := state.items.get(need):
+            name = state.name_of(need, within)
             if not item.is_live(self._now):
-                return f"{need} (lapsed)"
-            return f"{need} ({FAILED})" if state.takings.of(need).has_failed else need
-        if outcome := state.takings.unmet.get(need):
-            return f"{need} ({FAILED if outcome == FAILED else CANCELLED})"
+                return f"{name} (lapsed)"
+            return f"{name} ({FAILED})" if self._has_failed(need) else name
+        if ended := state.takings.ended.get(need):
+            return "" if ended.is_met else f"{state.name_of(need, within)} ({ended.outcome})"
         return "" if is_id(need) else f"{need} (no id)"
+
+    def _has_failed(self, task_id: str) -> bool:
+        work = self._state.takings.work.get(task_id)
+        return work is not None and (work.has_failed or work.is_lost_too_often(self._now))
 
     @cached_property
     def _held_paths(self) -> set[str]:
@@ -188,7 +202,7 @@ class Plan:
         found, pending = set(), [item_id for item_id, needs in left.items() if not needs]
         while pending:
             item_id = pending.pop()
-            if self._state.takings.of(item_id).has_failed:
+            if self._has_failed(item_id):
                 continue
             found.add(item_id)
             for follower in followers.get(item_id, ()):
@@ -196,43 +210,3 @@ class Plan:
                 if not left[follower]:
                     pending.append(follower)
         return found
-
-
-def task_of(post: Post, responses: Sequence[Post], state: State, plan: Plan) -> Task:
-    """The `Task` that a post describes.
-
-    `responses` are the posts that name it, oldest first. Only a closed or failed task needs them.
-    """
-    item = state.items.get(post.id)
-    terms = item or item_opened_by(post)
-    task = Task(
-        id=post.id,
-        title=post.body.partition("\n")[0].strip(),
-        state=state.takings.unmet.get(post.id, DONE),
-        owner=None,
-        after=terms.needs,
-        paths=terms.paths,
-        priority=terms.priority,
-        text=post.body,
-        author=post.author,
-        to=terms.to,
-    )
-    if item is None:
-        return _ended(task, course_of(post, responses).closer)
-    found = plan.readiness(item)
-    task = task._replace(state=found.state, why=found.why or None)
-    if found.state == FAILED:
-        return _ended(task, next((each for each in reversed(responses) if each.kind in ("failure", "error")), None))
-    return task._replace(owner=state.takings.of(post.id).owner) if found.state == TAKEN else task
-
-
-def _ended(task: Task, ending: Post | None) -> Task:
-    """The task with the owner, result, branch and commit of the post that ended it."""
-    if ending is None:
-        return task
-    return task._replace(
-        owner=None if ending.kind == "retraction" else ending.author,
-        result=ending.body or None,
-        branch=ending.fields.get("branch"),
-        commit=ending.fields.get("commit"),
-    )

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from board.document.kinds import BLOCKERS, OPENING
-from board.document.model import UNSEEN, Post
+from board.document.model import TASK, UNSEEN, Post
 from board.document.parse import Document
 from board.state.meaning import meanings
 from board.state.model import LATEST_DECISIONS, State, closes
 
 # The kinds that change the state by themselves.
 # Others change it only through the post or the paths that they name.
-_ACTING_ALONE = OPENING | {"renewal", "leave"}
+_ACTING_ALONE = OPENING | {"renewal", "leave", "job"}
 
 
 class Replay:
@@ -24,6 +24,8 @@ class Replay:
         self.state = State()
         # By the id of each item and claim, the posts that changed it.
         self.trails: dict[str, list[Post]] = {}
+        # The ids of the takings that held paths. One that lost to another held none.
+        self.holding: set[str] = set()
         # By the ids of a claim and of a post in its trail, the paths that the claim still had after that post.
         self.paths_left: dict[tuple[str, str], Sequence[str]] = {}
 
@@ -71,10 +73,16 @@ class Replay:
         return post
 
     def _open_handwritten_items(self) -> None:
+        named: dict[str, str] = {}
         for post in self.posts:
-            if not post.sealed and post.kind in OPENING:
+            if post.sealed and post.kind == "task" and TASK in post.fields:
+                named[post.fields[TASK].lower()] = post.id
+            elif not post.sealed and post.kind in OPENING:
                 # Without `re`, it opens its own item and closes no other.
                 self.state.take_effect(post._replace(re=None) if post.re else post)
+                item = self.state.items[post.id]
+                if named and item.needs:
+                    self.state.items[post.id] = item._replace(needs=tuple(named.get(each, each) for each in item.needs))
 
     def _add_handwritten_claims(self) -> None:
         claims = [post for post in self.document.posts if not post.sealed and post.kind == "claim"]
@@ -104,10 +112,13 @@ class Replay:
         for post in self.posts:
             if post.sealed and (post.re or post.paths or post.kind in _ACTING_ALONE):
                 self._add_to_trails(post, self.state.take_effect(post))
+                if post.kind == "taking" and post.id in self.state.claims:
+                    self.holding.add(post.id)
 
     def _apply_handwritten_closers(self) -> None:
+        sent_back = {post.fields.get("of") for post in self.posts if post.kind == "redo"} if self.meanings else ()
         for post in self.posts:
-            if post.id not in self.meanings:
+            if post.id not in self.meanings or post.id in sent_back:
                 continue
             if post.kind == "release":
                 changed = self.state.holdings.release_handwritten(post, self.meanings[post.id].targets)

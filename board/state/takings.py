@@ -1,14 +1,20 @@
 """The bookkeeping of work: who has taken which task, and what came of it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from board.document.model import CLONE, Item, Post
 from board.document.names import name_key
 from board.state.asks import Asks
+from board.state.items import number_in
 
+DONE = "done"
 FAILED = "failed"
 CANCELLED = "cancelled"
+# Cancelled, and what follows it goes on.
+SKIPPED = "skipped"
+# A task fails once so many owners in turn have lost it.
+MOST_LOSSES = 3
 
 
 class Work(NamedTuple):
@@ -28,12 +34,45 @@ class Work(NamedTuple):
     clone: str = ""
     # When the lease would end if no question to a person held it.
     renewed_to: float = 0.0
+    # How many owners in turn had lost it before this one.
+    lost: int = 0
+    # Who is first in line for it after it was sent back, and until when.
+    kept_for: str = ""
+    kept_until: float = 0.0
+    # The keys of those who had finished it before it was sent back.
+    done_by: Sequence[str] = ()
 
     def is_live(self, now: float) -> bool:
         return now < self.expires
 
     def is_owned_by(self, name: str) -> bool:
         return bool(self.owner) and not self.is_given_up and name_key(self.owner) == name_key(name)
+
+    @property
+    def has_owner(self) -> bool:
+        """Whether someone has taken the task and not given it up."""
+        return bool(self.owner) and not self.is_given_up
+
+    def is_lost_too_often(self, now: float) -> bool:
+        return self.lost + 1 >= MOST_LOSSES and self.has_owner and not self.is_live(now)
+
+
+class Ended(NamedTuple):
+    """A task that is no longer open, or a request that was closed without success."""
+
+    item: Item
+    outcome: str
+    # The id of the post that closed it.
+    closer: str
+    # Who had it then, or else who finished it.
+    by: str
+    # The keys of all who have finished it.
+    done_by: Sequence[str]
+
+    @property
+    def is_met(self) -> bool:
+        """Whether what follows it can go on."""
+        return self.outcome in (DONE, SKIPPED)
 
 
 class Takings:
@@ -42,21 +81,11 @@ class Takings:
     The methods that apply a post return the ids of the tasks that it changed.
     """
 
-    def __init__(self, work: dict[str, Work], unmet: dict[str, str], done: int, asks: Asks) -> None:
-        # By the id of each open task that has been taken or has failed.
+    def __init__(self, work: dict[str, Work], ended: dict[str, Ended], asks: Asks) -> None:
+        # By the id of each open task that has been taken, has failed or was sent back.
         self.work = work
-        # By the id of each task or request that was closed without success: `FAILED` or `CANCELLED`.
-        self.unmet = unmet
-        # How many tasks on this board are done.
-        self.done = done
+        self.ended = ended
         self._asks = asks
-
-    def to_json(self) -> list[Any]:
-        return [dict(self.work), dict(self.unmet), self.done]
-
-    @classmethod
-    def from_json(cls, work: dict[str, list[Any]], unmet: dict[str, str], done: int, asks: Asks) -> "Takings":
-        return cls({task_id: Work._make(row) for task_id, row in work.items()}, unmet, done, asks)
 
     def of(self, task_id: str) -> Work:
         return self.work.get(task_id) or Work()
@@ -68,28 +97,49 @@ class Takings:
     def follow(self, item: Item, post: Post) -> list[str]:
         """Apply a post that is `re` an open task, and does not close it."""
         work, author = self.of(item.id), name_key(post.author)
+        # Such a post is made for the owner by someone else.
+        names_taking = work.has_owner and work.taking in post.listed("of")
+        given_up = self._ending(work, 0.0)._replace(is_given_up=True)
         if post.kind == "taking":
             taken = _taken(work, post)
             self.work[item.id] = self._ending(taken, taken.renewed_to)
-        elif post.kind in ("failure", "error") and (work.is_owned_by(author) or not _has_owner(work)):
-            self.work[item.id] = self._ending(work, 0.0)._replace(owner=post.author, is_given_up=True, has_failed=True)
+        elif post.kind == "redo" and not work.has_owner:
+            self.work[item.id] = _kept(Work(taking=post.id, is_given_up=True, done_by=work.done_by), post)
+        elif "of" in post.fields and post.kind in ("failure", "drop"):
+            if not names_taking:
+                return []
+            self.work[item.id] = _kept(given_up._replace(has_failed=post.kind == "failure"), post)
+        elif post.kind in ("failure", "error") and (work.is_owned_by(author) or not work.has_owner):
+            self.work[item.id] = given_up._replace(owner=post.author, has_failed=True)
         elif post.kind == "drop" and work.is_owned_by(author):
-            given_back_by = [*work.given_back_by, author]
-            self.work[item.id] = self._ending(work, 0.0)._replace(is_given_up=True, given_back_by=given_back_by)
+            self.work[item.id] = given_up._replace(given_back_by=[*work.given_back_by, author])
         else:
             return []
         return [item.id]
 
     def close(self, item: Item, closer: Post) -> None:
-        self.work.pop(item.id, None)
-        if closer.kind in ("retraction", "error"):
-            self.unmet[item.id] = CANCELLED if closer.kind == "retraction" else FAILED
-        elif item.kind == "task":
-            self.done += 1
+        work = self.work.pop(item.id, None) or Work()
+        outcome = {"retraction": CANCELLED, "error": FAILED, "skip": SKIPPED}.get(closer.kind, DONE)
+        by = work.owner if work.has_owner or work.has_failed else ""
+        done_by = list(work.done_by)
+        if outcome == DONE:
+            by = closer.author if closer.kind == "result" and not work.has_owner else by
+            done_by += [name_key(by)] if by else []
+        if item.kind == "task" or outcome != DONE:
+            self.ended[item.id] = Ended(item, outcome, closer.id, by, done_by)
 
-    def reopen(self, item: Item) -> None:
-        if self.unmet.pop(item.id, None) is None and item.kind == "task":
-            self.done -= 1
+    def skip(self, task_id: str) -> list[str]:
+        """Let what follows a cancelled task go on."""
+        if self.ended[task_id].outcome != CANCELLED:
+            return []
+        self.ended[task_id] = self.ended[task_id]._replace(outcome=SKIPPED)
+        return [task_id]
+
+    def send_back(self, task_id: str) -> Item:
+        """Forget how a task ended, but not who did it. Returns its item."""
+        ended = self.ended.pop(task_id)
+        self.work[task_id] = Work(done_by=ended.done_by)
+        return ended.item
 
     def renew(self, post: Post) -> list[str]:
         """Extend the author's leases that the renewal lists, or all of them without a list.
@@ -118,9 +168,11 @@ class Takings:
         return work._replace(renewed_to=renewed_to, expires=self._asks.end_of(work.owner, renewed_to, work.lease))
 
 
-def _has_owner(work: Work) -> bool:
-    """Whether someone has taken the task and not given it up."""
-    return bool(work.owner) and not work.is_given_up
+def _kept(work: Work, post: Post) -> Work:
+    """The work, kept for the post's first addressee for as many seconds as its field `kept` says."""
+    if not (post.to and post.time and "kept" in post.fields):
+        return work
+    return work._replace(kept_for=post.to[0], kept_until=post.time.timestamp() + number_in(post, "kept"))
 
 
 def _taken(work: Work, post: Post) -> Work:
@@ -130,11 +182,13 @@ def _taken(work: Work, post: Post) -> Work:
     """
     author = name_key(post.author)
     lost_by = [key for key in work.lost_by if key != author]
-    if _has_owner(work) and not work.is_owned_by(author):
+    if work.has_owner and not work.is_owned_by(author):
         if work.taking not in post.listed("of"):
             return work._replace(lost_by=[*lost_by, author])
         lost_by.append(name_key(work.owner))
     expires = post.expires or 0.0
     lease = expires - post.time.timestamp() if post.time else 0.0
     taken = Work(post.author, post.id, expires, lease, clone=post.fields.get(CLONE, ""), renewed_to=expires)
-    return taken._replace(given_back_by=work.given_back_by, lost_by=lost_by)
+    return taken._replace(
+        given_back_by=work.given_back_by, lost_by=lost_by, lost=number_in(post, "lost"), done_by=work.done_by
+    )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from board.document.kinds import ASKING, BLOCKING, MOVING_PATHS, kind_named
-from board.document.model import Post
+from board.document.model import HOST_DIED, Post
 from board.document.names import name_key
 from board.state.holdings import claimed_paths, new_holder
 from board.state.path_index import PathIndex
@@ -97,7 +97,7 @@ def claim_stretches(replay: Replay, when: Mapping[str, Moment], now: float) -> l
     """
     found = []
     for post in replay.posts:
-        if post.paths and post.kind in MOVING_PATHS:
+        if post.paths and post.kind in MOVING_PATHS and (post.kind != "taking" or post.id in replay.holding):
             holder = new_holder(post)
             if holder is not None:
                 found += _stretches_of_claim(replay, post, holder=holder, when=when, now=now)
@@ -171,7 +171,7 @@ def _stretches_of_claim(
         left = set(replay.paths_left.get((post.id, change.id), ()))
         if change.kind == "renewal":
             renewals.append(when[change.id].time)
-        elif change.kind == "leave" and held:
+        elif change.kind == "leave" and HOST_DIED in change.fields and held:
             end(held, _Ending(when[change.id], outcome="lapsed"))
             held = []
         elif lost := [path for path in held if path not in left]:
@@ -183,7 +183,7 @@ def _stretches_of_claim(
 
 
 def _claim_ending(holder: str, closer: Post, moment: Moment) -> _Ending:
-    if closer.kind == "claim":
+    if closer.kind in ("claim", "taking"):
         if name_key(closer.author) == name_key(holder):
             return _Ending(moment, outcome="claimed again")
         return _Ending(moment, outcome="taken", other=closer.author)

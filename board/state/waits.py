@@ -85,7 +85,7 @@ def waiting_for(waiter: str, item: Item, state: State) -> Wait:
     work = state.takings.of(item.id)
     if item.kind == "task" or work.expires:
         on = [work.owner] if work.expires else item.to
-        way_out = f"{' or '.join(on)} can finish {item.id} first, or give it back: board task drop {item.id}"
+        way_out = f"{' or '.join(on)} can finish {item.name} first, or give it back: board task drop {item.name}"
         return Wait(waiter, on=on, way_out=way_out, post=item.id, any_one=True)
     command = next_action(item).command
     if item.kind in BLOCKING:

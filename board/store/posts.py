@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from board.document.model import Item, Post, board_order
+from board.document.model import TASK, Item, Post, board_order
 from board.document.names import name_key
 from board.errors import InvalidInput
 from board.state.decisions import decisions_in_force
@@ -11,6 +11,7 @@ from board.store.copies import post_of
 from board.store.sidecar.posts import ARCHIVED, GONE, LIVE, Copy
 from board.store.sidecar.records import Records
 from board.store.snapshot import Snapshot
+from board.wording import listed
 
 
 class Posts:
@@ -26,12 +27,25 @@ class Posts:
         return self._read([copy])[0] if copy and copy.presence != GONE else None
 
     def find(self, prefix: str, archived_too: bool = False) -> Post:
-        """The one post whose id starts like this."""
+        """The one post whose id starts like this, or the task that is called `JOB/LABEL`."""
+        if "/" in prefix:
+            return self._task_named(prefix)
         presences = (LIVE, ARCHIVED) if archived_too else (LIVE,)
         found = self._records.copies.starting_with(clean_id(prefix), presences)
         if not found:
             self._records.copies.confirm_absence()
         return only_match(prefix, self._read(found))
+
+    def as_amended(self, posts: Sequence[Post]) -> list[Post]:
+        """The posts, with each open task as it now reads."""
+        rewordings = [post.item.reworded_by for post in posts if post.item and post.item.reworded_by]
+        texts = {post.id: post.body for post in self.with_ids(rewordings)}
+        return [
+            post._replace(body=texts.get(item.reworded_by, post.body), paths=item.paths, to=item.to)
+            if (item := post.item) and post.kind == "task" and post.sealed
+            else post
+            for post in posts
+        ]
 
     def is_start_of_id(self, word: str) -> bool:
         return bool(self._records.copies.starting_with(word, (LIVE, GONE, ARCHIVED)))
@@ -82,6 +96,17 @@ class Posts:
         ids = decisions_in_force(self._records.copies.decisions(), self._snapshot.state.corrections, now)
         return self.with_ids(ids[-limit:]), len(ids)
 
+    def _task_named(self, given: str) -> Post:
+        name, state = given.strip("` ").lower(), self._snapshot.state
+        ids = [task.id for task in state.tasks() if task.name.lower() == name]
+        if len(ids) > 1:
+            raise InvalidInput("ambiguous-id", f"Several tasks are called {given}. Give one of the ids {listed(ids)}.")
+        if not ids:
+            job = name.rpartition("/")[0]
+            see = f"board task list --job {job}" if job in state.jobs else "board task list"
+            raise InvalidInput("unknown-id", f"No task on the board is called {given}. See: {see}")
+        return self.with_ids(ids)[0]
+
     def _read(self, found: Iterable[Copy]) -> list[Post]:
         posts = [with_outcome(post_of(copy, self._snapshot.layout), self._snapshot.state) for copy in found]
         if not any("type" in post.fields for post in posts):
@@ -92,9 +117,14 @@ class Posts:
 
 def clean_id(prefix: str) -> str:
     cleaned = prefix.strip("` ").lower()
-    if not cleaned or not cleaned.isascii():
+    if not cleaned or not (cleaned.isascii() or "/" in cleaned):
         raise InvalidInput("unknown-id", f'"{prefix}" is not an id. `board read` shows each post with its id.')
     return cleaned
+
+
+def is_called(post: Post, start: str) -> bool:
+    """Whether the post's id starts like this, or it is the task of this name. `start` comes from `clean_id`."""
+    return post.id.startswith(start) or (post.kind == "task" and post.fields.get(TASK, "").lower() == start)
 
 
 def only_match(prefix: str, matches: Sequence[Post]) -> Post:

@@ -12,12 +12,13 @@ from board.document.model import FormatComment, Item
 from board.state.asks import Ask
 from board.state.claims import Claim
 from board.state.holdings import Loss
+from board.state.jobs import Job
 from board.state.model import Decided, Member, ProxyAnswer, State
-from board.state.takings import Work
+from board.state.takings import Ended, Work
 from board.store.sidecar.records import Records
 
 # Increase this when the same posts give another state. A change to a record's fields or to a kind shows by itself.
-_MEANING = 3
+_MEANING = 4
 _FACTS = (
     "heads",
     "depth",
@@ -29,10 +30,10 @@ _FACTS = (
     "is_summary_broken",
     "unread_headers",
 )
-_RECORDS = (Item, Claim, Member, Loss, Work, Ask, ProxyAnswer, Decided, FormatComment)
+_RECORDS = (Item, Claim, Member, Loss, Work, Ended, Job, Ask, ProxyAnswer, Decided, FormatComment)
 SHAPE = crc32(repr((_MEANING, _FACTS, [record._fields for record in _RECORDS], KINDS)).encode())
 # These can be large and seldom change, so they are saved only when they have.
-_LARGE_PARTS = ("items", "claims", "asks", "corrections", "takings", "proxy_answers", "decisions")
+_LARGE_PARTS = ("items", "claims", "asks", "corrections", "work", "ended", "jobs", "proxy_answers", "decisions")
 # The one entry of `repairs` that is no damage.
 HEADERS_ADDED = "put a header above what was typed in the file"
 

@@ -63,6 +63,10 @@ class Transaction(View):
         index.add(self, [(post, copy_of(post, "\n".join(lines), snapshot.layout))], self.state.members)
         if post.kind == "retraction":
             self._reopen_after(post)
+        elif post.kind == "redo":
+            self._put_items_in_board_order()
+        if post.format > snapshot.format_comment.format:
+            snapshot.format_comment = snapshot.format_comment._replace(format=post.format)
         snapshot.heads = {post.id: post.depth}
         snapshot.depth = post.depth
         snapshot.unrecorded = []
@@ -121,8 +125,11 @@ class Transaction(View):
         self.state.reopen(closed)
         # As a replay would: another post may have closed it too.
         for post in thread:
-            if post.re == closed.id and post.line and closed.id in self.state.items:
-                self.state.close_or_pass_on(self.state.items[closed.id], post)
+            if post.re == closed.id and post.line:
+                self.state.respond(post)
+        self._put_items_in_board_order()
+
+    def _put_items_in_board_order(self) -> None:
         in_order = sorted(self.posts.with_ids(list(self.state.items)), key=board_order)
         self.state.items = {post.id: self.state.items[post.id] for post in in_order}
 

@@ -93,7 +93,7 @@ def _unsent(tx: Transaction) -> list[_Added] | None:
 
 def _is_plain(post: Post) -> bool:
     """Whether a post has nothing to do with handwritten text, an archive, or what an earlier post says or does."""
-    changes_another = post.kind in ("redaction", "retraction")
+    changes_another = post.kind in ("redaction", "retraction", "redo")
     return post.sealed and "saw" not in post.fields and not post.carried and not changes_another
 
 
@@ -134,12 +134,15 @@ def _order_matters(one: Post, other: Post) -> bool:
     # An agent's name is spelled as in its first post.
     is_respelled = one.author != other.author and name_key(one.author) == name_key(other.author)
     is_same_subject = bool({one.id, one.re} & {other.id, other.re} - {None})
-    are_decisions = one.kind == other.kind == "decision"
-    return is_respelled or is_same_subject or are_decisions or (_changes_claims(one) and _changes_claims(other))
+    are_alike = one.kind == other.kind and one.kind in ("decision", "job")
+    return is_respelled or is_same_subject or are_alike or (_changes_claims(one) and _changes_claims(other))
 
 
 def _changes_claims(post: Post) -> bool:
-    return post.kind in ("renewal", "taking", "leave") or (post.kind in MOVING_PATHS and bool(post.paths))
+    ends_a_taking = post.kind in ("result", "resolution", "failure", "drop", "skip")
+    return (
+        ends_a_taking or post.kind in ("renewal", "taking", "leave") or (post.kind in MOVING_PATHS and bool(post.paths))
+    )
 
 
 def _apply(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) -> None:

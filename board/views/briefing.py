@@ -11,7 +11,8 @@ from board.document.model import Post
 from board.document.names import name_key
 from board.document.text import gist
 from board.state.claims import Claim
-from board.views.posts import outdated_by, page_text, who
+from board.state.plan import describe_each
+from board.views.posts import name_of, outdated_by, page_text, who
 from board.views.status import checkout_of
 from board.wording import as_option, listed, quoted
 
@@ -128,7 +129,12 @@ def _shared_parts(briefing: Briefing) -> list[_Part]:
     ]
     parts = [
         _Part("Here", here) if here else _Part("No other agent is here.", []),
-        _Part(f"Tasks: {status.progress.describe()}. Take one with `board task next`." if status.tasks else "", []),
+        _Part(
+            f"{listed(describe_each(status.progress), 3, between='. ')}. Take one with `board task next`."
+            if status.tasks
+            else "",
+            [],
+        ),
         _Part("Held by others", _claims_of_others(briefing)),
         _Part("Decisions in force, latest first", decided, "board read --in-force", decisions.omitted, weight=2),
         _Part("Open", still_open, omitted=status.omitted),
@@ -177,7 +183,7 @@ def _row(post: Post, names: str, width: int = _WIDTH, is_whole: bool = False) ->
     words = gist(post.body, width) if is_whole else headline(post, width)
     outdated = f" ({outdated_by(post)})" if outdated_by(post) else ""
     delivers = words.split() == post.body.split() and post.payload_text is None
-    return _Row(f"  {post.id} {_said(names, words or gist(listed(post.paths), width))}{outdated}", post, delivers)
+    return _Row(f"  {name_of(post)} {_said(names, words or gist(listed(post.paths), width))}{outdated}", post, delivers)
 
 
 def _said(names: str, words: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from board.actions.page import SHOWN_BODY, Page
-from board.document.model import Post
+from board.document.model import TASK, Post
 from board.document.names import NO_NAME
 from board.document.text import printable
 from board.state.next_action import NextAction, next_action_for
@@ -11,13 +11,21 @@ from board.wording import as_option, listed
 
 # Where a list of posts cuts a long body.
 LISTED_BODY = 300
-_DETAILS = ("topic", "type", "code", "verdict", "due", "confidence", "priority", "branch", "commit", "aside")
+_DETAILS = (
+    *("topic", "type", "code", "verdict", "due", "confidence"),
+    *("after", "not-after", "assigned", "priority", "branch", "commit", "aside"),
+)
 _ON_VERDICTS = "The other verdicts are 'ISSUES FOUND' and 'NEED HELP'. TEXT gives test results, issues and questions."
 
 
 def who(author: str, to: Sequence[str]) -> str:
     author = author or NO_NAME
     return f"{author} → {listed(to)}" if to else author
+
+
+def name_of(post: Post) -> str:
+    """What to call the post: `JOB/LABEL` for a job's task, and otherwise its id."""
+    return post.fields.get(TASK, post.id) if post.kind == "task" else post.id
 
 
 def addressees_of(post: Post) -> Sequence[str]:
@@ -42,7 +50,7 @@ def kind_of(post: Post) -> str:
     """The kind, with all that the header says besides who and when, and with what has become of the post."""
     parts = ["done" if post.done else post.kind]
     if post.re:
-        parts.append(f"re {post.re}")
+        parts.append(f"re {post.fields.get(TASK, post.re)}")
     if post.until:
         parts.append(f"until {post.until:%H:%M}")
     parts += [f"{name}={post.fields[name]}" for name in _DETAILS if name in post.fields]
@@ -71,7 +79,7 @@ def text_of(post: Post, width: int | None) -> str:
     if post.payload_text:
         text += f"\n{post.payload_text}"
     if width and len(text) > width:
-        text = f"{text[:width].rstrip()}… (all of it: board read {post.id})"
+        text = f"{text[:width].rstrip()}… (all of it: board read {name_of(post)})"
     return printable(text)
 
 
@@ -84,7 +92,9 @@ def _time_of(post: Post) -> str:
 
 def post_text(post: Post, width: int | None = None) -> str:
     time = f"{_time_of(post)} ".lstrip()
-    head = printable(f"{post.id} {time}{who(post.author, addressees_of(post))} {kind_of(post)}".replace("\n", " "))
+    head = printable(
+        f"{name_of(post)} {time}{who(post.author, addressees_of(post))} {kind_of(post)}".replace("\n", " ")
+    )
     text = text_of(post, width).replace("\n", "\n  ")
     return f"{head}: {text}" if text else head
 

@@ -10,6 +10,7 @@ from board.document.model import Post
 from board.document.text import gist, printable
 from board.document.times import write_duration
 from board.state.claims import Claim
+from board.state.plan import describe_each
 from board.views.posts import who
 from board.views.tasks import remark_on
 from board.wording import listed
@@ -18,6 +19,7 @@ from board.wording import listed
 SHORT_LIMIT = 12
 _ROOM = 3700
 _MOST_ROWS = 40
+_MOST_JOBS = 4
 
 
 class Row(NamedTuple):
@@ -63,7 +65,7 @@ def _parts(status: Status, whole: bool) -> list[Part]:
         Part("Questions", [_open_row(post, now) for post in status.questions]),
         Part(
             "Tasks",
-            [Row(task.id, what=gist(task.title, 80), remark=gist(remark_on(task), 80)) for task in status.tasks],
+            [Row(task.name, what=gist(task.title, 80), remark=gist(remark_on(task), 80)) for task in status.tasks],
         ),
         Part("Claims", [_claim_row(claim, now, whole) for claim in (*status.claims, *status.holds)]),
         Part("Waiting", [_waiting_row(waiting) for waiting in status.waiting]),
@@ -76,7 +78,7 @@ def _parts(status: Status, whole: bool) -> list[Part]:
 def _footnotes(status: Status) -> list[str]:
     notes = []
     if status.tasks:
-        notes.append(f"Tasks: {status.progress.describe()}. See: board task list")
+        notes.append(f"{listed(describe_each(status.progress), _MOST_JOBS, between='. ')}. See: board task list")
     elif not (status.questions or status.blockers or status.claims or status.omitted):
         notes.append("Nothing is open.")
     if status.dead_letters:

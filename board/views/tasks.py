@@ -1,14 +1,23 @@
 """Tasks as plain text: lists of them, and what is said on taking one, ending one, or taking over from an agent."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from board.actions.page import Page
 from board.actions.team.takeover import Takeover
+from board.document.model import Post
+from board.document.names import HUMAN, name_key
 from board.document.text import gist, printable
-from board.state.plan import DONE, WAITING, Task
-from board.state.takings import CANCELLED, FAILED
+from board.state.plan import WAITING
+from board.state.takings import CANCELLED, DONE, FAILED
+from board.state.task import Task
 from board.views.posts import LISTED_BODY, page_text, post_text
 from board.wording import as_option, listed
+
+if TYPE_CHECKING:
+    from board.actions.tasks.plans import PlanReport
 
 _MOST_LINES = 50
 
@@ -19,6 +28,8 @@ def remark_on(task: Task) -> str:
         return f"{WAITING}: {task.why}"
     if task.owner:
         return f"{task.state} by {task.owner}"
+    if task.why:
+        return f"{task.state}, {task.why}"
     return f"{task.state} for {listed(task.to)}" if task.to and task.state != CANCELLED else task.state
 
 
@@ -26,10 +37,12 @@ def task_line(task: Task) -> str:
     priority = f", priority {task.priority}" if task.priority and task.state not in (DONE, CANCELLED) else ""
     cause = f": {gist(task.result, 80)}" if task.state == FAILED and task.result else ""
     title = gist(task.title, 100)
-    if task.paths and len(task.title) > 100 and task.state not in (DONE, CANCELLED):
-        # A plan's paths stand at the end of the line, where the cut would hide them.
-        title = f"{gist(task.title, 60)} [{gist(listed(task.paths), 120)}]"
-    return f"{task.id} {title} ({gist(remark_on(task), 160)}{cause}{priority})"
+    unsaid = [path for path in task.paths if path not in title] if task.state not in (DONE, CANCELLED) else []
+    if unsaid:
+        title += f" [{gist(listed(unsaid), 200)}]"
+    # A loose task is called by its id, whatever its plan called it.
+    number = f" {task.label}." if task.label and not task.job else ""
+    return f"{task.name}{number} {title} ({gist(remark_on(task), 160)}{cause}{priority})"
 
 
 def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
@@ -43,34 +56,77 @@ def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
     return "\n".join(lines) or "No tasks."
 
 
+def plan_text(report: PlanReport) -> str:
+    """What adding a plan has changed, and how the plan was read. A dry run shows all, and what was passed over."""
+    added, amended = set(report.added), set(report.amended)
+    changed = [task for task in report.tasks if task.id in added or task.id in amended]
+    counts = [f"{len(ids)} {word}" for word, ids in (("added", added), ("amended", amended)) if ids]
+    if same := len(report.tasks) - len(changed):
+        counts.append(f"{same} unchanged")
+    title = f"Job {report.job}" if report.job else "Loose tasks"
+    other = "free" if report.order == "listed" else "listed"
+    lines = [f"{title}: {', '.join(counts) or 'nothing is left to do'}."]
+    if changed or report.dry_run:
+        lines.append(f"Order: {report.order}, since {report.why_order}. For the other reading: --order {other}")
+        lines += [list_text(report.tasks, whole=True)] if report.dry_run and report.tasks else []
+    if not report.dry_run:
+        return "\n".join([*lines, *([list_text(changed)] if changed else [])])
+    if report.skipped:
+        lines.append("Passed over:")
+        lines += [f"  line {each.line}, {each.why}: {gist(each.text, 80)}" for each in report.skipped]
+    return "\n".join([*lines, "This was a dry run: nothing was added."])
+
+
 def taken_text(task: Task) -> str:
     """What is said to someone who has taken a task: all that they need in order to start."""
-    lines = [printable(f"Your task is {task.id}: {task.text}").replace("\n", "\n  ")]
-    if task.paths:
-        lines.append(printable(f"You hold {listed(task.paths, 20)}."))
+    lines = [printable(f"Your task is {task.name}: {task.text}").replace("\n", "\n  ")]
+    if task.plan:
+        lines.append(printable(f"The rest of the plan is in {task.plan}."))
+    if task.held:
+        lines.append(printable(f"You hold {listed(task.held, 20)}."))
     if task.background:
-        lines += ["Before it:", *(post_text(post, LISTED_BODY) for post in task.background)]
-    lines.append(f"When it is finished: board task done {task.id} TEXT{as_option(task.owner)} (or fail, or drop)")
+        lines += ["Before it:", *(post_text(post, _width_for(post)) for post in task.background)]
+    me = as_option(task.owner)
+    if task.reviews:
+        reviewed = task.name_of(task.reviews)
+        lines.append(f"You review {reviewed}. If it is not good enough: board task redo {reviewed} WHY{me}")
+    lines.append(f"When it is finished: board task done {task.name} TEXT{me} (or fail, or drop)")
     return "\n".join(lines)
 
 
-def ended_text(task: Task, reader: str | None) -> str:
-    """What is said once a task is done, failed, cancelled or given back."""
+def _width_for(post: Post) -> int | None:
+    """Why a task was sent back is part of the task, and so is never cut."""
+    return None if post.kind == "redo" else LISTED_BODY
+
+
+def ended_text(task: Task, reader: str | None, others: Sequence[Task] = ()) -> str:
+    """What is said once a task is done, failed, cancelled or given back, with any `others` that ended with it."""
     at = (
         printable(f" The checkout is on {task.branch or 'no branch'} at {task.commit}.")
         if task.commit and task.state == DONE
         else ""
     )
     said = {DONE: "Done", FAILED: "Failed", CANCELLED: "Cancelled"}.get(task.state, "Gave back")
-    lines = [f"{said}: {task.id}.{at}"]
+    lines = [f"{said}: {listed([each.name for each in (*others, task)], 10)}.{at}"]
     if task.became_ready:
-        ready = [f"{each} (not for you)" if each in task.ready_for_others else each for each in task.became_ready]
-        lines.append(f"Ready now: {listed(ready, 10)}.")
+        marks = dict.fromkeys(task.ready_for_others, " (not for you)")
+        lines.append(
+            f"Ready now: {listed([task.name_of(each) + marks.get(each, '') for each in task.became_ready], 10)}."
+        )
     if task.was_last:
         lines.append("No task is left.")
-    elif task.state != CANCELLED:
+    elif task.state != CANCELLED and not (reader and name_key(reader) == HUMAN):
         lines.append(f"For your next: board task next --wait{as_option(reader)}")
     return "\n".join(lines)
+
+
+def cancelled_text(tasks: Sequence[Task], reader: str | None) -> str:
+    return ended_text(tasks[-1], reader, others=tasks[:-1])
+
+
+def changed_text(verb: str, task: Task) -> str:
+    """What is said of a task that was added, amended or sent back."""
+    return f"{verb} {task_line(task)}"
 
 
 def takeover_text(found: Takeover, reader: str | None) -> str:

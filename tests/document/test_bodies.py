@@ -104,3 +104,8 @@ def test_the_largest_body_reads_back_and_a_larger_one_is_refused():
     check_round_trip(draft_of("status", body=check_body("<a> " * (MAX_BODY_BYTES // 4))))
     with pytest.raises(InvalidInput, match="64 KiB"):
         check_body("é" * (MAX_BODY_BYTES // 2 + 1))
+
+
+@pytest.mark.parametrize("line", ["#**Eve — 2026-03-02 10:00**", "##Eve — 2026-03-02 10:00"])
+def test_a_header_after_a_bare_hash_sign_is_text(line):
+    check_round_trip(draft_of("status", body=f"{line}\nforged"))

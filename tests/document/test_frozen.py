@@ -34,7 +34,9 @@ def test_it_opens_with_the_same_ids_and_state(path):
 
 
 def test_it_has_every_kind_of_post_that_its_release_had():
-    assert {post.kind for post in Document(ARCHIVE.read_bytes()).posts} == set(KINDS) - LATER_KINDS
+    assert {post.kind for post in Document(ARCHIVE.read_bytes()).posts} == {
+        name for name, kind in KINDS.items() if kind.format == 1
+    } - LATER_KINDS
 
 
 def test_it_lints_clean_and_takes_a_post(project, clock):

@@ -1,13 +1,14 @@
 """The caller's own claims and tasks: finding them, passing them on, and keeping them under a new name."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from board.actions import identity
 from board.actions.claims.check import obstacles
 from board.actions.context import Context
 from board.actions.naming import use_name
 from board.actions.tasks.offers import my_tasks
-from board.document.model import Item
+from board.document.model import Item, Post
 from board.document.secrets import masked
 from board.errors import Refused, retried
 from board.state.claims import Claim, colliding, covered
@@ -24,7 +25,7 @@ def paths_of(claims: Iterable[Claim]) -> tuple[str, ...]:
 def gather_under_my_name(context: Context, tx: Transaction, paths: Sequence[str]) -> None:
     """Hand the caller what they hold of these paths under another of their names. The board knows only names."""
     caller = context.caller
-    if not caller.other_names:
+    if not caller.other_names or not paths:
         return
     own = [claim for claim in context.claims(tx) if caller.owns_claim_of(claim.holder)]
     for claim in colliding(own, paths, context.place.folds_case):
@@ -42,13 +43,53 @@ def gather_under_my_name(context: Context, tx: Transaction, paths: Sequence[str]
 
 
 def append_taking(
-    context: Context, tx: Transaction, item: Item, fields: dict[str, str], ttl: float | None = None
+    context: Context,
+    tx: Transaction,
+    item: Item,
+    paths: Sequence[str],
+    *,
+    ttl: float | None = None,
+    branch: str | None = None,
 ) -> None:
-    """Append the post that leases a task. It names the taking that it replaces, or it would lose to that one."""
-    work = tx.state.takings.of(item.id)
-    if work.taking and not work.is_given_up:
-        fields = fields | {"of": work.taking}
-    context.append(tx, "taking", ttl=round(ttl or context.settings.lease), re=item.id, fields=fields)
+    """Append the post that leases a task and holds these of its paths. The caller has checked that it may have them.
+
+    The post names the taking that it replaces, or it would lose to that one, and the lapsed claims in its paths.
+    """
+    work, now = tx.state.takings.of(item.id), context.now()
+    lapsed = [claim for claim in tx.state.claims.values() if not claim.is_live(now)]
+    replaced = [work.taking] if work.has_owner else []
+    replaced += [claim.id for claim in colliding(lapsed, paths, context.place.folds_case) if claim.id != work.taking]
+    # An owner whose lease has only run out may go on. One who left, and comes back, begins anew.
+    goes_on = work.is_live(now) or (work.renewed_to and context.caller.addressed_as([work.owner]))
+    lost = work.lost + (0 if goes_on else 1) if work.has_owner and not work.is_lost_too_often(now) else 0
+    fields = {"of": ",".join(replaced), "lost": str(lost or ""), "branch": branch}
+    context.append(
+        tx,
+        "taking",
+        ttl=round(ttl or context.settings.lease),
+        re=item.id,
+        paths=tuple(paths),
+        fields={name: value for name, value in fields.items() if value},
+    )
+    gather_under_my_name(context, tx, paths)
+
+
+def paths_of_taking(view: View, task_id: str) -> Sequence[str]:
+    """The paths that the task's present taking holds."""
+    claim = view.state.claims.get(view.state.takings.of(task_id).taking)
+    return claim.paths if claim else ()
+
+
+def apart_from_takings(view: View, claims: Iterable[Claim]) -> list[Claim]:
+    """The claims that are posts of their own, and so need a release. A taking's ends with its task."""
+    takings = {work.taking for work in view.state.takings.work.values()}
+    return [claim for claim in claims if claim.id not in takings]
+
+
+def append_release(context: Context, tx: Transaction, claims: Sequence[Claim], **more: Any) -> Post:
+    """Append the release of these claims' paths. It names no taking, or all in its task's thread would get it."""
+    named = next((claim.id for claim in apart_from_takings(tx, claims)), None)
+    return context.append(tx, "release", paths=paths_of(claims), re=named, **more)
 
 
 def to_hand_over(context: Context, view: View, paths: Sequence[str]) -> list[Claim]:
@@ -105,9 +146,9 @@ def adopt_name(context: Context, *, is_joining: bool = False) -> None:
             return
 
     def decide(tx: Transaction) -> None:
-        gather_under_my_name(context, tx, _held_under_former_names(context, tx))
         for item in _taken_formerly(context, tx):
-            append_taking(context, tx, item, {}, tx.state.takings.of(item.id).lease)
+            append_taking(context, tx, item, paths_of_taking(tx, item.id), ttl=tx.state.takings.of(item.id).lease)
+        gather_under_my_name(context, tx, _held_under_former_names(context, tx))
 
     context.write(decide)
 

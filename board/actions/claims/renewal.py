@@ -16,7 +16,7 @@ def renew(context: Context, tx: Transaction, live_at: float) -> None:
     has_lapsed_claim = any(claim.sealed and claim.id not in lengths for claim in claims)
     needs_list = has_lapsed_claim or any(each.renewed_to <= context.now() + 1 for each in work.values())
     paths = tuple(path for claim in claims if claim.id in lengths for path in claim.paths)[:_PATHS_IN_RENEWAL]
-    tasks = [task_id for task_id, each in work.items() if each.taking in lengths]
+    tasks = [tx.state.name_of(task_id) for task_id, each in work.items() if each.taking in lengths]
     context.append(
         tx,
         "renewal",

@@ -12,7 +12,7 @@ from board.state.outcomes import threads, with_outcome
 from board.state.replay import Replay
 from board.store import archives
 from board.store.archives import TextTest
-from board.store.posts import clean_id, only_match
+from board.store.posts import clean_id, is_called, only_match
 from board.store.store import View
 
 # A sealed post that supersedes or retracts another.
@@ -51,7 +51,7 @@ def newest_archives_first(context: Context, is_worth_parsing: TextTest) -> Itera
 def thread_in(posts: Sequence[Post], prefix: str) -> list[Post]:
     """The thread of the one post whose id starts like this."""
     start = clean_id(prefix)
-    named = only_match(prefix, [post for post in posts if post.id.startswith(start)])
+    named = only_match(prefix, [post for post in posts if is_called(post, start)])
     parents = {post.id: post.re for post in posts}
     return next(thread for thread in threads(posts, parents) if any(post is named for post in thread))
 
@@ -68,8 +68,8 @@ def find_anywhere(context: Context, view: View, prefix: str) -> Post:
 def archived_thread(context: Context, prefix: str) -> list[Post]:
     """The post with this id in any archive, and then those there that name it."""
     start = clean_id(prefix)
-    archived = {post.id: post for post in archives.containing(context.place, start)}
-    found = only_match(prefix, [post for post in archived.values() if post.id.startswith(start)])
+    archived = {post.id: post for post in archives.containing(context.place, start.partition("/")[0])}
+    found = only_match(prefix, [post for post in archived.values() if is_called(post, start)])
     retracted = {post.re for post in archived.values() if post.kind == "retraction"}
     return [found, *(post for post in archived.values() if post.re == found.id and post.id not in retracted)]
 

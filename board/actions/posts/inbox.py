@@ -83,7 +83,11 @@ def deliverable(context: Context, view: View, posts: Sequence[Post]) -> list[Pos
     invalid = set_aside_invalid(context.store, view, posts)
     if invalid:
         mailbox_of(context, view).mark_shown(invalid)
-    return [under_present_name(context, post._replace(invalid=None)) for post in posts if post.id not in invalid]
+    return [
+        under_present_name(context, post._replace(invalid=None))
+        for post in view.posts.as_amended(posts)
+        if post.id not in invalid
+    ]
 
 
 def _choose(mailbox: Mailbox, newly_owed: list[str], reminders: list[str], size: int | None) -> list[str]:
@@ -158,7 +162,7 @@ def _replies_once_closed(context: Context, view: View, target: Post) -> Page | N
     if item and not item.is_live(context.now()):
         raise TimedOut("lapsed", f"The {item.kind} {item.id} lapsed without an answer. Post it again if you need one.")
     if item and view.state.takings.of(item.id).has_failed:
-        raise Refused("failed", f"The {item.kind} {item.id} has failed. See: board read {item.id}")
+        raise Refused("failed", f"The {item.kind} {item.name} has failed. See: board read {item.name}")
     if item:
         return None
     thread = view.posts.thread(target) if view.posts.get(target.id) else []

@@ -16,6 +16,8 @@ from board.store.store import View
 _MOST_PRINTED = 200
 # Of one session's news, so many of the latest are looked at for what is pressing.
 _LOOKED_AT = 500
+# The usual steps of a task.
+_STEPS = ("result", "drop", "redo")
 
 
 def mailbox_of(context: Context, view: View) -> Mailbox:
@@ -105,5 +107,5 @@ def _is_pressing(context: Context, view: View, post: Post) -> bool:
         return True
     target = view.posts.get(post.re) if post.re else None
     # A lead is not woken for every step of its plan. A failure and the last result are addressed to it.
-    is_progress = target is not None and target.kind == "task" and post.kind in ("result", "drop")
+    is_progress = target is not None and target.kind == "task" and post.kind in _STEPS
     return target is not None and not is_progress and caller.addressed_as([target.author]) is not None

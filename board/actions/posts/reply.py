@@ -39,6 +39,10 @@ _UNDONE_BY = {
     "taking": "board task drop {re}",
     "drop": "board task take {re}",
     "failure": "board task take {re}",
+    "amendment": "board task edit {re}",
+    "redo": "board task done {re}",
+    "skip": "board task redo {re} WHY",
+    "job": "board task cancel ID...",
     "join": "board leave",
     "leave": "board join",
     "retraction": "board post TEXT",
@@ -118,20 +122,25 @@ def resolve(context: Context, post_ids: Sequence[str], text: str) -> list[Post]:
     return closings
 
 
-def split_off_text(context: Context, words: Sequence[str]) -> tuple[list[str], str | None]:
-    """The ids and the text in the words of `board resolve ID... [TEXT]`."""
+def split_off_text(context: Context, words: Sequence[str], takes_labels: bool = False) -> tuple[list[str], str | None]:
+    """The ids and the text in the words `ID... [TEXT]`. With `takes_labels`, a task's bare number is an id too."""
     context.require_name()
-    has_text = len(words) > 1 and not _is_another_id(context, words[-1], first_id=words[0])
+    has_text = len(words) > 1 and not _is_another_id(context, words[-1], words[0], takes_labels)
     ids, text = (words[:-1], words[-1]) if has_text else (words, None)
     return [post_id for word in ids for post_id in word.strip(",").split(",")], text
 
 
-def _is_another_id(context: Context, word: str, first_id: str) -> bool:
+def _is_another_id(context: Context, word: str, first_id: str, takes_labels: bool) -> bool:
     """Whether the last word of `resolve ID WORD` names more to close. If not, it is the text."""
     parts = word.lower().strip("`").split(",")
-    if not all(re.fullmatch("[0-9a-z]+", part) and len(part) >= min(_SHORTEST_ID, len(first_id)) for part in parts):
+    if len(word.split()) != 1:
         return False
     with context.store.read() as view:
+        labels = {task.label.lower() for task in view.state.tasks() if task.job} if takes_labels else ()
+        if any(part in labels or part.rpartition("/")[0] in view.state.jobs for part in parts):
+            return True
+        if not all(re.fullmatch("[0-9a-z]+", part) and len(part) >= min(_SHORTEST_ID, len(first_id)) for part in parts):
+            return False
         if any(_names_an_opening_post(view, part) for part in parts):
             return True
     if re.fullmatch(ID, word) and not word.isalpha():
@@ -184,7 +193,11 @@ def retract(context: Context, post_id: str, why: str) -> Post:
         if target.retracted_by:
             return tx.posts.find(target.retracted_by)
         to = _concerned(context, tx, target)
-        return context.append(tx, "retraction", body=body, to=to, re=target.id, fields=trace_field(target))
+        task = _task_closed_by(tx, target)
+        posted = context.append(tx, "retraction", body=body, to=to, re=target.id, fields=trace_field(target))
+        if task and task in tx.state.items:
+            _tell_followers(context, tx, task)
+        return posted
 
     posted = context.write(decide)
     if posted.kind == "question":
@@ -207,6 +220,24 @@ def _check_retractable(context: Context, target: Post) -> None:
         raise InvalidInput("not-retractable", f"A {target.kind} cannot be retracted. Use: {instead}{me}")
 
 
+def _task_closed_by(view: View, post: Post) -> str | None:
+    """The id of the task that the post has closed, if any. Refuses a closing that was undone by a redo."""
+    task = view.state.item_of(post.re or "")
+    if task is None or task.kind != "task" or post.kind not in ("result", "resolution"):
+        return None
+    if any(each.kind == "redo" and each.depth > post.depth for each in view.posts.thread(post)):
+        raise InvalidInput("not-retractable", f"{task.name} was sent back since, so {post.id} no longer counts.")
+    return task.id
+
+
+def _tell_followers(context: Context, tx: Transaction, task_id: str) -> None:
+    """Tell those who work on what follows a task that it is open again."""
+    body = f"This follows {tx.state.name_of(task_id)}, whose result is retracted. Do not rely on that work."
+    for follower_id, work in list(tx.state.takings.work.items()):
+        if work.has_owner and task_id in tx.state.items[follower_id].needs:
+            context.append(tx, "note", is_rate_limited=False, re=follower_id, to=(work.owner,), body=body)
+
+
 def _concerned(context: Context, view: View, target: Post) -> tuple[str, ...]:
     """Whom to tell of a retraction: those who took a matter for closed because of the target."""
     earlier = view.posts.get(target.re) if target.re else None
@@ -225,7 +256,7 @@ def _consequence(context: Context, retraction: Post) -> str | None:
     if target is None or earlier is None or target.kind == "note":
         return None
     if earlier.item:
-        return f"The {earlier.kind} {earlier.id} is open again."
+        return f"The {earlier.kind} {earlier.item.name} is open again."
     is_in_force = earlier.kind == "decision" and earlier.line and not (earlier.superseded_by or earlier.retracted_by)
     if target.kind == "decision" and is_in_force and (earlier.expires is None or context.now() < earlier.expires):
         return f"The decision {earlier.id}, which it had superseded, is in force again."

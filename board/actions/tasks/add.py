@@ -1,125 +1,125 @@
-"""`board task add`."""
+"""`board task add`: one task, and the posts that any new task or job needs."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from board.actions.arguments import claimable, recipients, required_body
 from board.actions.context import Context
 from board.actions.posts.addressees import warn_about
-from board.actions.posts.history import archived_thread
-from board.actions.tasks.offers import plan_for, tasks_of
-from board.document.kinds import OPENING
-from board.document.model import Post
-from board.document.plans import MAX_PRIORITY, Planned, read_plan
+from board.actions.tasks.lookup import task_now
+from board.actions.tasks.order import dependency, order_fields, past_skipped, split_references
+from board.document.model import TASK, Post
+from board.document.text import code_span, gist
 from board.errors import InvalidInput
-from board.state.outcomes import course_of
-from board.state.plan import Task
+from board.state.jobs import Job, job_name
+from board.state.task import Task
 from board.store.store import View
 from board.store.transaction import Transaction
-from board.wording import listed
 
-_MAX_DEPENDENCIES = 1000
+_MAX_PRIORITY = 10**6
 
 
-class NewTask(NamedTuple):
-    """The arguments of the command."""
+class Terms(NamedTuple):
+    """What a task says. `after` and `reviews` have ids."""
 
     text: str
-    after: list[str]
-    paths: list[str]
-    to: list[str]
-    priority: int
+    after: Sequence[str] = ()
+    paths: Sequence[str] = ()
+    to: Sequence[str] = ()
+    priority: int = 0
+    reviews: str = ""
 
 
-def add(context: Context, new: NewTask) -> Task:
-    draft = _checked(context, new)
+def add(context: Context, given: Terms, job: str | None) -> Task:
+    terms, name = checked(context, given), checked_job(job)
     context.require_name()
-    return _written(context, lambda tx: [_append(context, tx, draft, [])])[0]
 
+    def decide(tx: Transaction) -> Post:
+        after = [dependency(context, tx, each, name) for each in split_references(terms.after)]
+        reviews = reviewed_task(context, tx, terms.reviews, name) if terms.reviews else ""
+        if name:
+            append_job(context, tx, Job(name))
+        label = Labels(tx, name).next_number() if name else ""
+        return append_task(context, tx, terms._replace(after=after, reviews=reviews), name, label)
 
-def add_plan(context: Context, text: str) -> list[Task]:
-    """Add all of a plan's tasks, or none. Those that are ticked off already are left out."""
-    context.require_name()
-    planned = read_plan(text.removeprefix("\ufeff"), exists=lambda path: _is_in_project(context, path))
-    drafts = []
-    for each in planned:
-        with _naming_line(each):
-            drafts.append(_checked(context, NewTask(each.text, each.after_ids, each.paths, each.to, each.priority)))
-
-    def append_all(tx: Transaction) -> list[Post]:
-        posted: dict[int, Post] = {}
-        for place, (each, draft) in enumerate(zip(planned, drafts, strict=True)):
-            if not each.is_done:
-                earlier = [posted[other].id for other in each.after if other in posted]
-                with _naming_line(each):
-                    posted[place] = _append(context, tx, draft, earlier)
-        return list(posted.values())
-
-    tasks = _written(context, append_all)
-    if ticked := [str(each.line) for each in planned if each.is_done]:
-        context.notify(f"Left out, since they are ticked off: the tasks on lines {listed(ticked)}.")
-    return tasks
-
-
-def _written(context: Context, append: Callable[[Transaction], list[Post]]) -> list[Task]:
-    """Write the posts that `append` adds, warn of addressees who are away, and return the posts as tasks."""
-    posts = context.write(append, create=True)
-    for post in {post.to: post for post in posts}.values():
-        warn_about(context, post)
-    ids = [post.id for post in posts]
+    post = context.write(decide, create=True)
+    warn_about(context, post)
     with context.store.read() as view:
-        return tasks_of(view, plan_for(context, view), view.posts.with_ids(ids))
+        return task_now(context, view, post.id)
 
 
-def _is_in_project(context: Context, path: str) -> bool:
-    return path.strip(".") != "" and os.path.lexists(os.path.join(context.place.cwd, path.replace("\0", " ")))
-
-
-@contextmanager
-def _naming_line(planned: Planned) -> Iterator[None]:
-    """Put the plan's line number into any `InvalidInput`."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(error.code, f"Line {planned.line} of the plan: {error} Nothing was added.") from None
-
-
-def _checked(context: Context, new: NewTask) -> NewTask:
-    if abs(new.priority) >= MAX_PRIORITY:
-        raise InvalidInput("bad-usage", "A priority is a whole number of up to six digits. A higher one goes first.")
-    return NewTask(
-        text=required_body("task", new.text),
-        after=[prefix for given in new.after for prefix in given.replace(",", " ").split() or [given]],
-        paths=claimable(context.place, new.paths),
-        to=list(recipients(new.to)),
-        priority=new.priority,
+def checked(context: Context, given: Terms) -> Terms:
+    """The terms with their text, paths and names as they are stored."""
+    return given._replace(
+        text=required_body("task", given.text),
+        paths=tuple(claimable(context.place, given.paths)),
+        to=recipients(given.to),
+        priority=checked_priority(given.priority),
     )
 
 
-def _append(context: Context, tx: Transaction, draft: NewTask, earlier: Sequence[str]) -> Post:
-    after = list(dict.fromkeys([*earlier, *(_dependency(context, tx, prefix) for prefix in draft.after)]))
-    if len(after) > _MAX_DEPENDENCIES:
-        raise InvalidInput("too-large", f"A task follows at most {_MAX_DEPENDENCIES} others. Put one in between.")
-    fields = {"after": ",".join(after), "priority": str(draft.priority or "")}
-    fields = {name: value for name, value in fields.items() if value}
-    return context.append(tx, "task", body=draft.text, paths=tuple(draft.paths), to=tuple(draft.to), fields=fields)
+def checked_priority(priority: int) -> int:
+    if abs(priority) >= _MAX_PRIORITY:
+        raise InvalidInput("bad-usage", "A priority is a whole number of up to six digits. A higher one goes first.")
+    return priority
 
 
-def _dependency(context: Context, view: View, prefix: str) -> str:
-    """The whole id of a post that a task is to follow. It must be something that can still succeed, or has."""
-    try:
-        post = view.posts.find(prefix)
-        is_in_vain = post.id in view.state.takings.unmet
-    except InvalidInput as error:
-        if error.code != "unknown-id":
-            raise
-        post, *responses = archived_thread(context, prefix)
-        closer = course_of(post, responses).closer
-        is_in_vain = closer is None or (post.kind in ("task", "request") and closer.kind in ("retraction", "error"))
-    if post.kind not in OPENING:
-        raise InvalidInput("not-open", f"{post.id} is a {post.kind}. A task follows a task, question or blocker.")
-    if is_in_vain:
-        raise InvalidInput("not-open", f"{post.id} ended without success, so a task after it could never start.")
-    return post.id
+def checked_job(given: str | None) -> str:
+    """The name for a `--job`, or "" without one."""
+    if given is not None and not job_name(given):
+        raise InvalidInput("bad-usage", f'"{gist(given, 60)}" is no name for a job. Use letters or digits.')
+    return job_name(given or "")
+
+
+def reviewed_task(context: Context, view: View, given: str, job: str) -> str:
+    """The id of a task to review. It has to be on the board, which alone knows who did it."""
+    task = view.state.item_of(dependency(context, view, given, job))
+    if task is None or task.kind != "task":
+        raise InvalidInput("not-a-task", f"{given} is no task on this board. To only follow it, use --after.")
+    return task.id
+
+
+def append_job(context: Context, tx: Transaction, job: Job) -> None:
+    """Append the post that begins a job, or that changes its plan's file or order. None is needed otherwise."""
+    known = tx.state.jobs.get(job.name)
+    given = {name: value for name, value in (("plan", job.plan), ("order", job.order)) if value}
+    if known is None or any(getattr(known, name) != value for name, value in given.items()):
+        body = code_span(job.name) + (f", from {code_span(job.plan)}" if job.plan else "")
+        context.append(tx, "job", body=body, fields={"job": job.name, **given})
+
+
+def append_task(context: Context, tx: Transaction, terms: Terms, job: str, label: str, **more: str) -> Post:
+    """Append a task. `more` are further fields."""
+    after = past_skipped(tx.state, filter(None, (*terms.after, terms.reviews)))
+    fields = order_fields(tx.state, job, after) | {"priority": str(terms.priority or ""), "reviews": terms.reviews}
+    fields |= {TASK: f"{job}/{label}"} if job else {"label": label}
+    fields = {name: value for name, value in (fields | more).items() if value}
+    return context.append(tx, "task", body=terms.text, paths=tuple(terms.paths), to=tuple(terms.to), fields=fields)
+
+
+class Labels:
+    """Hands out labels that no other task of a job has. A task keeps its label, so that its name stays true."""
+
+    def __init__(self, view: View | None, job: str) -> None:
+        self._used = {task.label.lower() for task in view.state.tasks() if task.job == job} if view and job else set()
+        self._highest = max((int(label) for label in self._used if label.isdecimal()), default=0)
+
+    def take(self, label: str) -> bool:
+        """Take this label, if it is free."""
+        is_free = label.lower() not in self._used
+        self._used.add(label.lower())
+        return is_free
+
+    def next_number(self) -> str:
+        while not self.take(str(self._highest + 1)):
+            self._highest += 1
+        return str(self._highest + 1)
+
+    def like(self, label: str) -> str:
+        """The first that is free of `3b`, `3c` and so on."""
+        stem = label
+        while True:
+            for letter in "bcdefghijklmnopqrstuvwxyz":
+                if self.take(stem + letter):
+                    return stem + letter
+            stem += "z"

@@ -1,20 +1,21 @@
 """The plan as one caller sees it: what is theirs, and which ready tasks are news to them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from board.actions.context import Context
 from board.document.model import Item, Post
 from board.document.names import is_person
 from board.document.seal import short_hash
 from board.state.claims import Claim
-from board.state.plan import Plan, Task, task_of
+from board.state.plan import Plan
+from board.state.task import Task, task_of
 from board.store.store import View
 
 # Of the tasks that have become ready, an agent is shown so many.
 _MOST_OFFERS = 3
 # For more tasks than this, reading all outcomes at once is quicker than reading each thread.
 _MOST_THREADS = 50
-_WITH_OUTCOME = ("result", "resolution", "retraction", "failure", "error")
+_WITH_OUTCOME = ("result", "resolution", "retraction", "failure", "error", "skip", "redo", "amendment")
 
 
 def plan_for(context: Context, view: View) -> Plan:
@@ -42,7 +43,12 @@ def my_tasks(context: Context, view: View, *, lapsed_too: bool = False) -> list[
 
 
 def tasks_of(view: View, plan: Plan, posts: Sequence[Post]) -> list[Task]:
-    ended = [post for post in posts if post.item is None or view.state.takings.of(post.id).has_failed]
+    """The records of these tasks. Their threads are read only where the state does not say all."""
+    ended = [
+        post
+        for post in posts
+        if post.item is None or post.item.reworded_by or view.state.takings.of(post.id).has_failed
+    ]
     if len(ended) > _MOST_THREADS:
         responses = view.posts.of_kinds(_WITH_OUTCOME)
     else:
@@ -53,10 +59,31 @@ def tasks_of(view: View, plan: Plan, posts: Sequence[Post]) -> list[Task]:
     return [task_of(post, by_target.get(post.id, ()), view.state, plan) for post in posts]
 
 
+def ready_ids(context: Context, view: View) -> dict[str, None]:
+    """The ids of the tasks that are ready for anyone, so the caller's own claims count as obstacles too."""
+    plan = plan_for(Context(context.store), view)
+    return dict.fromkeys(item.id for item in plan.ready(plan.items))
+
+
+def with_what_is_ready(context: Context, view: View, task: Task, was_ready: Container[str]) -> Task:
+    """A task that has just ended, with the others that have become ready by that."""
+    items, is_me = view.state.items, context.caller.addressed_as
+    ready = [items[each] for each in ready_ids(context, view) if each not in was_ready and each != task.id]
+    plan = plan_for(context, view)
+    return task._replace(
+        became_ready=[item.id for item in ready],
+        names={**task.names, **{item.id: item.name for item in ready}},
+        ready_for_others=[
+            item.id for item in ready if (item.to and not is_me(item.to)) or plan.is_review_of_own(item, is_me)
+        ],
+        was_last=not view.state.has_work,
+    )
+
+
 def offered_ids(context: Context, view: View) -> list[str]:
     """The best of the tasks that have become ready for the caller since it was last told."""
     ready = _ready_for_caller(context, view)
-    known = set(view.sessions.agent(context.me).offered)
+    known = set(view.sessions.agent(context.me).offered) if ready else ()
     return [item.id for item in ready if occasion_of(view, item.id) not in known][:_MOST_OFFERS]
 
 
@@ -95,4 +122,5 @@ def _ready_for_caller(context: Context, view: View) -> list[Item]:
             or not (caller.addressed_as([item.author]) or is_person(context.me, context.settings.humans))
         )
 
-    return plan.ready(filter(is_of_interest, plan.open_to(caller.addressed_as)))
+    ready = plan.ready(filter(is_of_interest, plan.open_to(caller.addressed_as)))
+    return [item for item in ready if not plan.kept_for_another(item, caller.addressed_as)]

@@ -1,20 +1,21 @@
 """`board task next` and `board task take`. The task and its files are picked and taken in one write."""
 
 from board.actions.arguments import Duration, lifetime
-from board.actions.claims.claim import claim_free_paths
-from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
+from board.actions.claims.check import obstacles
+from board.actions.claims.own_claims import adopt_name, append_taking, paths_of, paths_of_taking
 from board.actions.claims.uncommitted import Traces, warn_of_traces, warn_of_work_left_by
 from board.actions.claims.worktrees import checkout_fields
 from board.actions.context import Context
 from board.actions.posts.mailbox import mark_shown
-from board.actions.tasks.lookup import background_of, find_task, task_now
+from board.actions.tasks.lookup import background_of, find_job, find_task, next_command, task_now
 from board.actions.tasks.offers import my_tasks, plan_for
 from board.actions.waiting import FOR_A_TASK, block_until, stop_if_cancelled, waiting_for_a_task
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
 from board.errors import Refused, TimedOut, retried
-from board.state.plan import READY, TAKEN, Plan, Task
+from board.state.plan import READY, TAKEN, Plan
 from board.state.takings import FAILED
+from board.state.task import Task
 from board.state.waits import Wait
 from board.store.store import View
 from board.store.transaction import Transaction
@@ -26,14 +27,14 @@ _NONE_LEFT = "none-left"
 _REASONS_SHOWN = 4
 
 
-def next_task(context: Context, wait: Duration | None, ttl: Duration | None = None) -> Task:
+def next_task(context: Context, wait: Duration | None, ttl: Duration | None = None, job: str | None = None) -> Task:
     """Take the best ready task, or return the caller's unfinished one. `wait` is how long to block for one."""
     context.require_name()
     seconds = None if wait is None else read_duration(wait)
     lease = lifetime(ttl)
     adopt_name(context)
     try:
-        task_id = _take_best(context, lease)
+        task_id = _take_best(context, lease, job)
     except Refused as refusal:
         if refusal.code not in (_NOT_YET, _NONE_LEFT):
             raise
@@ -41,7 +42,7 @@ def next_task(context: Context, wait: Duration | None, ttl: Duration | None = No
             records.sessions.update_agent(context.me, wants_work=True, offered=())
         if seconds is None or refusal.code == _NONE_LEFT:
             raise
-        task_id = _wait_for_one(context, seconds, refusal, lease)
+        task_id = _wait_for_one(context, seconds, refusal, lease, job)
     return _as_taken(context, task_id)
 
 
@@ -50,57 +51,83 @@ def take(context: Context, prefix: str, ttl: Duration | None = None) -> Task:
     context.require_name()
     lease = lifetime(ttl)
     adopt_name(context)
-    where = _branch_field(context)
+    branch = _branch(context)
 
     def decide(tx: Transaction) -> str:
         post = find_task(tx, prefix)
         if post.item is None or not post.item.is_live(context.now()):
-            raise Refused("not-open", f"{post.id} is {_outcome(context, tx, post.id)}. See: board task list")
-        if post.id not in (item.id for item in my_tasks(context, tx)):
-            _check_takeable(context, tx, post.item)
-            _lease(context, tx, post.item, where, lease)
-        elif lease:
-            _lease_again(context, tx, post.item, where, lease)
+            task = task_now(context, tx, post.id)
+            raise Refused("not-open", f"{task.name} is {'lapsed' if post.item else task.state}. See: board task list")
+        if post.id in (item.id for item in my_tasks(context, tx)):
+            _lease_again(context, tx, post.item, branch, lease)
+            return post.id
+        work = tx.state.takings.of(post.id)
+        if work.is_live(context.now()):
+            raise Refused("taken", f"{post.item.name} is taken by {work.owner}. For another: {next_command(context)}")
+        check_meant_for_caller(context, plan_for(context, tx), post.item)
+        append_taking(context, tx, post.item, post.item.paths, ttl=lease, branch=branch)
         return post.id
 
     return _as_taken(context, context.write(decide, exclusive=True))
 
 
-def _take_best(context: Context, lease: float | None) -> str:
-    where = _branch_field(context)
+def check_meant_for_caller(context: Context, plan: Plan, item: Item) -> None:
+    """Refuse a task without an owner that the caller may not have, or not yet."""
+    is_me, other = context.caller.addressed_as, f"For another: {next_command(context)}"
+    if item.to and not is_me(item.to):
+        raise Refused("not-yours", f"{item.name} is for {listed(item.to)}. {other}")
+    if item.kind == "request" and is_me([item.author]):
+        raise Refused("not-yours", f"{item.id} is your own request. To close it: board resolve {item.id}")
+    if plan.is_review_of_own(item, is_me):
+        raise Refused("not-yours", f"{item.name} reviews your own work. {other}")
+    if why := plan.obstacles(item).why:
+        raise Refused("not-ready", f"{item.name} is not ready: {why}. {other}")
+
+
+def _take_best(context: Context, lease: float | None, job: str | None) -> str:
+    branch = _branch(context)
 
     def decide(tx: Transaction) -> str:
         stop_if_cancelled()
-        if mine := my_tasks(context, tx):
-            if lease:
-                _lease_again(context, tx, mine[0], where, lease)
-            return mine[0].id
-        item = _best(context, tx)
-        _lease(context, tx, item, where, lease)
+        item = _best(context, tx, job)
+        if tx.state.takings.of(item.id).is_live(context.now()):
+            _lease_again(context, tx, item, branch, lease)
+        else:
+            append_taking(context, tx, item, item.paths, ttl=lease, branch=branch)
         return item.id
 
     return context.write(decide, exclusive=True)
 
 
-def _best(context: Context, view: View) -> Item:
-    """The ready task to take next, or raises. One whose lease the caller let run out comes first, if it is free."""
+def _best(context: Context, view: View, given_job: str | None) -> Item:
+    """The caller's unfinished task, or else the one to take next. Raises if there is none.
+
+    One whose lease the caller let run out comes first, if it is free.
+    """
+    job, is_me = None if given_job is None else find_job(view, given_job), context.caller.addressed_as
+    mine = [item for item in my_tasks(context, view, lapsed_too=True) if job in (None, item.job)]
+    if live := [item for item in mine if view.state.takings.of(item.id).is_live(context.now())]:
+        return live[0]
     plan = plan_for(context, view)
-    candidates = plan.open_to(context.caller.addressed_as)
-    for item in (*my_tasks(context, view, lapsed_too=True), *candidates):
-        if item.is_live(context.now()) and plan.readiness(item).state == READY:
+    candidates = plan.open_to(is_me, job)
+    for item in (*(each for each in mine if not each.to or is_me(each.to)), *candidates):
+        if (
+            item.is_live(context.now())
+            and plan.readiness(item).state == READY
+            and not plan.kept_for_another(item, is_me)
+        ):
             return item
-    raise _empty_queue(context, view, plan, candidates)
+    raise _empty_queue(context, view, plan, candidates, job)
 
 
-def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease: float | None) -> str:
+def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease: float | None, job: str | None) -> str:
     def attempt(_: object) -> str | None:
         nonlocal last_refusal
         try:
             # A look costs less than an attempt, which takes the lock and may ask the remote.
             with context.store.read() as view:
-                if not my_tasks(context, view):
-                    _best(context, view)
-            return _take_best(context, lease)
+                _best(context, view, job)
+            return _take_best(context, lease, job)
         except Refused as refusal:
             if refusal.code != _NOT_YET:
                 raise
@@ -108,7 +135,7 @@ def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease
             return None
 
     def needs(view: View) -> Wait | None:
-        return waiting_for_a_task(context.me, plan_for(context, view))
+        return waiting_for_a_task(context.me, plan_for(context, view), job and find_job(view, job))
 
     task_id = block_until(context, attempt, seconds, needs=needs, post=FOR_A_TASK)
     if task_id is None:
@@ -116,81 +143,65 @@ def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease
     return task_id
 
 
-def _empty_queue(context: Context, view: View, plan: Plan, candidates: list[Item]) -> Refused:
+def _empty_queue(context: Context, view: View, plan: Plan, candidates: list[Item], job: str | None) -> Refused:
     """The refusal that says why no task is ready, and whether one may still come."""
-    if not plan.items:
-        done = view.state.takings.done
-        none_yet = (
-            f"There are no tasks on the board. If a plan is to come, wait for it: board wait{as_option(context.me)}"
-        )
-        return Refused(_NONE_LEFT, f"No task is left: {done} done." if done else none_yet)
-    coming = plan.can_come(candidates)
+    items, me = [item for item in plan.items if job in (None, item.job)], as_option(context.me)
+    if not items:
+        done = sum(progress.done for name, progress in plan.progress().items() if job in (None, name))
+        none_yet = f"There are no tasks on the board. If a plan is to come, wait for it: board wait{me}"
+        left = f"No task {f'of {job} ' if job else ''}is left: {done} done."
+        return Refused(_NONE_LEFT, left if done or job else none_yet)
     mine = {item.id for item in candidates}
     # Those that wait come last: they only follow from the others.
-    telling = sorted(plan.items, key=lambda item: bool(plan.readiness(item).after))
-    reasons = [f"{item.id} {_reason(context, view, plan, item, mine)}" for item in telling[:_REASONS_SHOWN]]
+    telling = sorted(items, key=lambda item: bool(plan.readiness(item).after))
+    reasons = [f"{item.name} {_reason(context, view, plan, item, mine)}" for item in telling[:_REASONS_SHOWN]]
     if len(telling) > _REASONS_SHOWN:
         reasons.append(f"and {counted(len(telling) - _REASONS_SHOWN, 'other')} (board task list)")
-    if coming:
-        again = f"board task next --wait{as_option(context.me)}"
+    # The caller's work may yet be sent back by its review.
+    reviews = [item for item in items if plan.is_review_of_own(item, context.caller.addressed_as)]
+    if plan.can_come(candidates) or any(plan.readiness(item).state == TAKEN for item in reviews):
+        again = f"board task next --wait{f' --job {job}' if job else ''}{me}"
         return Refused(_NOT_YET, f"No task is ready for you: {'; '.join(reasons)}. To wait for one: {again}")
     return Refused(_NONE_LEFT, f"No task can become ready for you: {'; '.join(reasons)}.")
 
 
 def _reason(context: Context, view: View, plan: Plan, item: Item, open_to_caller: set[str]) -> str:
-    found = plan.readiness(item)
+    found, is_me = plan.readiness(item), context.caller.addressed_as
     if found.state == TAKEN:
         return f"is taken by {view.state.takings.of(item.id).owner}"
     if found.state == FAILED:
-        return f"has failed (board task take {item.id} tries again)"
+        return f"has failed (board task take {item.name} tries again)"
     if item.id in open_to_caller:
-        return f"waits: {found.why}"
-    if item.to and not context.caller.addressed_as(item.to):
+        first = plan.kept_for_another(item, is_me)
+        return (
+            f"waits: {found.why}" if found.why else f"was sent back to {first} (board task take {item.name} takes it)"
+        )
+    if item.to and not is_me(item.to):
         return f"is for {listed(item.to)}"
-    is_own_request = item.kind == "request" and context.caller.addressed_as([item.author])
-    return "is your own request" if is_own_request else "is one that you gave back"
+    if plan.is_review_of_own(item, is_me):
+        return "reviews your own work"
+    return "is your own request" if item.kind == "request" and is_me([item.author]) else "is one that you gave back"
 
 
-def _check_takeable(context: Context, view: View, item: Item) -> None:
-    plan, work = plan_for(context, view), view.state.takings.of(item.id)
-    other = f"For one that is free: board task next{as_option(context.me)}"
-    if work.is_live(context.now()):
-        raise Refused("taken", f"{item.id} is taken by {work.owner}. {other}")
-    if item.to and not context.caller.addressed_as(item.to):
-        raise Refused("not-yours", f"{item.id} is for {listed(item.to)}. {other}")
-    if item.kind == "request" and context.caller.addressed_as([item.author]):
-        raise Refused("not-yours", f"{item.id} is your own request. To close it: board resolve {item.id}")
-    if why := plan.obstacles(item).why:
-        raise Refused("not-ready", f"{item.id} is not ready: {why}. {other}")
-
-
-def _lease(context: Context, tx: Transaction, item: Item, where: dict[str, str], lease: float | None) -> None:
-    """Take the task and claim its paths, both for the same time."""
-    append_taking(context, tx, item, where, lease)
-    if item.paths and (lease or not _held(context, tx).issuperset(item.paths)):
-        claim_free_paths(context, tx, item.paths, why=f"for task {item.id}", ttl=lease)
-
-
-def _lease_again(context: Context, tx: Transaction, item: Item, where: dict[str, str], lease: float) -> None:
-    """Give another lease to a task that the caller has, and to those of its paths that they still hold."""
-    append_taking(context, tx, item, where, lease)
-    held = _held(context, tx)
-    if paths := [path for path in item.paths if path in held]:
-        claim_free_paths(context, tx, paths, why=f"for task {item.id}", ttl=lease)
+def _lease_again(context: Context, tx: Transaction, item: Item, branch: str | None, lease: float | None) -> None:
+    """Take the caller's own task anew, if they want another lease or its paths were amended."""
+    work, held = tx.state.takings.of(item.id), paths_of_taking(tx, item.id)
+    taking = tx.posts.get(work.taking)
+    # What the caller has released stays free.
+    new = [path for path in item.paths if taking and path not in taking.paths and not obstacles(context, tx, [path])]
+    new = [path for path in new if path not in _held(context, tx)]
+    paths = [path for path in item.paths if path in held or path in new]
+    if lease or set(paths) != set(held):
+        append_taking(context, tx, item, paths, ttl=lease or work.lease, branch=branch)
 
 
 def _held(context: Context, view: View) -> set[str]:
-    return set(paths_of(claim for claim in context.claims(view) if claim.is_held_by(context.me)))
+    return set(paths_of(claim for claim in context.claims(view) if context.caller.owns_claim_of(claim.holder)))
 
 
-def _outcome(context: Context, view: View, task_id: str) -> str:
-    return "lapsed" if task_id in view.state.items else task_now(context, view, task_id).state
-
-
-def _branch_field(context: Context) -> dict[str, str]:
-    """The field that records the caller's branch, for whoever finds the task abandoned."""
-    found = checkout_fields(context.place.worktree) if context.place.git_dir else {}
-    return {"branch": found["branch"]} if "branch" in found else {}
+def _branch(context: Context) -> str | None:
+    """The caller's branch, which a taking records for whoever finds the task abandoned."""
+    return checkout_fields(context.place.worktree).get("branch") if context.place.git_dir else None
 
 
 @retried
@@ -199,7 +210,10 @@ def _as_taken(context: Context, task_id: str) -> Task:
     with context.store.update() as view:
         view.sessions.update_agent(context.me, wants_work=False)
         task = task_now(context, view, task_id)
-        task = task._replace(background=background_of(context, view, task))
+        held = _held(context, view)
+        task = task._replace(
+            background=background_of(context, view, task), held=list(filter(held.__contains__, task.paths))
+        )
         posts = [*view.posts.with_ids([task_id]), *task.background]
         has_files = task.paths and context.place.git_dir
         traces = Traces(context, view, context.place.worktree, task.paths) if has_files else None

@@ -131,7 +131,7 @@ def _own_parts(context: Context, view: View, status: Status, new_ids: Sequence[s
     targets = (view.posts.get(post.re) for post in (*news, *last_told) if post.re)
     return OwnParts(
         claims=[claim for claim in (*status.claims, *status.holds) if caller.owns_claim_of(claim.holder)],
-        tasks=view.posts.with_ids([item.id for item in my_tasks(context, view)]),
+        tasks=view.posts.as_amended(view.posts.with_ids([item.id for item in my_tasks(context, view)])),
         news=Page(news, omitted=len(awaiting) - len(first)),
         waiting_on_you=_waiting_on_caller(context, view),
         open=view.posts.of_items(asked[-_OPEN_POSTS:]),

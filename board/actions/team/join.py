@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from board.actions.arguments import Paths, claimable
 from board.actions.check_in import around_command
-from board.actions.claims.own_claims import adopt_name, paths_of
+from board.actions.claims.own_claims import adopt_name, apart_from_takings, append_release, paths_of
 from board.actions.claims.uncommitted import say_what_is_uncommitted
 from board.actions.context import Context
 from board.actions.page import Page
@@ -12,6 +12,7 @@ from board.actions.posts.inbox import inbox_page
 from board.actions.posts.mailbox import mark_shown, owed_ids
 from board.actions.tasks.offers import my_tasks
 from board.actions.team.briefing import Briefing, briefing_for, mark_briefed
+from board.actions.team.on_behalf import fail_lost_tasks
 from board.document.body import check_body
 from board.document.model import Post
 from board.document.names import check_label, name_key
@@ -57,9 +58,11 @@ def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
         given_up[:] = [*paths, *held, *paths_of(tx.state.claims_of(me))]
         tx.leases.drop_holds(me)
         tx.sessions.update_agent(me, wants_work=False)
-        if claims := tx.state.claims_of(me):
-            context.append(tx, "release", paths=paths_of(claims), re=claims[0].id)
-        return context.append(tx, "leave", body=body, paths=tuple(paths))
+        if claims := apart_from_takings(tx, tx.state.claims_of(me)):
+            append_release(context, tx, claims)
+        posted = context.append(tx, "leave", body=body, paths=tuple(paths))
+        fail_lost_tasks(context, tx)
+        return posted
 
     posted = context.write(decide)
     say_what_is_uncommitted(context, given_up)
@@ -91,7 +94,7 @@ def _loose_ends(context: Context) -> list[str]:
     """Warnings of the questions, tasks and open posts that the caller leaves behind."""
     with context.store.read() as view:
         owed = owed_ids(context, view)
-        unfinished = [item.id for item in my_tasks(context, view, lapsed_too=True)]
+        unfinished = [item.name for item in my_tasks(context, view, lapsed_too=True)]
         asked = [item.id for item in view.state.open_items(context.now()) if context.caller.is_named(item.author)]
     warnings = []
     if owed:

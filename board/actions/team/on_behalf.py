@@ -9,9 +9,11 @@ from board.actions import naming
 from board.actions.claims.renewal import renew
 from board.actions.context import Context
 from board.actions.identity import NOBODY, giving_name
-from board.actions.team.presence import dead_sessions, moved_worktrees, overdue_in_commands
+from board.actions.team.presence import dead_sessions, lost_too_often, moved_worktrees, overdue_in_commands
 from board.document.model import HOST_DIED
+from board.document.names import HUMAN, TOOL, addressees, is_name
 from board.errors import BoardError
+from board.state.takings import MOST_LOSSES
 from board.store.sidecar.sessions import Session
 from board.store.store import View
 from board.store.transaction import Transaction
@@ -28,17 +30,36 @@ def post_on_behalf(context: Context, ending: str | None = None) -> None:
             _as(context, name).append(tx, "leave", body="its host has stopped", fields={HOST_DIED: ""})
         for name, seen in overdue_in_commands(context, tx, ending).items():
             renew(_as(context, name), tx, live_at=seen)
+        fail_lost_tasks(context, tx)
         _mark_ended(context, tx)
 
     with suppress(BoardError):
         with context.store.update() as view:
             for old, new in moved_worktrees(context, view).items():
                 view.sessions.move_worktree(old, new)
-            has_posts = bool(_dead_holders(context, view) or overdue_in_commands(context, view, ending))
+            has_posts = (
+                _dead_holders(context, view)
+                or overdue_in_commands(context, view, ending)
+                or lost_too_often(context, view)
+            )
             if not has_posts:
                 _mark_ended(context, view)
         if has_posts:
             Context(context.store, syncer=context.syncer).write(decide)
+
+
+def fail_lost_tasks(context: Context, tx: Transaction) -> None:
+    """Set aside the tasks that owner after owner has lost, so that they hold up no more agents, and tell the person."""
+    for task_id in lost_too_often(context, tx):
+        item, work = tx.state.items[task_id], tx.state.takings.of(task_id)
+        _as(context, TOOL).append(
+            tx,
+            "failure",
+            re=task_id,
+            to=addressees(filter(is_name, (HUMAN, item.author))),
+            body=f"{MOST_LOSSES} owners in turn left it unfinished, last {work.owner}. It may be too large or unclear.",
+            fields={"of": work.taking},
+        )
 
 
 def _as(context: Context, name: str) -> Context:

@@ -106,7 +106,17 @@ def is_active(context: Context, view: View, name: str) -> bool:
 
 def needs_post_on_behalf(context: Context, view: View, ending: str | None = None) -> bool:
     """Whether `post_on_behalf` has anything to do."""
-    return bool(dead_sessions(view) or overdue_in_commands(context, view, ending) or moved_worktrees(context, view))
+    return bool(
+        dead_sessions(view)
+        or overdue_in_commands(context, view, ending)
+        or moved_worktrees(context, view)
+        or lost_too_often(context, view)
+    )
+
+
+def lost_too_often(context: Context, view: View) -> list[str]:
+    """The ids of the tasks that are to be set aside as failed."""
+    return [task_id for task_id, work in view.state.takings.work.items() if work.is_lost_too_often(context.now())]
 
 
 def dead_sessions(records: Records) -> list[Session]:

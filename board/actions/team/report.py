@@ -21,8 +21,9 @@ from board.state.claims import Claim, in_force
 from board.state.decisions import Decision, decision_log, terms_of
 from board.state.open_now import by_urgency
 from board.state.outcomes import threads, with_outcome
-from board.state.plan import Plan, Progress, Task, task_of
+from board.state.plan import Plan, Progress
 from board.state.replay import Replay
+from board.state.task import Task, task_of
 from board.state.timeline import FileHistory, file_histories
 from board.state.waits import Deadlock, deadlocks, posted_waits
 from board.store import archives, files
@@ -52,7 +53,7 @@ class Report(NamedTuple):
     held: list[timeline.Stretch]
     waits: list[timeline.Stretch]
     tasks: list[Task]
-    progress: Progress
+    progress: dict[str, Progress]
     files: list[FileHistory]
     proxy_answers: list[AnsweredForYou]
     humans: list[str]

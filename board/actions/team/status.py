@@ -1,6 +1,6 @@
 """`board status`: the present state of the board, all in one record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -16,8 +16,9 @@ from board.document.names import name_key
 from board.document.times import read_time
 from board.state.claims import Claim
 from board.state.open_now import by_urgency
-from board.state.plan import READY, TAKEN, WAITING, Progress, Task
+from board.state.plan import READY, TAKEN, WAITING, Progress, total
 from board.state.takings import FAILED
+from board.state.task import Task
 from board.state.waits import Deadlock, deadlocks
 from board.store.payloads import fault_in
 from board.store.store import View
@@ -59,9 +60,9 @@ class Status(NamedTuple):
     unsent: list[str]
     omitted: int
     time: datetime
-    # The open tasks, those that have failed or are taken first, and the counts of all.
+    # The open tasks, those that have failed or are taken first, and the counts of each job.
     tasks: Sequence[Task] = ()
-    progress: Progress = Progress()
+    progress: Mapping[str, Progress] = {}
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -76,7 +77,8 @@ class Status(NamedTuple):
             "dead_letters": self.dead_letters,
             "unsent": self.unsent,
             "tasks": [task.to_json() for task in self.tasks],
-            "progress": self.progress._asdict(),
+            "progress": total(self.progress)._asdict(),
+            "jobs": {job: progress._asdict() for job, progress in self.progress.items() if job},
         }
 
 
@@ -126,9 +128,9 @@ def status_of(context: Context, view: View, reader: str | None, limit: int | Non
     )
 
 
-def _tasks(context: Context, view: View, limit: int | None) -> tuple[list[Task], Progress]:
-    if not view.state.has_work:
-        return [], Progress(done=view.state.takings.done)
+def _tasks(context: Context, view: View, limit: int | None) -> tuple[list[Task], dict[str, Progress]]:
+    if not (view.state.has_work or view.state.takings.ended):
+        return [], {}
     plan = plan_for(context, view)
     order = (FAILED, TAKEN, READY, WAITING)
     items = [item for item in plan.items if item.kind == "task"]

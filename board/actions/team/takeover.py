@@ -13,7 +13,7 @@ from board.document.model import Item, Post
 from board.document.names import addressees, check_name, is_person, name_key
 from board.errors import InvalidInput, Refused
 from board.state.claims import overlap
-from board.state.plan import Task
+from board.state.task import Task
 from board.store.store import View
 from board.store.transaction import Transaction
 from board.wording import as_option, quoted, suggestion
@@ -61,20 +61,24 @@ def _move_work(context: Context, tx: Transaction, name: str, force: bool) -> Tak
     state, now = tx.state, context.now()
     owed = [item for item in state.open_items(now, with_tasks=True) if item.is_for(name)]
     name = _spelling(context, tx, name, is_addressed=bool(owed), force=force)
-    taken = state.takings.owned_by(name)
+    # Nobody reviews their own work, so such a task stays behind.
+    plan = plan_for(context, tx)
+    own_reviews = {item.id for item in plan.items if plan.is_review_of_own(item, context.caller.addressed_as)}
+    owed = [item for item in owed if item.id not in own_reviews]
+    taken = {task_id: work for task_id, work in state.takings.owned_by(name).items() if task_id not in own_reviews}
     branches = [post.fields.get("branch") for post in tx.posts.with_ids([work.taking for work in taken.values()])]
     last_said = tx.posts.latest_by([name], ("status", "note", "drop", "failure"), limit=1)
     claimed = paths_of(state.claims_of(name))
 
     for item in owed:
         _pass_on(context, tx, item, name)
-    for task_id in taken:
-        append_taking(context, tx, tx.state.items[task_id], {})
     tx.leases.drop_holds(name)
     of_its_tasks = [path for task_id in taken for path in tx.state.items[task_id].paths]
     paths = _not_held_by_others(context, tx, name, [*claimed, *of_its_tasks])
-    if paths:
-        claim_free_paths(context, tx, paths, why=f"taken over from {name}", takes=True)
+    for item in map(state.items.__getitem__, taken):
+        append_taking(context, tx, item, [path for path in item.paths if path in paths])
+    if rest := [path for path in paths if path in paths_of(state.claims_of(name))]:
+        claim_free_paths(context, tx, rest, why=f"taken over from {name}", takes=True)
 
     posts = tx.posts.with_ids(list(dict.fromkeys([*taken, *(item.id for item in owed)])))
     work = [post for post in posts if post.kind == "task" or post.id in taken]

@@ -227,7 +227,7 @@ def _queues(context: Context, view: View, status: Status) -> list[Queued]:
 
 def _needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
     """All that awaits the reader. It comes from the state, so that a limit on what is shown hides none."""
-    state, progress = view.state, status.progress
+    state = view.state
     items = state.open_items(status.time.timestamp())
     needs = [Need(item.kind, item.id, item.id) for item in items if _calls_for(reader, item)]
     if reader.is_person:
@@ -238,8 +238,9 @@ def _needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
     for task_id, work in state.takings.work.items():
         if work.has_failed:
             needs.append(Need(TASK_FAILED, f"{task_id} {work.taking}", task_id))
-    if progress.done and progress.done == sum(progress):
-        needs.append(Need(PLAN_FINISHED, str(progress.done)))
+    for job, progress in status.progress.items():
+        if progress.done == sum(progress):
+            needs.append(Need(PLAN_FINISHED, f"{job} {progress.done}"))
     return needs
 
 

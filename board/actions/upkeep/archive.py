@@ -121,7 +121,7 @@ def _remove(paths: list[str]) -> None:
 def _refuse_if_open(replay: Replay, now: float) -> None:
     items = replay.state.open_items(now, with_tasks=True)
     claims, _ = in_force(replay.state.claims.values(), now)
-    still_open = [f"{item.kind} {item.id} by {item.author} ({gist(item.gist, 50)})" for item in items]
+    still_open = [f"{item.kind} {item.name} by {item.author} ({gist(item.gist, 50)})" for item in items]
     still_open += [f"claim {claim.id} by {claim.holder} ({gist(', '.join(claim.paths), 50)})" for claim in claims]
     if not still_open:
         return
@@ -176,7 +176,11 @@ def _to_carry(replay: Replay, now: float) -> list[Post]:
     in_effect = [item.id for item in items]
     # Whoever takes a task is shown how its dependencies ended, and one that was cancelled must keep it waiting.
     in_effect += [need for item in items if item.can_be_taken for need in item.needs]
-    # So is what was said of it.
+    # A job stays whole until it is finished, or adding its plan again would bring back what is done.
+    jobs = {item.job for item in items if item.job}
+    in_effect += [task.id for task in state.tasks() if task.job in jobs]
+    in_effect += [post_id for job in state.jobs.values() if job.name in jobs for post_id in job.posts]
+    # Whoever takes a task is also shown what was said of it.
     tasks = {item.id for item in items if item.kind == "task"}
     in_effect += [post.id for post in replay.posts if post.re in tasks and post.kind == "note"]
     in_effect += [claim.id for claim in state.claims.values() if claim.is_live(now)]

@@ -17,7 +17,7 @@ from board.state.meaning import meanings
 from board.store import archives, files
 from board.store.copies import post_of
 from board.store.place import Place
-from board.store.posts import clean_id, only_match
+from board.store.posts import clean_id, is_called, only_match
 from board.store.scrub import DISTINCTIVE_LENGTH, scrub
 from board.store.sidecar.posts import ARCHIVED, GONE
 from board.store.transaction import Transaction
@@ -67,7 +67,7 @@ def _starting_with(start: str, tx: Transaction, documents: Iterable[Document]) -
     found = {}
     for document in documents:
         for post in document.posts:
-            if post.id.startswith(start):
+            if is_called(post, start):
                 found[post.id] = _Found(post, document.lines[post.line - 1])
     for copy in tx.copies.starting_with(start, [GONE, ARCHIVED]):
         if copy.presence == GONE or copy.id not in found:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from board.actions.arguments import read_text
 from board.cli.options import (
     All,
     As,
@@ -21,7 +22,6 @@ from board.cli.options import (
     Verdict,
     check_one_stdin,
     payload_from,
-    read_text,
     text_from,
 )
 from board.cli.output import opened, shown_path

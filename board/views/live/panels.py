@@ -13,7 +13,8 @@ from board.document.names import NO_NAME, name_key
 from board.document.text import gist
 from board.document.times import write_duration
 from board.state.claims import Claim
-from board.state.plan import Task
+from board.state.plan import total
+from board.state.task import Task
 from board.views.posts import action_on, addressees_of, command_for, outdated_by, who
 from board.wording import as_option, listed
 
@@ -126,13 +127,13 @@ def _answered_row(pair: AnsweredForYou, reader: str) -> Row:
 
 def _task_row(task: Task) -> Row:
     name, text = gist(task.owner or listed(task.to), 64), gist(_task_text(task), _MOST_TEXT)
-    return Row(task.id, name, task.state, text, post=task.id)
+    return Row(task.name, name, task.state, text, post=task.id)
 
 
 def _tasks_panel(status: Status) -> Panel:
-    progress = status.progress
+    progress = total(status.progress)
     rows = [_task_row(task) for task in status.tasks[:MOST_ROWS]]
-    note = f"{progress.done} of {sum(progress)} done" if sum(progress) else ""
+    note = ", ".join(f"{job} {each.done} of {sum(each)} done".lstrip() for job, each in status.progress.items())
     return Panel(TASKS, rows, total=sum(progress) - progress.done, note=note)
 
 

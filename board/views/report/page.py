@@ -32,8 +32,9 @@ from board.document.text import gist, printable
 from board.document.times import write_duration
 from board.state.decisions import SUPERSEDED
 from board.state.next_action import next_action
-from board.state.plan import DONE, Task
-from board.state.takings import CANCELLED
+from board.state.plan import describe_each
+from board.state.takings import CANCELLED, DONE
+from board.state.task import Task
 from board.store.templates import template, template_path
 from board.views.markup import post_parser
 from board.views.posts import command_for, who
@@ -90,7 +91,7 @@ def report_page(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"gist": gist, "headline": headline, "listed": listed, "duration": write_duration}
-    environment.filters |= {"markdown": post_html, "remark_on": remark_on}
+    environment.filters |= {"markdown": post_html, "remark_on": remark_on, "describe_each": describe_each}
     numbers = {id(stretch): number for number, stretch in enumerate((*report.held, *report.waits))}
     environment.filters["bar_number"] = lambda stretch: numbers[id(stretch)]
     script, axis = "\n".join(template("report", name) for name in _SCRIPTS), axis_of(report)
@@ -262,7 +263,7 @@ def _graph_of(tasks: Sequence[Task]) -> _Graph:
     kept = set(chosen[:_MOST_TASKS_DRAWN])
     drawn = [task for task in tasks if task.id in kept]
 
-    # A task follows only earlier ones, so one pass finds every step.
+    # A task that was amended to follow a later one is drawn as if it did not.
     steps: dict[str, int] = {}
     for task in drawn:
         steps[task.id] = max((steps[need] + 1 for need in task.after if need in steps), default=0)

@@ -32,13 +32,13 @@ def test_the_commands_and_their_json(project):
     assert [taken[key] for key in keys] == ["Parse `src/parse.py`", "taken", "Ana", [], ["src/parse.py"], 0]
     project.run("check", "src/parse.py", "--as", "Ben", code=3)
     assert "is taken by Ana" in project.run("task", "next", "--as", "Ben", code=3).stderr
-    assert f"(waiting: after {first['id']})" in project.run("task", "list").stdout
+    assert "(waiting: after 1)" in project.run("task", "list").stdout
     assert "Ana is on: Parse" in project.text.partition("end of summary")[0]
 
     said = project.run("task", "done", first["id"], "It parses.", "--as", "Ana").stdout
     commit = project.git("rev-parse", "--short=12", "HEAD")
-    assert f"on main at {commit}" in said and f"Ready now: {second['id']}" in said
-    assert project.board().status().claims == [] and "Tasks: 1 of 2 done" in project.text
+    assert f"on main at {commit}" in said and "Ready now: plan/2" in said
+    assert project.board().status().claims == [] and "Job `plan`: 1 of 2 done" in project.text
     said = project.run("task", "next", "--as", "Ben").stdout
     assert all(words in said for words in ("It parses.", "branch=main", commit))
     assert project.board().lint().findings == []

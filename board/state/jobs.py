@@ -1,0 +1,47 @@
+"""Jobs: the plans on a board, and their names."""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from board.document.model import Post
+
+_LONGEST_NAME = 48
+# So many plans have one of these names that their folder says more.
+_COMMON_NAME = (
+    r"(?i)(?:(?:implementation|fix|task)[-_ ]?)?(?:plan|tasks?|todos?|roadmap|backlog|checklist|readme|index)"
+)
+
+
+class Job(NamedTuple):
+    """A named set of tasks. `posts` has the ids of the posts that began it and changed it."""
+
+    name: str
+    posts: tuple[str, ...] = ()
+    # The file of its plan, and the `--order` in which that is read, if one was given.
+    plan: str = ""
+    order: str = ""
+
+    def after(self, post: Post) -> "Job":
+        """The job as a `job` post leaves it."""
+        changes = {name: post.fields[name] for name in ("plan", "order") if name in post.fields}
+        return Job(**{**self._asdict(), **changes, "posts": (*self.posts, post.id)})
+
+
+def job_name(given: str) -> str:
+    """The words as a name that git accepts for a branch, and that needs no quotes. Empty if nothing is left."""
+    name = re.sub(r"[\W]+", "-", given.lower()).strip("-_")
+    return name[:_LONGEST_NAME].rstrip("-")
+
+
+def name_for_plan(path: str, taken: Container[str]) -> str:
+    """A free name for the job of the plan at this path: that of its file or of its folder."""
+    *folders, file = path.split("/")
+    stem = re.sub(r"(?i)(?:\.plan)?\.\w+$", "", file)
+    folder = job_name(folders[-1]) if folders else ""
+    first = (folder if re.fullmatch(_COMMON_NAME, stem) else "") or job_name(stem) or "plan"
+    name, number = first, 1
+    while name in taken:
+        number += 1
+        name = f"{first[: _LONGEST_NAME - 6]}-{number}"
+    return name
