@@ -37,7 +37,7 @@ def test_two_servers_on_one_board(project):
         names = ["join", "post", "reply", "resolve", "claim", "release", "inbox", "status", "read", "wait", "task"]
         assert [tool.name for tool in tools] == names
         sent = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
-        assert len(json.dumps(sent)) < 4500
+        assert len(json.dumps(sent)) < 4000
         assert all("type" in spec for tool in tools for spec in tool.input_schema["properties"].values())
 
     async def names_come_from_the_flag_or_from_join(ana, bo):
