@@ -573,11 +573,20 @@ class Tasks:
 
         return Task(self._run(take, id, ttl))
 
-    def done(self, id: str, text: str = "") -> Task:
-        """Finish the task, free its files, and record the branch and commit."""
-        from board.actions.tasks.finish import done
+    def done(self, id: str, text: str = "", *, timeout: Duration = "10m") -> Task:
+        """Finish the task and free its files, once its work is committed, merged and checked as far as that applies.
 
-        return Task(self._run(done, id, text))
+        Raises `Refused` if it is not, and `TimedOut` if the verdict takes longer. Calling it again carries on.
+        """
+        from board.actions.landing.done import done
+
+        return Task(self._run(done, id, text, timeout))
+
+    def land(self, *, timeout: Duration = "10m") -> builtins.list[Task]:
+        """Carry on with all submitted work, and list those tasks. Raises `Refused` if one is rejected."""
+        from board.actions.landing.done import land
+
+        return [Task(each) for each in self._run(land, timeout)]
 
     def fail(self, id: str, text: str) -> Task:
         """Say why the task failed. What follows it keeps waiting, until someone takes it by its id and finishes it."""

@@ -160,6 +160,8 @@ class Task(Record):
     label: str | None
     plan: str | None
     reviews: str | None
+    landed: bool
+    checked: bool
 
 
 class Skipped(Record):

@@ -28,7 +28,7 @@ from board.errors import BoardError, InvalidInput
 from board.records import Briefing, Page, Post, Task, unwrap
 from board.views.posts import LISTED_BODY, inbox_text, page_text, receipt
 from board.views.status import SHORT_LIMIT, status_text
-from board.views.tasks import cancelled_text, ended_text, list_text, plan_text, taken_text, takeover_text
+from board.views.tasks import cancelled_text, ended_text, landed_text, list_text, plan_text, taken_text, takeover_text
 from board.wording import suggestion
 
 # Codex gives a tool 60 seconds.
@@ -37,7 +37,7 @@ _LONGEST_WAIT = 50.0
 _ROOM = 70_000
 _INTENTS = kinds_made_by("send")
 _RETRACTION = "retraction"
-_TASK_ACTIONS = "next take done fail drop list add plan preview edit cancel skip redo takeover"
+_TASK_ACTIONS = "next take done land fail drop list add plan preview edit cancel skip redo takeover"
 # A claim has a tool of its own.
 _KINDS = [kind for kind in (*kinds_made_by("post"), *_INTENTS, _RETRACTION) if kind != "claim"]
 # Arguments in no schema: one is added by our hook, and the other by Gemini CLI, which offers it in every tool.
@@ -75,7 +75,8 @@ class _Turn:
     def result(self, text: str, is_quoted: bool = False) -> str:
         """The tool's result: the text, in a frame if it `is_quoted` from the board, and then the notices."""
         text = clipped(text, _ROOM)
-        return "\n".join([framed(text) if is_quoted else defused(text), *map(defused, self.notices)])
+        unsaid = dict.fromkeys(notice for notice in self.notices if notice not in text)
+        return "\n".join([framed(text) if is_quoted else defused(text), *map(defused, unsaid)])
 
 
 class Tools:
@@ -287,7 +288,11 @@ class Tools:
                 return turn.result(taken_text(unwrap(task)), is_quoted=True)
             if action == "take":
                 return turn.result(taken_text(unwrap(tasks.take(id, ttl=ttl))), is_quoted=True)
-            if action in ("done", "fail", "drop"):
+            if action == "done":
+                return turn.result(ended_text(unwrap(tasks.done(id, text, timeout=_LONGEST_WAIT)), None))
+            if action == "land":
+                return turn.result(landed_text([unwrap(each) for each in tasks.land(timeout=_LONGEST_WAIT)]))
+            if action in ("fail", "drop"):
                 return turn.result(ended_text(unwrap(getattr(tasks, action)(id, text)), None))
             if action in ("cancel", "skip"):
                 cancelled = tasks.cancel_all(id.replace(",", " ").split(), text, skip=action == "skip")

@@ -28,7 +28,7 @@ GROUPS = {
         "leave": ("team", "Release everything, and say what you changed."),
     },
     "Working together": {
-        "task": ("tasks", "Plans and tasks: add, next, take, done, fail, drop, edit, cancel, redo, list."),
+        "task": ("tasks", "Plans and tasks: add, next, take, done, land, fail, drop, edit, cancel, redo, list."),
         "takeover": ("tasks", "Take on the work of an agent who has gone."),
         "read": ("posts", "Read posts or a thread."),
         "resolve": ("posts", "Close a question or blocker."),

@@ -53,6 +53,8 @@ class Output:
     def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> bool:
         """Print the result as JSON or as text. False if the reader has closed the pipe, which changes no exit code."""
         shown = json.dumps(data() | under_warnings(self._warnings)) if self.as_json else text()
+        # What the result itself says need not be said again.
+        self._held_back = [notice for notice in self._held_back if self.as_json or notice not in shown]
         try:
             if shown:
                 print(shown, flush=True)

@@ -223,6 +223,7 @@ class Post(NamedTuple):
             "paths": list(self.paths) or None,
             "until": self.until.isoformat() if self.until else None,
             **{name: self.fields.get(name) for name in ("topic", "type", "code", "verdict", "due", "branch", "commit")},
+            **{name: self.fields.get(name) for name in ("landed", "check")},
             "written_time": (self.is_history and self.written_time) or None,
             "aside": self.fields.get("aside"),
             "task": self.fields.get(TASK),

@@ -36,7 +36,9 @@ _VISIBLE_FIELDS = (
     "assigned",
     "priority",
     "branch",
+    "landed",
     "commit",
+    "check",
     "aside",
 )
 # What an adopted post's header shows where its source gave no time.

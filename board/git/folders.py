@@ -24,6 +24,11 @@ def commit_in(worktree: str) -> str:
     return _commit_of(common, f"refs/heads/{branch}") if branch else _commit_in_file(os.path.join(own, "HEAD"))
 
 
+def commit_of_branch(git_dir: str, branch: str) -> str:
+    """The commit of a branch. Empty if there is none, or it cannot be told."""
+    return "" if ".." in branch else _commit_of(git_dir, f"refs/heads/{branch}")
+
+
 def stash_in(worktree: str) -> str:
     """The newest entry of the stash, which all worktrees share. Empty if there is none, or it cannot be told."""
     folders = git_folders(worktree)

@@ -12,10 +12,18 @@ from board.document.text import gist
 from board.errors import InvalidInput, Unavailable
 
 # Git sets these inside its hooks, where they would point our commands at the user's index or another worktree.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE")
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_CONFIG",
+)
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 # The hooks that our commands could set off. Those defined in git's config do not go by `core.hooksPath`.
-_HOOK_EVENTS = ("reference-transaction", "pre-push", "post-index-change", "pre-auto-gc")
+_HOOK_EVENTS = ("reference-transaction", "pre-push", "post-index-change", "pre-auto-gc", "post-checkout", "post-merge")
 _NO_HOOKS = (f"core.hooksPath={os.devnull}", *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS))
 # A repository can bring along a folder that looks like a bare one, with settings that run a program.
 _NO_EMBEDDED_REPOSITORY = "safe.bareRepository=explicit"
@@ -41,9 +49,13 @@ class GitTooOld(GitFailed):
 
 
 class Git:
-    """Runs git in one folder. It never prompts, runs none of the user's hooks, and gives up after `timeout` seconds."""
+    """Runs git in one folder. It never prompts, and gives up after `timeout` seconds.
 
-    def __init__(self, folder: str, timeout: float = 60.0) -> None:
+    It `runs_hooks` only where the user's own code is committed, moved or pushed.
+    """
+
+    def __init__(self, folder: str, timeout: float = 60.0, runs_hooks: bool = False) -> None:
+        self.runs_hooks = runs_hooks
         self.folder = folder
         self.timeout = timeout
 
@@ -52,7 +64,7 @@ class Git:
     ) -> bytes:
         """Run a command and return its output. Each entry of `config` is a `name=value` for this one command."""
         # These two run no hook, and may be asking where the hooks are.
-        hooks = () if arguments[0] in ("rev-parse", "config") else _NO_HOOKS
+        hooks = () if self.runs_hooks or arguments[0] in ("rev-parse", "config") else _NO_HOOKS
         settings = [word for entry in (_NO_EMBEDDED_REPOSITORY, *hooks, *config) for word in ("-c", entry)]
         try:
             process = subprocess.Popen(
@@ -164,9 +176,14 @@ class Git:
             raise GitTooOld(f"version {found[0]} is too old. Install {oldest} or later")
 
 
+def own_environment() -> dict[str, str]:
+    """This process's environment, less what would point git at another worktree."""
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
 def _environment() -> dict[str, str]:
     """The environment for git. A credential program that the user has named stays, and one that opens a dialog goes."""
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment = own_environment()
     if environment.get("SSH_ASKPASS_REQUIRE") != "force":
         # Desktops set this for everyone, and git falls back on it too.
         environment.pop("SSH_ASKPASS", None)

@@ -38,8 +38,8 @@ def audience(post: Post, thread: Iterable[str], known: Container[str]) -> set[st
     if kind_named(post.kind).heard is Heard.BY_NOBODY_AT_ALL:
         return set()
     addresses = {name_key(name) for name in post.to}
-    if post.kind == "amendment":
-        # Its text is a task's, which speaks to whoever takes that.
+    if post.kind in ("amendment", "rejection"):
+        # Its text is a task's or a program's, and names nobody.
         return addresses - {name_key(post.author)}
     addresses.update(thread)
     if _is_for_everyone(post):

@@ -1,6 +1,6 @@
 """The bookkeeping of claims: what a claim, release, handoff or renewal does to who holds which paths."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from board.document.model import CLONE, TASK, UNSEEN, Post
@@ -103,6 +103,11 @@ class Holdings:
             self._drop_paths(claim, claim.paths)
         return [claim_id] if claim else []
 
+    def last_until(self, claim_id: str, end: float) -> list[str]:
+        if claim := self.claims.get(claim_id):
+            self._set_end(claim, end)
+        return [claim_id] if claim else []
+
     def renew(self, post: Post) -> list[str]:
         """Give each claim that the renewal lists its own lease again. Without a list, all of the author's."""
         claim_ids = set(post.listed("of"))
@@ -121,9 +126,9 @@ class Holdings:
         for claim in self._leased_to(name):
             self._set_end(claim, claim.renewed_to)
 
-    def end_leases(self, name: str) -> list[str]:
+    def end_leases(self, name: str, but: Container[str]) -> list[str]:
         """Let the agent's claims lapse. Unlike released ones, they still say who was at work in their paths."""
-        claims = self._leased_to(name)
+        claims = [claim for claim in self._leased_to(name) if claim.id not in but]
         for claim in claims:
             self._set_end(claim, 0.0)
         return [claim.id for claim in claims]

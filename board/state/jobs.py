@@ -21,10 +21,17 @@ class Job(NamedTuple):
     # The file of its plan, and the `--order` in which that is read, if one was given.
     plan: str = ""
     order: str = ""
+    # Where it was added: the commit, the branch, and the key of the checkout.
+    commit: str = ""
+    branch: str = ""
+    checkout: str = ""
+    # Whether one of its tasks has been taken anywhere else.
+    is_spread: bool = False
 
     def after(self, post: Post) -> "Job":
-        """The job as a `job` post leaves it."""
-        changes = {name: post.fields[name] for name in ("plan", "order") if name in post.fields}
+        """The job as a `job` post leaves it. Only the first says where it started."""
+        names = ("plan", "order") if self.posts else ("plan", "order", "commit", "branch", "checkout")
+        changes = {name: post.fields[name] for name in names if name in post.fields}
         return Job(**{**self._asdict(), **changes, "posts": (*self.posts, post.id)})
 
 

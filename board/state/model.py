@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from board.document.headline import headline
 from board.document.kinds import ASKING, MOVING_PATHS, OPENING, kind_named
-from board.document.model import HOST_DIED, Item, Post
+from board.document.model import HOST_DIED, TASK, Item, Post
 from board.document.names import may_answer, name_key
 from board.document.text import gist
 from board.state.asks import Ask, Asks
@@ -230,6 +230,8 @@ class State:
             before = self.takings.of(post.re)
             changed += self.respond(post)
             changed += self._move_files_of_task(post, before) if changed else []
+            if "elsewhere" in post.fields and (job := self.jobs.get(post.fields.get(TASK, "").rpartition("/")[0])):
+                self.jobs[job.name] = job._replace(is_spread=True)
         if post.kind in OPENING:
             self.items[post.id] = item_opened_by(post)
             if post.id not in self.asks.by_id:
@@ -258,6 +260,8 @@ class State:
     def _move_files_of_task(self, post: Post, before: Work) -> list[str]:
         """Let a taking that has won hold its paths, and free those of the taking that the post has ended."""
         after, changed = self.takings.of(post.re or ""), []
+        if post.kind in ("submission", "rejection"):
+            return self.holdings.last_until(after.taking, after.renewed_to)
         if after.taking == post.id and post.paths:
             changed += self.holdings.move_paths(post, position=0)
         if after.taking != before.taking or after.is_given_up:
@@ -265,11 +269,13 @@ class State:
         return changed
 
     def _leave(self, post: Post) -> list[str]:
-        takings = [work.taking for work in self.takings.owned_by(post.author).values()]
+        owned = self.takings.owned_by(post.author).values()
         changed = self.takings.end_leases(post.author)
         if HOST_DIED in post.fields:
-            return changed + self.holdings.end_leases(post.author)
-        return changed + [claim_id for taking in takings for claim_id in self.holdings.end(taking)]
+            return changed + self.holdings.end_leases(
+                post.author, but={work.taking for work in owned if work.submission}
+            )
+        return changed + [each for work in owned if not work.submission for each in self.holdings.end(work.taking)]
 
     def _close_or_pass_on(self, item: Item, post: Post) -> list[str]:
         is_closing = closes(post, item, item.to)

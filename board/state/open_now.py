@@ -129,6 +129,7 @@ def _task_lines(state: State, now: float) -> list[str]:
         item = state.items[task_id]
         if item.kind == "task" and (work.has_failed or work.is_live(now)):
             icon, verb = ("❌", "failed at") if work.has_failed else ("▶️", "is on")
+            icon, verb = ("📤", "submitted") if work.submission else (icon, verb)
             lines.append(f"- {icon} `{item.name}` {_escaped(work.owner)} {verb}: {_escaped(item.gist)}".rstrip())
     more = ["- … and more: `board task list`"] if max(len(lines), len(left)) > MAX_TASKS else []
     return [*counts, *lines[:MAX_TASKS], *more]

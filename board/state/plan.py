@@ -1,7 +1,7 @@
 """The tasks on a board: which are ready, and why the others are not."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from board.wording import listed
 WAITING = "waiting"
 READY = "ready"
 TAKEN = "taken"
+SUBMITTED = "submitted"
 
 
 # Says whether one of some names, or of their keys, is the reader's.
@@ -24,7 +25,7 @@ IsMe = Callable[[Sequence[str]], object]
 
 
 class Readiness(NamedTuple):
-    """Whether an open task is ready, waiting, taken or failed."""
+    """Whether an open task is ready, waiting, taken, submitted or failed."""
 
     state: str
     # For a task that waits, what for.
@@ -38,6 +39,7 @@ class Progress(NamedTuple):
     """How many tasks are in each state. Cancelled ones do not count."""
 
     done: int = 0
+    submitted: int = 0
     taken: int = 0
     ready: int = 0
     waiting: int = 0
@@ -60,9 +62,15 @@ def describe_each(progress: Mapping[str, Progress]) -> list[str]:
 
 
 class Plan:
-    """The open work at one moment. `claims` are those that can be in a task's way, which the reader's own are not."""
+    """The open work at one moment. `claims` are those that can be in a task's way, which the reader's own are not.
 
-    def __init__(self, state: State, now: float, claims: Sequence[Claim], fold_case: bool = False) -> None:
+    `handed_in` has the takings whose work was submitted on this machine, which the board may not say yet.
+    """
+
+    def __init__(
+        self, state: State, now: float, claims: Sequence[Claim], fold_case: bool = False, handed_in: Container[str] = ()
+    ) -> None:
+        self._handed_in = handed_in
         self._state = state
         self._now = now
         self._claims = claims
@@ -72,8 +80,10 @@ class Plan:
 
     def readiness(self, item: Item) -> Readiness:
         work = self._state.takings.of(item.id)
+        if work.has_owner and work.taking in self._handed_in:
+            return Readiness(SUBMITTED)
         if work.is_live(self._now):
-            return Readiness(TAKEN)
+            return Readiness(SUBMITTED if work.submission else TAKEN)
         return Readiness(FAILED) if self._has_failed(item.id) else self.obstacles(item)
 
     def obstacles(self, item: Item) -> Readiness:
@@ -153,6 +163,8 @@ class Plan:
                 continue
             seen.add(item.id)
             found = self.readiness(item) if item.can_be_taken else Readiness(READY)
+            if found.state == SUBMITTED:
+                return None
             pending += found.after
             if found.state == TAKEN:
                 acting: Sequence[str] = [self._state.takings.of(item.id).owner]

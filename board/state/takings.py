@@ -41,6 +41,9 @@ class Work(NamedTuple):
     kept_until: float = 0.0
     # The keys of those who had finished it before it was sent back.
     done_by: Sequence[str] = ()
+    # The id of the submission that awaits its verdict, and the commit that was last handed in.
+    submission: str = ""
+    commit: str = ""
 
     def is_live(self, now: float) -> bool:
         return now < self.expires
@@ -68,6 +71,9 @@ class Ended(NamedTuple):
     by: str
     # The keys of all who have finished it.
     done_by: Sequence[str]
+    # The commit that has its work, if one does, and the branch on which it has landed.
+    commit: str = ""
+    landed: str = ""
 
     @property
     def is_met(self) -> bool:
@@ -99,10 +105,13 @@ class Takings:
         work, author = self.of(item.id), name_key(post.author)
         # Such a post is made for the owner by someone else.
         names_taking = work.has_owner and work.taking in post.listed("of")
-        given_up = self._ending(work, 0.0)._replace(is_given_up=True)
+        given_up = self._ending(work, 0.0)._replace(is_given_up=True, submission="")
         if post.kind == "taking":
             taken = _taken(work, post)
             self.work[item.id] = self._ending(taken, taken.renewed_to)
+        elif post.kind in ("submission", "rejection") and names_taking:
+            submission, commit = post.id if post.kind == "submission" else "", post.fields.get("commit", "")
+            self.work[item.id] = self._ending(work, post.expires or 0.0)._replace(submission=submission, commit=commit)
         elif post.kind == "redo" and not work.has_owner:
             self.work[item.id] = _kept(Work(taking=post.id, is_given_up=True, done_by=work.done_by), post)
         elif "of" in post.fields and post.kind in ("failure", "drop"):
@@ -126,7 +135,8 @@ class Takings:
             by = closer.author if closer.kind == "result" and not work.has_owner else by
             done_by += [name_key(by)] if by else []
         if item.kind == "task" or outcome != DONE:
-            self.ended[item.id] = Ended(item, outcome, closer.id, by, done_by)
+            commit = closer.fields.get("commit", "") if outcome == DONE else ""
+            self.ended[item.id] = Ended(item, outcome, closer.id, by, done_by, commit, closer.fields.get("landed", ""))
 
     def skip(self, task_id: str) -> list[str]:
         """Let what follows a cancelled task go on."""
@@ -160,7 +170,8 @@ class Takings:
             self.work[task_id] = self._ending(work, work.renewed_to)
 
     def end_leases(self, name: str) -> list[str]:
-        owned = self.owned_by(name)
+        """End the agent's leases, except on work that awaits its verdict."""
+        owned = {task_id: work for task_id, work in self.owned_by(name).items() if not work.submission}
         self.work.update({task_id: self._ending(work, 0.0) for task_id, work in owned.items()})
         return list(owned)
 

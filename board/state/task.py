@@ -7,16 +7,19 @@ from board.document.model import Post
 from board.state.items import item_opened_by, title_of
 from board.state.model import State
 from board.state.outcomes import course_of
-from board.state.plan import TAKEN, Plan
+from board.state.plan import SUBMITTED, TAKEN, Plan
 from board.state.takings import CANCELLED, DONE, FAILED, SKIPPED
 
-_PRIVATE = ("names", "held", "ready_for_others", "was_last")
+# What the field `check` of a result says.
+PASSED = "passed"
+UNCHECKED = "none"
+_PRIVATE = ("names", "held", "cautions", "ready_for_others", "was_last")
 
 
 class Task(NamedTuple):
     """A task and what has become of it. Read it by attribute.
 
-    `state` is `waiting`, `ready`, `taken`, `done`, `failed` or `cancelled`.
+    `state` is `waiting`, `ready`, `taken`, `submitted`, `done`, `failed` or `cancelled`.
     """
 
     id: str
@@ -45,11 +48,16 @@ class Task(NamedTuple):
     # The file of its job's plan, and the id of the task that it reviews.
     plan: str | None = None
     reviews: str | None = None
+    # Once it is done: whether its work has landed on `branch`, and whether it passed a check.
+    landed: bool = False
+    checked: bool = False
 
     # The rest is private. By id, the names of the tasks that the other fields mention.
     names: Mapping[str, str] = {}
     # Only from `next` and `take`: those of its paths that the taker holds.
     held: Sequence[str] = ()
+    # What the taker has to see to first.
+    cautions: Sequence[str] = ()
     # Which of those that became ready are meant for other agents, and whether no task is left.
     ready_for_others: Sequence[str] = ()
     was_last: bool = False
@@ -101,7 +109,7 @@ def task_of(post: Post, responses: Sequence[Post], state: State, plan: Plan) -> 
     if found.state == FAILED:
         failures = (each for each in reversed(responses) if each.kind in ("failure", "error") and work.has_failed)
         return _ended(task, next(failures, None))._replace(owner=work.owner)
-    return task._replace(owner=work.owner) if found.state == TAKEN else task
+    return task._replace(owner=work.owner) if found.state in (TAKEN, SUBMITTED) else task
 
 
 def _ended(task: Task, ending: Post | None) -> Task:
@@ -111,6 +119,8 @@ def _ended(task: Task, ending: Post | None) -> Task:
     return task._replace(
         owner=None if ending.kind in ("retraction", "skip") else ending.author,
         result=ending.body or None,
-        branch=ending.fields.get("branch"),
+        branch=ending.fields.get("landed") or ending.fields.get("branch"),
+        landed="landed" in ending.fields,
+        checked=ending.fields.get("check") == PASSED,
         commit=ending.fields.get("commit"),
     )

@@ -169,7 +169,7 @@ def _stretches_of_claim(
 
     for change in replay.trails.get(post.id, ()):
         left = set(replay.paths_left.get((post.id, change.id), ()))
-        if change.kind == "renewal":
+        if change.kind in ("renewal", "submission", "rejection"):
             renewals.append(when[change.id].time)
         elif change.kind == "leave" and HOST_DIED in change.fields and held:
             end(held, _Ending(when[change.id], outcome="lapsed"))

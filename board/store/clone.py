@@ -45,7 +45,7 @@ def clone_id(place: Place) -> str:
 
 
 def make_clone_id(place: Place) -> None:
-    """Give the clone an id, unless it has one. The caller holds the lock for talking to the remote."""
+    """Give the clone an id, unless it has one."""
     if not clone_id(place):
         _note(place, "id", os.urandom(3).hex())
 
@@ -68,6 +68,33 @@ def last_taken_in(place: Place, branch: str = "") -> str | None:
 def note_taken_in(place: Place, commit: str | None, branch: str = "") -> None:
     if commit and last_taken_in(place, branch) != commit:
         _note(place, _name_of_taken_in(place, branch), commit)
+
+
+def landed_jobs(place: Place) -> dict[str, str]:
+    """By name, the jobs whose work may not have been merged yet, each with the branch on which it started.
+
+    The board forgets a job when it is archived.
+    """
+    lines = (_recall(place, "landed-jobs") or "").splitlines()
+    return {job: branch for job, _, branch in (line.partition(" ") for line in lines)}
+
+
+def note_landed_jobs(place: Place, jobs: dict[str, str]) -> None:
+    if jobs != landed_jobs(place):
+        _note(place, "landed-jobs", "".join(f"{job} {branch}\n" for job, branch in jobs.items()))
+
+
+def may_write_to_git(place: Place) -> bool:
+    """Whether this process can change the repository. A sandbox may forbid that, whatever the modes say."""
+    if place.project.git_dir is None:
+        return False
+    probe = os.path.join(place.project.git_dir, f"board-probe-{os.urandom(6).hex()}")
+    try:
+        os.mkdir(probe)
+        os.rmdir(probe)
+    except OSError:
+        return False
+    return True
 
 
 def _name_of_taken_in(place: Place, branch: str) -> str:

@@ -24,6 +24,7 @@ class Settings:
     wake = True
     wakes_per_hour = 10
     humans: list[str] = []  # noqa: RUF012 - replaced, never changed
+    land = True
     remote = ""
     fetch_every = 5.0
     remote_timeout = 15.0

@@ -1,4 +1,4 @@
-"""Work that nobody should wait for, done by `python -m board.sync`."""
+"""Work that nobody should wait for, done by a process of its own."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from board.store.place import Place
 if TYPE_CHECKING:
     from subprocess import Popen
 
+SYNC = "board.sync"
 EXCHANGE = "exchange"
 PACK = "pack"
 
 
-def start_in_background(place: Place, job: str) -> Popen[bytes] | None:
-    """Start a job in a process that outlives a hook's short one. None if it cannot be started."""
+def start_in_background(place: Place, module: str, *arguments: str) -> Popen[bytes] | None:
+    """Run a module on the board, in a process that outlives a hook's short one. None if it cannot be started."""
     import subprocess
 
     nowhere = subprocess.DEVNULL
     # -P, or a project's own package named `board` would be run instead.
-    command = [sys.executable, "-P", "-m", "board.sync", place.board, job]
+    command = [sys.executable, "-P", "-m", module, place.board, *arguments]
     try:
         return subprocess.Popen(
             command, cwd=place.cwd, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True

@@ -9,7 +9,7 @@ from board.store import locks
 from board.store.sidecar.records import Records
 from board.store.sidecar.sync import Unpacked
 from board.store.store import Store
-from board.sync.background import PACK, start_in_background
+from board.sync.background import PACK, SYNC, start_in_background
 
 # The backlog's size in bytes at which it is packed. Each version is stored whole, and ours are not compressed.
 _DUE = 16 * 1024 * 1024
@@ -37,7 +37,7 @@ def pack_if_due(store: Store) -> None:
     if backlog is None or backlog.size < _DUE:
         return
     if backlog.size < _OVERDUE:
-        start_in_background(store.place, PACK)
+        start_in_background(store.place, SYNC, PACK)
     else:
         # Some sandboxes end a command's children with it.
         pack_backlog(store)

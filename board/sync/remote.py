@@ -13,7 +13,7 @@ from board.store.place import Place
 
 _BRANCH = "agent-board"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
-_PUSH = ("push", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
+_PUSH = ("push", "--porcelain", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
 # What git says when another push came first, as opposed to a remote that will never take ours.
 _LOST_RACE = r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists|\.lock"
 # Git keeps refs as files, so a branch `agent-board/x` leaves no room for ours.
@@ -67,7 +67,8 @@ class Remote:
     def push(self, commit: str) -> None:
         """Push a commit to the branch, never by force. Raises `Outrun` if another push came first."""
         try:
-            self.git.run(*_PUSH, self.name, f"{commit}:refs/heads/{self.branch}")
+            hooks = () if self.git.runs_hooks else ("--no-verify",)
+            self.git.run(*_PUSH, *hooks, self.name, f"{commit}:refs/heads/{self.branch}")
         except GitFailed as error:
             if other := re.search(_IN_THE_WAY, error.output):
                 why = f"{self.name} has a branch {gist(other[1], 100)}, so git cannot make one called {self.branch}"
@@ -82,6 +83,21 @@ class Remote:
                 raise Unavailable(
                     "push-refused", f"{self.name} refuses pushes to {self.branch} ({error}). {advice}"
                 ) from None
+            raise _unreachable(self.name, error) from None
+
+    def share(self, commit: str, ref: str) -> None:
+        """Push a commit to a ref that is no branch, for other clones to fetch. Without a commit, delete the ref."""
+        self._check_name()
+        try:
+            self.git.run(*_PUSH, self.name, f"+{commit}:{ref}")
+        except GitFailed as error:
+            raise _unreachable(self.name, error) from None
+
+    def fetch_shared(self, ref: str) -> None:
+        self._check_name()
+        try:
+            self.git.run(*_FETCH, self.name, ref)
+        except GitFailed as error:
             raise _unreachable(self.name, error) from None
 
     def _compared(self, revision: str, known: str | None) -> Fetched | None:

@@ -139,7 +139,7 @@ def _order_matters(one: Post, other: Post) -> bool:
 
 
 def _changes_claims(post: Post) -> bool:
-    ends_a_taking = post.kind in ("result", "resolution", "failure", "drop", "skip")
+    ends_a_taking = post.kind in ("result", "resolution", "failure", "drop", "skip", "submission", "rejection")
     return (
         ends_a_taking or post.kind in ("renewal", "taking", "leave") or (post.kind in MOVING_PATHS and bool(post.paths))
     )

@@ -15,7 +15,7 @@ from board.store.sidecar.sync import Tries
 from board.store.store import Store
 from board.store.transaction import Transaction
 from board.store.write import Decision, Options, write
-from board.sync.background import EXCHANGE, start_in_background
+from board.sync.background import EXCHANGE, SYNC, start_in_background
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -69,7 +69,7 @@ class Syncer:
         """Start an exchange in another process if one is due, for callers that must not wait on the network."""
         is_running = self._background is not None and self._background.poll() is None
         if not is_running and self._take_turn() and self._is_agreed():
-            self._background = start_in_background(self._store.place, EXCHANGE)
+            self._background = start_in_background(self._store.place, SYNC, EXCHANGE)
 
     def write_then_push(self, decide: Callable[[Transaction], T], create: bool) -> T:
         """Write here, and then push. The post stands whether or not the remote can be reached."""

@@ -13,7 +13,7 @@ from board.wording import as_option, listed
 LISTED_BODY = 300
 _DETAILS = (
     *("topic", "type", "code", "verdict", "due", "confidence"),
-    *("after", "not-after", "assigned", "priority", "branch", "commit", "aside"),
+    *("after", "not-after", "assigned", "priority", "branch", "landed", "commit", "check", "aside"),
 )
 _ON_VERDICTS = "The other verdicts are 'ISSUES FOUND' and 'NEED HELP'. TEXT gives test results, issues and questions."
 

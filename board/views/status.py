@@ -79,8 +79,9 @@ def _footnotes(status: Status) -> list[str]:
     notes = []
     if status.tasks:
         notes.append(f"{listed(describe_each(status.progress), _MOST_JOBS, between='. ')}. See: board task list")
-    elif not (status.questions or status.blockers or status.claims or status.omitted):
+    elif not (status.questions or status.blockers or status.claims or status.omitted or status.unmerged):
         notes.append("Nothing is open.")
+    notes += [printable(each.describe()) for each in status.unmerged[:_MOST_JOBS]]
     if status.dead_letters:
         notes.append(f"{status.dead_letters} dead letters: board dead-letters")
     if status.unsent:

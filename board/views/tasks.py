@@ -10,7 +10,7 @@ from board.actions.team.takeover import Takeover
 from board.document.model import Post
 from board.document.names import HUMAN, name_key
 from board.document.text import gist, printable
-from board.state.plan import WAITING
+from board.state.plan import SUBMITTED, WAITING
 from board.state.takings import CANCELLED, DONE, FAILED
 from board.state.task import Task
 from board.views.posts import LISTED_BODY, page_text, post_text
@@ -79,7 +79,11 @@ def plan_text(report: PlanReport) -> str:
 
 def taken_text(task: Task) -> str:
     """What is said to someone who has taken a task: all that they need in order to start."""
-    lines = [printable(f"Your task is {task.name}: {task.text}").replace("\n", "\n  ")]
+    if task.state == SUBMITTED:
+        return (
+            f"Your task {task.name} is submitted. For its verdict: board task done {task.name}{as_option(task.owner)}"
+        )
+    lines = [*map(printable, task.cautions), printable(f"Your task is {task.name}: {task.text}").replace("\n", "\n  ")]
     if task.plan:
         lines.append(printable(f"The rest of the plan is in {task.plan}."))
     if task.held:
@@ -96,18 +100,13 @@ def taken_text(task: Task) -> str:
 
 def _width_for(post: Post) -> int | None:
     """Why a task was sent back is part of the task, and so is never cut."""
-    return None if post.kind == "redo" else LISTED_BODY
+    return None if post.kind in ("redo", "rejection") else LISTED_BODY
 
 
 def ended_text(task: Task, reader: str | None, others: Sequence[Task] = ()) -> str:
     """What is said once a task is done, failed, cancelled or given back, with any `others` that ended with it."""
-    at = (
-        printable(f" The checkout is on {task.branch or 'no branch'} at {task.commit}.")
-        if task.commit and task.state == DONE
-        else ""
-    )
     said = {DONE: "Done", FAILED: "Failed", CANCELLED: "Cancelled"}.get(task.state, "Gave back")
-    lines = [f"{said}: {listed([each.name for each in (*others, task)], 10)}.{at}"]
+    lines = [f"{said}: {listed([each.name for each in (*others, task)], 10)}.{_where_it_is(task)}"]
     if task.became_ready:
         marks = dict.fromkeys(task.ready_for_others, " (not for you)")
         lines.append(
@@ -118,6 +117,22 @@ def ended_text(task: Task, reader: str | None, others: Sequence[Task] = ()) -> s
     elif task.state != CANCELLED and not (reader and name_key(reader) == HUMAN):
         lines.append(f"For your next: board task next --wait{as_option(reader)}")
     return "\n".join(lines)
+
+
+def _where_it_is(task: Task) -> str:
+    """Where a finished task's work is, and whether it was checked, as words to add to a line."""
+    if task.state != DONE:
+        return ""
+    if task.landed:
+        checked = "The check passed." if task.checked else "It is unchecked, since this clone has no board.check."
+        return printable(f" It has landed on {task.branch} at {task.commit}. {checked}")
+    at = f" The checkout is on {task.branch or 'no branch'} at {task.commit}." if task.commit else ""
+    return printable(at + (" The check passed." if task.checked else ""))
+
+
+def landed_text(tasks: Sequence[Task]) -> str:
+    lines = [f"{task.name} is {remark_on(task)}.{_where_it_is(task)}" for task in tasks]
+    return "\n".join(lines) or "Nothing is submitted that can be landed here."
 
 
 def cancelled_text(tasks: Sequence[Task], reader: str | None) -> str:

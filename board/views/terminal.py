@@ -27,6 +27,7 @@ _OTHER_COLOURS = {
     "failed": "red",
     "ready": "green",
     "taken": "cyan",
+    "submitted": "cyan",
 }
 # The most width for each column: the id, the names, the text and the remark.
 _WIDEST = (None, 28, None, 28)

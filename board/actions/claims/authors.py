@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from board.git.worktree import Commit, Worktree
 
 # What commands leave behind by the way is nobody's work, even where git does not ignore it.
-_BY_PRODUCT = (
+BY_PRODUCT = (
     r"(^|/)(\.agent|__pycache__|node_modules|\.venv|\.\w+_cache|[^/]+\.egg-info)/|\.(pyc|log|coverage|DS_Store)$"
 )
 
@@ -94,7 +94,7 @@ def work_in(
     explained = {edit.path for edit in work}
     found: list[LastEdit] = []
     for path, time in times.items():
-        running = runs.get(time, []) if time and not re.search(_BY_PRODUCT, path) else []
+        running = runs.get(time, []) if time and not re.search(BY_PRODUCT, path) else []
         before = [each for each in claims if time is None or each[2] <= time + SLACK]
         held = [each[0] for each in before if overlap([each[1]], [path], context.place.folds_case)]
         holder = held[-1] if held and path not in explained else None

@@ -1,7 +1,9 @@
 """The caller's own claims and tasks: finding them, passing them on, and keeping them under a new name."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from board.actions import identity
 from board.actions.claims.check import obstacles
@@ -15,6 +17,9 @@ from board.state.claims import Claim, colliding, covered
 from board.store.store import View
 from board.store.transaction import Transaction
 from board.wording import quoted
+
+if TYPE_CHECKING:
+    from board.actions.landing.checkout import Checkout
 
 
 def paths_of(claims: Iterable[Claim]) -> tuple[str, ...]:
@@ -47,9 +52,8 @@ def append_taking(
     tx: Transaction,
     item: Item,
     paths: Sequence[str],
-    *,
+    here: Checkout,
     ttl: float | None = None,
-    branch: str | None = None,
 ) -> None:
     """Append the post that leases a task and holds these of its paths. The caller has checked that it may have them.
 
@@ -62,14 +66,18 @@ def append_taking(
     # An owner whose lease has only run out may go on. One who left, and comes back, begins anew.
     goes_on = work.is_live(now) or (work.renewed_to and context.caller.addressed_as([work.owner]))
     lost = work.lost + (0 if goes_on else 1) if work.has_owner and not work.is_lost_too_often(now) else 0
-    fields = {"of": ",".join(replaced), "lost": str(lost or ""), "branch": branch}
+    # The branch is for whoever finds the task abandoned.
+    given = {"of": ",".join(replaced), "lost": str(lost or ""), "branch": here.fields.get("branch")}
+    fields = {name: value for name, value in given.items() if value}
+    if (job := tx.state.jobs.get(item.job)) and here.commit and not here.is_start_of(job):
+        fields["elsewhere"] = ""
     context.append(
         tx,
         "taking",
         ttl=round(ttl or context.settings.lease),
         re=item.id,
         paths=tuple(paths),
-        fields={name: value for name, value in fields.items() if value},
+        fields=fields,
     )
     gather_under_my_name(context, tx, paths)
 
@@ -145,9 +153,13 @@ def adopt_name(context: Context, *, is_joining: bool = False) -> None:
         if not (_held_under_former_names(context, view) or _taken_formerly(context, view)):
             return
 
+    from board.actions.landing.checkout import checkout_of
+
+    here = checkout_of(context.place)
+
     def decide(tx: Transaction) -> None:
         for item in _taken_formerly(context, tx):
-            append_taking(context, tx, item, paths_of_taking(tx, item.id), ttl=tx.state.takings.of(item.id).lease)
+            append_taking(context, tx, item, paths_of_taking(tx, item.id), here, ttl=tx.state.takings.of(item.id).lease)
         gather_under_my_name(context, tx, _held_under_former_names(context, tx))
 
     context.write(decide)

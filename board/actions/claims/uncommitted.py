@@ -59,11 +59,11 @@ def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
 
 
 @retried
-def warn_of_traces(context: Context, traces: Traces | None) -> None:
+def warn_of_traces(context: Context, traces: Traces | None, of_branches: bool = True) -> None:
     """Warn of what others have left in paths that the caller has just claimed, and tell those who left it here."""
     if traces is None:
         return
-    warnings = traces.warnings()
+    warnings = traces.warnings(of_branches)
     for warning in warnings:
         context.warn(warning)
     with context.store.sidecar.update() as records:
@@ -148,10 +148,10 @@ class Traces:
         for name, (worktree, branch) in checkouts.items():
             self._branches |= dict.fromkeys((branch, branch_in(worktree)), name)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, of_branches: bool = True) -> list[str]:
         if self._context.place.git_dir is None:
             return []
-        return [*self._of_uncommitted_changes(), *self._of_branches()][:_MOST_WARNINGS]
+        return [*self._of_uncommitted_changes(), *(self._of_branches() if of_branches else ())][:_MOST_WARNINGS]
 
     def _of_uncommitted_changes(self) -> Iterator[str]:
         for top in sorted(self._tops):

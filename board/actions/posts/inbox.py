@@ -166,7 +166,11 @@ def _replies_once_closed(context: Context, view: View, target: Post) -> Page | N
     if item:
         return None
     thread = view.posts.thread(target) if view.posts.get(target.id) else []
-    replies = [post for post in thread if post.re == target.id and post.kind != "taking" and not post.is_empty_answer]
+    replies = [
+        post
+        for post in thread
+        if post.re == target.id and post.kind not in ("taking", "submission") and not post.is_empty_answer
+    ]
     latest = replies[-DEFAULT_POSTS:]
     return Page(deliverable(context, view, latest), omitted=len(replies) - len(latest))
 

@@ -17,7 +17,7 @@ _MOST_PRINTED = 200
 # Of one session's news, so many of the latest are looked at for what is pressing.
 _LOOKED_AT = 500
 # The usual steps of a task.
-_STEPS = ("result", "drop", "redo")
+_STEPS = ("result", "drop", "redo", "rejection")
 
 
 def mailbox_of(context: Context, view: View) -> Mailbox:

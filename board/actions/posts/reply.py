@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from board.actions.arguments import all_field, key_field, optional_body, recipients, required_body
 from board.actions.context import Context
@@ -20,7 +21,7 @@ from board.document.kinds import BLOCKING, OPENING, kind_named
 from board.document.model import Post
 from board.document.names import addressees, is_name, may_answer
 from board.document.seal import ID
-from board.errors import InvalidInput, Refused, retried
+from board.errors import BoardError, InvalidInput, Refused, retried
 from board.state.next_action import next_action_for, resolving
 from board.state.outcomes import course_of
 from board.store.store import View
@@ -42,6 +43,7 @@ _UNDONE_BY = {
     "amendment": "board task edit {re}",
     "redo": "board task done {re}",
     "skip": "board task redo {re} WHY",
+    "submission": "board task drop {re}",
     "job": "board task cancel ID...",
     "join": "board leave",
     "leave": "board join",
@@ -108,18 +110,35 @@ def _answering_name(context: Context, target: Post) -> str | None:
 def resolve(context: Context, post_ids: Sequence[str], text: str) -> list[Post]:
     """Close all of these open posts, or none. Closing one twice, with nothing more to say, gives the first closing."""
     context.require_name()
+    of_tasks = _fields_of_tasks(context, post_ids)
 
     def decide(tx: Transaction) -> tuple[list[Post], list[Post]]:
         targets = list({post.id: post for post in map(tx.posts.find, post_ids)}.values())
         earlier = [_earlier_closing(tx, target, text) for target in targets]
         closings = [
-            closing or _close(context, tx, target, text) for target, closing in zip(targets, earlier, strict=True)
+            closing or _close(context, tx, target, text, of_tasks)
+            for target, closing in zip(targets, earlier, strict=True)
         ]
         return targets, closings
 
-    targets, closings = context.write(decide)
+    targets, closings = context.write(decide, exclusive=bool(of_tasks))
     mark_shown(context, targets)
     return closings
+
+
+def _fields_of_tasks(context: Context, post_ids: Sequence[str]) -> dict[str, dict[str, str]]:
+    """By id, where the work of each open task among these is. Refuses one that the caller may not just resolve."""
+    tasks = []
+    for post_id in post_ids:
+        # The write says what is wrong with an id, and may fetch first.
+        with suppress(BoardError), context.store.read() as view:
+            post = view.posts.find(post_id)
+            tasks += [post.id] if post.kind == "task" else []
+    if not tasks:
+        return {}
+    from board.actions.landing.done import fields_for_resolving
+
+    return fields_for_resolving(context, tasks)
 
 
 def split_off_text(context: Context, words: Sequence[str], takes_labels: bool = False) -> tuple[list[str], str | None]:
@@ -168,7 +187,9 @@ def _earlier_closing(view: View, target: Post, text: str) -> Post | None:
     raise InvalidInput("not-open", f"{target.id} is closed already. To add to it: board reply {target.id} TEXT")
 
 
-def _close(context: Context, tx: Transaction, target: Post, text: str) -> Post:
+def _close(context: Context, tx: Transaction, target: Post, text: str, of_tasks: dict[str, dict[str, str]]) -> Post:
+    if target.kind == "task":
+        return _close_task(context, tx, target, text, of_tasks.get(target.id))
     is_kept, caller = is_kept_for_people(context, target), context.caller
     if is_kept and not caller.addressed_as([target.author]):
         raise kept_for_people(context, target)
@@ -178,6 +199,23 @@ def _close(context: Context, tx: Transaction, target: Post, text: str) -> Post:
     marker = "unblocked" if target.kind in BLOCKING else "resolution"
     body, fields = optional_body(marker, text), trace_field(target)
     return context.append(tx, "resolution", author=author, marker=marker, body=body, re=target.id, fields=fields)
+
+
+def _close_task(context: Context, tx: Transaction, target: Post, text: str, where: dict[str, str] | None) -> Post:
+    from board.actions.tasks.finish import check_may_end
+    from board.actions.tasks.giving_up import free_files
+
+    assert target.item is not None
+    if where is None:
+        raise Refused("not-landed", f"{target.item.name} is a task. Use: board task done {target.item.name} TEXT")
+    if not context.is_person:
+        check_may_end(context, tx, target.item)
+    work = tx.state.takings.of(target.id)
+    to = (work.owner,) if work.has_owner and not context.caller.addressed_as([work.owner]) else ()
+    posted = context.append(tx, "resolution", body=optional_body("resolution", text), re=target.id, to=to, fields=where)
+    if work.has_owner:
+        free_files(context, tx, target.item, work.owner)
+    return posted
 
 
 def retract(context: Context, post_id: str, why: str) -> Post:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from board.actions.arguments import claimable, recipients, required_body
 from board.actions.context import Context
+from board.actions.landing.job_branch import begun_here, make_branch
 from board.actions.posts.addressees import warn_about
 from board.actions.tasks.lookup import task_now
 from board.actions.tasks.order import dependency, order_fields, past_skipped, split_references
@@ -45,7 +46,9 @@ def add(context: Context, given: Terms, job: str | None) -> Task:
     post = context.write(decide, create=True)
     warn_about(context, post)
     with context.store.read() as view:
-        return task_now(context, view, post.id)
+        task = task_now(context, view, post.id)
+    make_branch(context, name)
+    return task
 
 
 def checked(context: Context, given: Terms) -> Terms:
@@ -83,6 +86,9 @@ def append_job(context: Context, tx: Transaction, job: Job) -> None:
     """Append the post that begins a job, or that changes its plan's file or order. None is needed otherwise."""
     known = tx.state.jobs.get(job.name)
     given = {name: value for name, value in (("plan", job.plan), ("order", job.order)) if value}
+    if known is None:
+        begun = begun_here(context, job)
+        given |= {name: value for name in ("commit", "branch", "checkout") if (value := getattr(begun, name))}
     if known is None or any(getattr(known, name) != value for name, value in given.items()):
         body = code_span(job.name) + (f", from {code_span(job.plan)}" if job.plan else "")
         context.append(tx, "job", body=body, fields={"job": job.name, **given})

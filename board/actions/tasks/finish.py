@@ -1,11 +1,11 @@
-"""`board task done`, `fail` and `drop`."""
+"""Ending a task: posting its result, `board task fail` and `drop`. Whether it is done is decided in `landing`."""
 
 from collections.abc import Callable
 
 from board.actions.arguments import optional_body, required_body
 from board.actions.claims.uncommitted import say_what_is_uncommitted
-from board.actions.claims.worktrees import checkout_fields
 from board.actions.context import Context
+from board.actions.landing.checkout import checkout_of
 from board.actions.posts.addressees import back_to_author, trace_field
 from board.actions.tasks.giving_up import free_files, take_away
 from board.actions.tasks.lookup import find_task, next_command, open_item, task_now
@@ -21,34 +21,39 @@ from board.store.transaction import Transaction
 from board.wording import as_option, listed
 
 
-def done(context: Context, prefix: str, text: str) -> Task:
-    body, where = optional_body("finished", text), _where(context)
+def finish(context: Context, prefix: str, body: str, where: dict[str, str]) -> Task:
+    """Finish a task whose work needs no check and no landing. `where` has the fields that say where that is."""
 
-    def finish(tx: Transaction, task: Post, item: Item) -> None:
-        _check_may_end(context, tx, item)
-        rest = (other for other in tx.state.items.values() if other.kind == "task" and other.id != item.id)
-        is_last = not any(other.job == item.job for other in rest)
-        context.append(
-            tx,
-            "result",
-            author=_owning_name(context, tx, item),
-            is_rate_limited=False,
-            marker="finished" if task.kind == "task" else "",
-            # The lead is woken once, when the whole job is done.
-            to=back_to_author(task, context.me) if is_last or task.kind == "request" else (),
-            re=task.id,
-            body=body,
-            fields=where | trace_field(task),
-        )
+    def act(tx: Transaction, task: Post, item: Item) -> None:
+        check_may_end(context, tx, item)
+        append_result(context, tx, item, body, where)
 
-    return _end(context, prefix, DONE, finish)
+    return _end(context, prefix, DONE, act)
+
+
+def append_result(context: Context, tx: Transaction, item: Item, body: str, where: dict[str, str]) -> None:
+    task = tx.posts.find(item.id)
+    rest = (other for other in tx.state.items.values() if other.kind == "task" and other.id != item.id)
+    is_last = not any(other.job == item.job for other in rest)
+    context.append(
+        tx,
+        "result",
+        author=_owning_name(context, tx, item),
+        is_rate_limited=False,
+        marker="finished" if task.kind == "task" else "",
+        # The lead is woken once, when the whole job is done.
+        to=back_to_author(task, context.me) if is_last or task.kind == "request" else (),
+        re=task.id,
+        body=body,
+        fields=where | trace_field(task),
+    )
 
 
 def fail(context: Context, prefix: str, text: str) -> Task:
     body, where = required_body("failure", text), _where(context)
 
     def give_up(tx: Transaction, task: Post, item: Item) -> None:
-        _check_may_end(context, tx, item)
+        check_may_end(context, tx, item)
         author, to = _owning_name(context, tx, item), back_to_author(task, context.me)
         context.append(tx, "failure", author=author, to=to, re=task.id, body=body, fields=where)
 
@@ -104,7 +109,7 @@ def _end(context: Context, prefix: str, outcome: str | None, act: Callable[[Tran
     return task
 
 
-def _check_may_end(context: Context, view: View, item: Item) -> None:
+def check_may_end(context: Context, view: View, item: Item) -> None:
     """Refuse a caller who neither owns the task nor could have taken it."""
     work = view.state.takings.of(item.id)
     if work.has_owner:
@@ -123,4 +128,4 @@ def _owning_name(context: Context, view: View, item: Item) -> str | None:
 
 
 def _where(context: Context) -> dict[str, str]:
-    return checkout_fields(context.place.worktree) if context.place.git_dir else {}
+    return checkout_of(context.place).fields

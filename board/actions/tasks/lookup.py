@@ -83,7 +83,7 @@ def background_of(context: Context, view: View, task: Task) -> list[Post]:
     closers = (_closer_of(context, view, need) for need in task.after[-_MOST_BACKGROUND:])
     responses = [post for post in view.posts.thread(view.posts.find(task.id)) if post.re]
     # The task's own text has the amendments.
-    said = [post for post in responses if post.kind not in ("taking", "amendment")]
+    said = [post for post in responses if post.kind not in ("taking", "amendment", "submission")]
     takings = [post for post in responses if post.kind == "taking"]
     return [
         *(post for post in closers if post and post.kind != "skip"),

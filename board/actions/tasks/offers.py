@@ -31,7 +31,7 @@ def plan_for(context: Context, view: View) -> Plan:
     for waiter in view.leases.waiters():
         if waiter.paths and not caller.is_named(waiter.name):
             claims.append(Claim("", waiter.name, waiter.paths, "", None, 0.0, 0.0, 0, False, 0))
-    return Plan(view.state, now, claims, context.place.folds_case)
+    return Plan(view.state, now, claims, context.place.folds_case, {each.taking for each in view.submissions.all()})
 
 
 def my_tasks(context: Context, view: View, *, lapsed_too: bool = False) -> list[Item]:

@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 from typing import Any, NamedTuple, TypeVar
 
 from board.actions.context import Context
+from board.actions.landing.job_branch import make_branch, name_clash
 from board.actions.posts.addressees import warn_about
 from board.actions.tasks.add import Labels, Terms, append_job, append_task, checked, checked_job, reviewed_task
 from board.actions.tasks.change import amend, differs, warn_of_stranded
@@ -68,7 +69,9 @@ def add_plan(context: Context, source: PlanSource, job: str | None, order: str |
     reading = reading._replace(tasks=source.with_claimable_paths(reading.tasks))
 
     def changes(view: View | None) -> _Changes:
-        return _Changes(context, view, reading, _job_of(view, source, name)._replace(order=order or ""), source)
+        return _Changes(
+            context, view, reading, _job_of(context, view, source, name)._replace(order=order or ""), source
+        )
 
     def decide(tx: Transaction) -> tuple[_Changes, PlanReport]:
         found = changes(tx)
@@ -80,6 +83,7 @@ def add_plan(context: Context, source: PlanSource, job: str | None, order: str |
             report = made.preview()
     else:
         made, report = _written(context, decide, has_one_winner=source.file is not None)
+        make_branch(context, report.job or "")
         warn_of_stranded(context, list(dict.fromkeys(need for task in report.tasks for need in task.after)))
     for post in {post.to: post for post in made.posts}.values():
         warn_about(context, post)
@@ -107,18 +111,28 @@ def _order_given_before(context: Context, source: PlanSource, name: str) -> str 
     if source.file is None or not context.store.has_board():
         return None
     with context.store.read() as view:
-        return _job_of(view, source, name).order or None
+        return _job_of(context, view, source, name).order or None
 
 
-def _job_of(view: View | None, source: PlanSource, name: str) -> Job:
+def _job_of(context: Context, view: View | None, source: PlanSource, name: str) -> Job:
     """The job that the plan belongs to: by the name given, or else by its file. A loose plan's has no name."""
     state = view.state if view else State()
     if not name and source.file:
         taken = {*state.jobs, *(task.job for task in state.tasks())}
         same_file = [job.name for job in state.jobs.values() if job.plan == source.file]
-        name = same_file[-1] if same_file else name_for_plan(source.file, taken)
+        name = same_file[-1] if same_file else _free_name(context, source.file, taken)
     job = state.jobs.get(name, Job(name))
     return job._replace(plan=source.file or job.plan)
+
+
+def _free_name(context: Context, file: str, taken: set[str]) -> str:
+    """A name for a new job that neither another job nor a branch has."""
+    name = name_for_plan(file, taken)
+    while (branch := name_clash(context, name)) and "/" in branch:
+        taken.add(name)
+        name = name_for_plan(file, taken)
+        context.notify(f"The branch {branch} exists already, so this job has another name.")
+    return name
 
 
 class _Changes:

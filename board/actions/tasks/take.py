@@ -1,11 +1,14 @@
 """`board task next` and `board task take`. The task and its files are picked and taken in one write."""
 
+from itertools import islice
+
 from board.actions.arguments import Duration, lifetime
 from board.actions.claims.check import obstacles
 from board.actions.claims.own_claims import adopt_name, append_taking, paths_of, paths_of_taking
 from board.actions.claims.uncommitted import Traces, warn_of_traces, warn_of_work_left_by
-from board.actions.claims.worktrees import checkout_fields
 from board.actions.context import Context
+from board.actions.landing.checkout import Checkout, checkout_of
+from board.actions.landing.needed_code import cautions_for, fetch_landed, out_of_reach, work_before
 from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.lookup import background_of, find_job, find_task, next_command, task_now
 from board.actions.tasks.offers import my_tasks, plan_for
@@ -13,7 +16,7 @@ from board.actions.waiting import FOR_A_TASK, block_until, stop_if_cancelled, wa
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
 from board.errors import Refused, TimedOut, retried
-from board.state.plan import READY, TAKEN, Plan
+from board.state.plan import READY, SUBMITTED, TAKEN, Plan
 from board.state.takings import FAILED
 from board.state.task import Task
 from board.state.waits import Wait
@@ -25,6 +28,7 @@ from board.wording import as_option, counted, listed
 _NOT_YET = "none-ready"
 _NONE_LEFT = "none-left"
 _REASONS_SHOWN = 4
+_MOST_PASSED_OVER = 50
 
 
 def next_task(context: Context, wait: Duration | None, ttl: Duration | None = None, job: str | None = None) -> Task:
@@ -51,7 +55,7 @@ def take(context: Context, prefix: str, ttl: Duration | None = None) -> Task:
     context.require_name()
     lease = lifetime(ttl)
     adopt_name(context)
-    branch = _branch(context)
+    here = checkout_of(context.place)
 
     def decide(tx: Transaction) -> str:
         post = find_task(tx, prefix)
@@ -59,13 +63,13 @@ def take(context: Context, prefix: str, ttl: Duration | None = None) -> Task:
             task = task_now(context, tx, post.id)
             raise Refused("not-open", f"{task.name} is {'lapsed' if post.item else task.state}. See: board task list")
         if post.id in (item.id for item in my_tasks(context, tx)):
-            _lease_again(context, tx, post.item, branch, lease)
+            _lease_again(context, tx, post.item, here, lease)
             return post.id
-        work = tx.state.takings.of(post.id)
-        if work.is_live(context.now()):
+        plan, work = plan_for(context, tx), tx.state.takings.of(post.id)
+        if plan.readiness(post.item).state in (TAKEN, SUBMITTED):
             raise Refused("taken", f"{post.item.name} is taken by {work.owner}. For another: {next_command(context)}")
-        check_meant_for_caller(context, plan_for(context, tx), post.item)
-        append_taking(context, tx, post.item, post.item.paths, ttl=lease, branch=branch)
+        check_meant_for_caller(context, plan, post.item)
+        append_taking(context, tx, post.item, post.item.paths, here, lease)
         return post.id
 
     return _as_taken(context, context.write(decide, exclusive=True))
@@ -85,15 +89,16 @@ def check_meant_for_caller(context: Context, plan: Plan, item: Item) -> None:
 
 
 def _take_best(context: Context, lease: float | None, job: str | None) -> str:
-    branch = _branch(context)
+    here = checkout_of(context.place)
+    fetch_landed(context)
 
     def decide(tx: Transaction) -> str:
         stop_if_cancelled()
         item = _best(context, tx, job)
         if tx.state.takings.of(item.id).is_live(context.now()):
-            _lease_again(context, tx, item, branch, lease)
+            _lease_again(context, tx, item, here, lease)
         else:
-            append_taking(context, tx, item, item.paths, ttl=lease, branch=branch)
+            append_taking(context, tx, item, item.paths, here, lease)
         return item.id
 
     return context.write(decide, exclusive=True)
@@ -102,7 +107,7 @@ def _take_best(context: Context, lease: float | None, job: str | None) -> str:
 def _best(context: Context, view: View, given_job: str | None) -> Item:
     """The caller's unfinished task, or else the one to take next. Raises if there is none.
 
-    One whose lease the caller let run out comes first, if it is free.
+    One whose lease the caller let run out comes first, and one that needs code which cannot be had comes last.
     """
     job, is_me = None if given_job is None else find_job(view, given_job), context.caller.addressed_as
     mine = [item for item in my_tasks(context, view, lapsed_too=True) if job in (None, item.job)]
@@ -110,13 +115,20 @@ def _best(context: Context, view: View, given_job: str | None) -> Item:
         return live[0]
     plan = plan_for(context, view)
     candidates = plan.open_to(is_me, job)
-    for item in (*(each for each in mine if not each.to or is_me(each.to)), *candidates):
-        if (
-            item.is_live(context.now())
-            and plan.readiness(item).state == READY
-            and not plan.kept_for_another(item, is_me)
-        ):
+    ready = (
+        item
+        for item in (*(each for each in mine if not each.to or is_me(each.to)), *candidates)
+        if item.is_live(context.now())
+        and plan.readiness(item).state == READY
+        and not plan.kept_for_another(item, is_me)
+    )
+    passed_over = []
+    for item in islice(ready, _MOST_PASSED_OVER):
+        if not out_of_reach(context, work_before(view, item)):
             return item
+        passed_over.append(item)
+    if passed_over:
+        return passed_over[0]
     raise _empty_queue(context, view, plan, candidates, job)
 
 
@@ -167,8 +179,8 @@ def _empty_queue(context: Context, view: View, plan: Plan, candidates: list[Item
 
 def _reason(context: Context, view: View, plan: Plan, item: Item, open_to_caller: set[str]) -> str:
     found, is_me = plan.readiness(item), context.caller.addressed_as
-    if found.state == TAKEN:
-        return f"is taken by {view.state.takings.of(item.id).owner}"
+    if found.state in (TAKEN, SUBMITTED):
+        return f"is {found.state} by {view.state.takings.of(item.id).owner}"
     if found.state == FAILED:
         return f"has failed (board task take {item.name} tries again)"
     if item.id in open_to_caller:
@@ -183,7 +195,7 @@ def _reason(context: Context, view: View, plan: Plan, item: Item, open_to_caller
     return "is your own request" if item.kind == "request" and is_me([item.author]) else "is one that you gave back"
 
 
-def _lease_again(context: Context, tx: Transaction, item: Item, branch: str | None, lease: float | None) -> None:
+def _lease_again(context: Context, tx: Transaction, item: Item, here: Checkout, lease: float | None) -> None:
     """Take the caller's own task anew, if they want another lease or its paths were amended."""
     work, held = tx.state.takings.of(item.id), paths_of_taking(tx, item.id)
     taking = tx.posts.get(work.taking)
@@ -191,22 +203,18 @@ def _lease_again(context: Context, tx: Transaction, item: Item, branch: str | No
     new = [path for path in item.paths if taking and path not in taking.paths and not obstacles(context, tx, [path])]
     new = [path for path in new if path not in _held(context, tx)]
     paths = [path for path in item.paths if path in held or path in new]
-    if lease or set(paths) != set(held):
-        append_taking(context, tx, item, paths, ttl=lease or work.lease, branch=branch)
+    if (lease or set(paths) != set(held)) and plan_for(context, tx).readiness(item).state != SUBMITTED:
+        append_taking(context, tx, item, paths, here, lease or work.lease)
 
 
 def _held(context: Context, view: View) -> set[str]:
     return set(paths_of(claim for claim in context.claims(view) if context.caller.owns_claim_of(claim.holder)))
 
 
-def _branch(context: Context) -> str | None:
-    """The caller's branch, which a taking records for whoever finds the task abandoned."""
-    return checkout_fields(context.place.worktree).get("branch") if context.place.git_dir else None
-
-
 @retried
 def _as_taken(context: Context, task_id: str) -> Task:
     """The task with its background, all of which the caller is about to be shown."""
+    fetch_landed(context)
     with context.store.update() as view:
         view.sessions.update_agent(context.me, wants_work=False)
         task = task_now(context, view, task_id)
@@ -215,10 +223,16 @@ def _as_taken(context: Context, task_id: str) -> Task:
             background=background_of(context, view, task), held=list(filter(held.__contains__, task.paths))
         )
         posts = [*view.posts.with_ids([task_id]), *task.background]
+        item = view.state.items.get(task_id)
+        before, job = work_before(view, item) if item else [], view.state.jobs.get(task.job or "")
         has_files = task.paths and context.place.git_dir
         traces = Traces(context, view, context.place.worktree, task.paths) if has_files else None
     mark_shown(context, posts)
-    warn_of_traces(context, traces)
+    task = task._replace(cautions=cautions_for(context, item, job, before) if item else [])
+    for caution in task.cautions:
+        context.warn(caution)
+    # A merge brings the branches of which the traces would warn.
+    warn_of_traces(context, traces, of_branches=not task.cautions)
     # The background has a taking only if its owner went without a word.
     for taking in (post for post in task.background if post.kind == "taking"):
         warn_of_work_left_by(context, taking.author, but_paths=task.paths)

@@ -12,7 +12,7 @@ from board.actions.posts.inbox import inbox_page
 from board.actions.posts.mailbox import mark_shown, owed_ids
 from board.actions.tasks.offers import my_tasks
 from board.actions.team.briefing import Briefing, briefing_for, mark_briefed
-from board.actions.team.on_behalf import fail_lost_tasks
+from board.actions.team.on_behalf import fail_lost_tasks, keep_submitted
 from board.document.body import check_body
 from board.document.model import Post
 from board.document.names import check_label, name_key
@@ -58,6 +58,7 @@ def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
         given_up[:] = [*paths, *held, *paths_of(tx.state.claims_of(me))]
         tx.leases.drop_holds(me)
         tx.sessions.update_agent(me, wants_work=False)
+        keep_submitted(context, tx, me)
         if claims := apart_from_takings(tx, tx.state.claims_of(me)):
             append_release(context, tx, claims)
         posted = context.append(tx, "leave", body=body, paths=tuple(paths))
@@ -94,7 +95,8 @@ def _loose_ends(context: Context) -> list[str]:
     """Warnings of the questions, tasks and open posts that the caller leaves behind."""
     with context.store.read() as view:
         owed = owed_ids(context, view)
-        unfinished = [item.name for item in my_tasks(context, view, lapsed_too=True)]
+        mine = my_tasks(context, view, lapsed_too=True)
+        unfinished = [item.name for item in mine if not view.state.takings.of(item.id).submission]
         asked = [item.id for item in view.state.open_items(context.now()) if context.caller.is_named(item.author)]
     warnings = []
     if owed:

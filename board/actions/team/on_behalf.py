@@ -9,7 +9,13 @@ from board.actions import naming
 from board.actions.claims.renewal import renew
 from board.actions.context import Context
 from board.actions.identity import NOBODY, giving_name
-from board.actions.team.presence import dead_sessions, lost_too_often, moved_worktrees, overdue_in_commands
+from board.actions.team.presence import (
+    awaits_lander,
+    dead_sessions,
+    lost_too_often,
+    moved_worktrees,
+    overdue_in_commands,
+)
 from board.document.model import HOST_DIED
 from board.document.names import HUMAN, TOOL, addressees, is_name
 from board.errors import BoardError
@@ -27,6 +33,7 @@ def post_on_behalf(context: Context, ending: str | None = None) -> None:
 
     def decide(tx: Transaction) -> None:
         for name in _dead_holders(context, tx):
+            keep_submitted(context, tx, name)
             _as(context, name).append(tx, "leave", body="its host has stopped", fields={HOST_DIED: ""})
         for name, seen in overdue_in_commands(context, tx, ending).items():
             renew(_as(context, name), tx, live_at=seen)
@@ -44,8 +51,23 @@ def post_on_behalf(context: Context, ending: str | None = None) -> None:
             )
             if not has_posts:
                 _mark_ended(context, view)
+            needs_lander = awaits_lander(context, view)
+        if needs_lander:
+            from board.actions.landing.queue import start_lander
+
+            start_lander(context)
         if has_posts:
             Context(context.store, syncer=context.syncer).write(decide)
+
+
+def keep_submitted(context: Context, tx: Transaction, name: str) -> None:
+    """Post what an agent who is leaving has submitted, or its task would go back into the queue."""
+    if tx.submissions.all():
+        from board.actions.landing.queue import pending, post_submission
+
+        for submission in pending(tx):
+            if tx.state.takings.of(submission.task).is_owned_by(name):
+                post_submission(context, tx, submission)
 
 
 def fail_lost_tasks(context: Context, tx: Transaction) -> None:

@@ -111,12 +111,23 @@ def needs_post_on_behalf(context: Context, view: View, ending: str | None = None
         or overdue_in_commands(context, view, ending)
         or moved_worktrees(context, view)
         or lost_too_often(context, view)
+        or awaits_lander(context, view)
     )
 
 
 def lost_too_often(context: Context, view: View) -> list[str]:
     """The ids of the tasks that are to be set aside as failed."""
-    return [task_id for task_id, work in view.state.takings.work.items() if work.is_lost_too_often(context.now())]
+    lost = [task_id for task_id, work in view.state.takings.work.items() if work.is_lost_too_often(context.now())]
+    return [task_id for task_id in lost if view.submissions.of(task_id) is None]
+
+
+def awaits_lander(context: Context, view: View) -> bool:
+    """Whether work was submitted that nobody is landing: its lander was killed, or was in a sandbox."""
+    if not (view.state.takings.work and view.submissions.all()):
+        return False
+    from board.actions.landing.queue import needs_lander
+
+    return needs_lander(context, view)
 
 
 def dead_sessions(records: Records) -> list[Session]:

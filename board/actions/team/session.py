@@ -139,7 +139,7 @@ def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
 
 def _to_hold_stop_for(context: Context, view: View) -> list[str]:
     is_waiting = view.state.asks.is_waiting(context.me, context.now())
-    unfinished = [] if is_waiting else [item.id for item in my_tasks(context, view)]
+    unfinished = [] if is_waiting else [item.id for item in my_tasks(context, view) if not view.submissions.of(item.id)]
     return [
         post_id
         for post_id in (*owed_ids(context, view), *unfinished, *pressing_ids(context, view))

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from board.actions.context import Context
+from board.actions.landing.unmerged import Unmerged, unmerged_jobs
 from board.actions.page import page_size
 from board.actions.posts.read import unread_headers
 from board.actions.tasks.offers import plan_for, tasks_of
@@ -16,7 +17,7 @@ from board.document.names import name_key
 from board.document.times import read_time
 from board.state.claims import Claim
 from board.state.open_now import by_urgency
-from board.state.plan import READY, TAKEN, WAITING, Progress, total
+from board.state.plan import READY, SUBMITTED, TAKEN, WAITING, Progress, total
 from board.state.takings import FAILED
 from board.state.task import Task
 from board.state.waits import Deadlock, deadlocks
@@ -63,6 +64,7 @@ class Status(NamedTuple):
     # The open tasks, those that have failed or are taken first, and the counts of each job.
     tasks: Sequence[Task] = ()
     progress: Mapping[str, Progress] = {}
+    unmerged: Sequence[Unmerged] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -78,6 +80,7 @@ class Status(NamedTuple):
             "unsent": self.unsent,
             "tasks": [task.to_json() for task in self.tasks],
             "progress": total(self.progress)._asdict(),
+            "unmerged": [each._asdict() for each in self.unmerged],
             "jobs": {job: progress._asdict() for job, progress in self.progress.items() if job},
         }
 
@@ -87,6 +90,8 @@ def status(context: Context, limit: int | None) -> Status:
     with context.store.read() as view:
         found = status_of(context, view, context.caller.name, size)
         has_lost_posts, unread = view.snapshot.has_lost_posts, unread_headers(context, view)
+        state = view.state
+    found = found._replace(unmerged=unmerged_jobs(context, state))
     if unread:
         context.notify(unread)
     if has_lost_posts:
@@ -132,7 +137,7 @@ def _tasks(context: Context, view: View, limit: int | None) -> tuple[list[Task],
     if not (view.state.has_work or view.state.takings.ended):
         return [], {}
     plan = plan_for(context, view)
-    order = (FAILED, TAKEN, READY, WAITING)
+    order = (FAILED, SUBMITTED, TAKEN, READY, WAITING)
     items = [item for item in plan.items if item.kind == "task"]
     items.sort(key=lambda item: (order.index(plan.readiness(item).state), -item.priority))
     posts = view.posts.with_ids([item.id for item in (items if limit is None else items[:_TASKS_IN_SHORT])])

@@ -7,12 +7,14 @@ from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own_claims import adopt_name, append_taking, paths_of
 from board.actions.claims.worktrees import checkout_fields, worktree_at
 from board.actions.context import Context
+from board.actions.landing.checkout import checkout_of
 from board.actions.tasks.offers import plan_for, tasks_of
 from board.actions.team.presence import agents, is_active
 from board.document.model import Item, Post
 from board.document.names import addressees, check_name, is_person, name_key
 from board.errors import InvalidInput, Refused
 from board.state.claims import overlap
+from board.state.plan import SUBMITTED
 from board.state.task import Task
 from board.store.store import View
 from board.store.transaction import Transaction
@@ -61,14 +63,16 @@ def _move_work(context: Context, tx: Transaction, name: str, force: bool) -> Tak
     state, now = tx.state, context.now()
     owed = [item for item in state.open_items(now, with_tasks=True) if item.is_for(name)]
     name = _spelling(context, tx, name, is_addressed=bool(owed), force=force)
-    # Nobody reviews their own work, so such a task stays behind.
+    # Nobody reviews their own work, and what is submitted needs nobody, so such tasks stay behind.
     plan = plan_for(context, tx)
-    own_reviews = {item.id for item in plan.items if plan.is_review_of_own(item, context.caller.addressed_as)}
-    owed = [item for item in owed if item.id not in own_reviews]
-    taken = {task_id: work for task_id, work in state.takings.owned_by(name).items() if task_id not in own_reviews}
+    left_behind = {item.id for item in plan.items if plan.is_review_of_own(item, context.caller.addressed_as)}
+    left_behind |= {item.id for item in plan.items if plan.readiness(item).state == SUBMITTED}
+    owed = [item for item in owed if item.id not in left_behind]
+    taken = {task_id: work for task_id, work in state.takings.owned_by(name).items() if task_id not in left_behind}
     branches = [post.fields.get("branch") for post in tx.posts.with_ids([work.taking for work in taken.values()])]
     last_said = tx.posts.latest_by([name], ("status", "note", "drop", "failure"), limit=1)
-    claimed = paths_of(state.claims_of(name))
+    staying = {state.takings.of(task_id).taking for task_id in left_behind}
+    claimed = paths_of(claim for claim in state.claims_of(name) if claim.id not in staying)
 
     for item in owed:
         _pass_on(context, tx, item, name)
@@ -76,7 +80,7 @@ def _move_work(context: Context, tx: Transaction, name: str, force: bool) -> Tak
     of_its_tasks = [path for task_id in taken for path in tx.state.items[task_id].paths]
     paths = _not_held_by_others(context, tx, name, [*claimed, *of_its_tasks])
     for item in map(state.items.__getitem__, taken):
-        append_taking(context, tx, item, [path for path in item.paths if path in paths])
+        append_taking(context, tx, item, [path for path in item.paths if path in paths], checkout_of(context.place))
     if rest := [path for path in paths if path in paths_of(state.claims_of(name))]:
         claim_free_paths(context, tx, rest, why=f"taken over from {name}", takes=True)
 

@@ -111,7 +111,13 @@ class _Waker:
             with suppress(BoardError):
                 self._store.settings = load_settings(self._store.place.agent_folder)
             is_live, idle_since = self._session_now()
-            if not is_live or time.monotonic() - self._stood_in >= min(_STAND_IN_EVERY, self._store.settings.lease / 4):
+            # A sandbox may have kept the agent from landing what it has just submitted.
+            is_fresh = tick.is_beat and self._has_submissions()
+            if (
+                not is_live
+                or is_fresh
+                or time.monotonic() - self._stood_in >= min(_STAND_IN_EVERY, self._store.settings.lease / 4)
+            ):
                 self._post_on_behalf()
             if not (is_live and self._store.settings.wake and self._alarm.look(self._store.now(), idle_since)):
                 break
@@ -120,6 +126,11 @@ class _Waker:
                     return True
                 self._alarm.ring()
         return False
+
+    @retried
+    def _has_submissions(self) -> bool:
+        with self._store.sidecar.read() as records:
+            return bool(records.submissions.all())
 
     def _post_on_behalf(self) -> None:
         self._stood_in = time.monotonic()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from board.actions.context import Context
+from board.actions.landing.unmerged import unmerged_jobs
 from board.document.edit import Editor, carried
 from board.document.kinds import CLAIMS, HOME, SECTIONS, STATUS
 from board.document.model import MAX_BOARD_BYTES, UNSEEN, FormatComment, Post
@@ -18,6 +19,7 @@ from board.errors import Unfinished
 from board.git.run import Git
 from board.state.claims import in_force
 from board.state.decisions import decisions_in_force, terms_of
+from board.state.model import State
 from board.state.replay import Replay
 from board.store import archives, files
 from board.store.blank import blank_board
@@ -34,9 +36,11 @@ _LISTED_OPEN = 20
 def archive(context: Context, carry: bool) -> str:
     """Copy the board into the archive folder and start the next one. Returns the archive's path."""
     left_behind: list[str] = []
+    state = State()
 
     def choose(tx: Transaction, old: Replay) -> list[Post]:
-        nonlocal left_behind
+        nonlocal left_behind, state
+        state = old.state
         if not carry:
             _refuse_if_open(old, context.now())
         refuse_if_edited(tx)
@@ -44,6 +48,8 @@ def archive(context: Context, carry: bool) -> str:
         return _to_carry(old, context.now()) if carry else []
 
     path = start_next_generation(context, choose)
+    for each in unmerged_jobs(context, state):
+        context.warn(each.describe())
     assert path is not None
     if left_behind:
         decisions = f"{counted(len(left_behind), 'decision')} in force stayed in the archive ({listed(left_behind)})."

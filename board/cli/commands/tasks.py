@@ -16,6 +16,7 @@ from board.views.tasks import (
     cancelled_text,
     changed_text,
     ended_text,
+    landed_text,
     list_text,
     plan_text,
     taken_text,
@@ -139,7 +140,36 @@ def _add_ending_command(verb: str, summary: str) -> None:
     task.command(verb, help=summary)(command)
 
 
-_add_ending_command("done", "Finish it, free its files, and record the branch and commit.")
+@task.command()
+def done(
+    task_id: Id,
+    text: Text = None,
+    timeout: Timeout = "10m",
+    body_file: BodyFile = None,
+    name: As = None,
+    board_path: BoardPath = None,
+    as_json: Json = False,
+) -> None:
+    """Finish it. In a worktree, commit first: it is then merged into the job's branch and checked.
+
+    Exits 3 on a conflict or a red check, with what to do. After exit code 4, run it again.
+    """
+    with opened(board_path, name, as_json, is_live=True) as (board, output):
+        ended = board.tasks.done(task_id, text_from(text, body_file), timeout=timeout)
+        _show_task(output, ended, lambda task: ended_text(task, board.agent))
+
+
+@task.command()
+def land(timeout: Timeout = "10m", name: As = None, board_path: BoardPath = None, as_json: Json = False) -> None:
+    """Carry on with the work that is submitted: merge it, check it, and finish its tasks."""
+    with opened(board_path, name, as_json, is_live=True) as (board, output):
+        tasks = board.tasks.land(timeout=timeout)
+        output.show(
+            lambda: {"tasks": [each.to_json() for each in tasks]},
+            lambda: landed_text([unwrap(each) for each in tasks]),
+        )
+
+
 _add_ending_command("fail", "Say why it failed. Its author is told, and what follows it keeps waiting.")
 _add_ending_command("drop", "Give it back, with a word for whoever takes it next. A person may give back anyone's.")
 

@@ -12,6 +12,7 @@ from board.store.sidecar.last_seen import LastSeen
 from board.store.sidecar.leases import Leases
 from board.store.sidecar.posts import Copies
 from board.store.sidecar.sessions import Sessions
+from board.store.sidecar.submissions import Submissions
 from board.store.sidecar.sync import Exchanges
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class Records:
         self.sessions = Sessions(self._db)
         self.inbox = Inbox(self._db)
         self.leases = Leases(self._db)
+        self.submissions = Submissions(self._db)
         self.exchanges = Exchanges(self._db)
         self.hook_cache = HookCache(self._db)
 

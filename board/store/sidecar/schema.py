@@ -20,6 +20,7 @@ RECORDS = (
     "last_edits",
     "runs",
     "unreleased",
+    "submissions",
 )
 INDEX = ("snapshot", "checks", "mail", "verdicts", "steps")
 
@@ -88,6 +89,7 @@ CREATE TABLE unreleased (
     PRIMARY KEY (path, worktree)
 );
 
+CREATE TABLE submissions (task TEXT PRIMARY KEY, submission TEXT NOT NULL);
 CREATE TABLE verdicts (session TEXT, purpose TEXT, grounds TEXT NOT NULL, PRIMARY KEY (session, purpose)) WITHOUT ROWID;
 CREATE TABLE steps (session TEXT, path TEXT, began REAL, ended REAL, versions TEXT)
 """
@@ -109,6 +111,7 @@ JSON_COLUMNS = {
     "sessions": ("aliases", "former_names", "printed"),
     "agents": ("offered", "posted_at", "woken_at"),
     "waiters": ("paths",),
+    "submissions": ("submission",),
     "verdicts": ("grounds",),
 }
 
