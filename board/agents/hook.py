@@ -14,6 +14,7 @@ from board.hosts.host import WAKER_OPTION
 from board.hosts.registry import NAMES, host_named
 from board.hosts.shell_words import (
     may_be_risky_git,
+    may_change_landing,
     may_hide_input,
     may_need_consent,
     may_write,
@@ -216,6 +217,8 @@ def _may_run(event: Event, place: Place, now: float) -> bool:
     if not event.has_posix_shell and os.path.basename(place.board).casefold() in line.casefold():
         return False
     if may_write(line, folder, [path.removeprefix(place.root) for path in (place.board, place.file)]):
+        return False
+    if may_change_landing(line, folder, event.has_posix_shell):
         return False
 
     with hook_cache(place) as cache:

@@ -68,6 +68,18 @@ def git_folders(worktree: str) -> tuple[str, str] | None:
     return own, os.path.realpath(os.path.join(own, read_start(os.path.join(own, "commondir")).strip()))
 
 
+def config_files(git_dir: str | None) -> list[str]:
+    """The usual files of git's config for a clone: the system's, the user's and its own. Each also as it really is."""
+    home, given = os.path.expanduser("~"), os.environ.get
+    files = [
+        given("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
+        given("GIT_CONFIG_GLOBAL") or os.path.join(home, ".gitconfig"),
+        os.path.join(given("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git", "config"),
+        *([os.path.join(git_dir, "config")] if git_dir else []),
+    ]
+    return list({*files, *map(os.path.realpath, files)})
+
+
 def worktree_id(worktree: str) -> str | None:
     """Git's name for a linked worktree. None for any other folder."""
     folders = git_folders(worktree)

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -123,6 +124,37 @@ class Worktree:
             else:
                 files.add(self._path(entry.removeprefix("\n")))
         return found
+
+    def with_changes_missing(self, branch: str, files: Collection[str]) -> set[str]:
+        """Those files in which the branch adds or removes a line that HEAD's own commits have not.
+
+        So a change counts as here after a squash or a rebase, even if it has been changed again since.
+        """
+        ref, paths = f"refs/heads/{branch}", ("--", *self.pathspecs(files))
+        theirs = self._lines_changed("diff", f"HEAD...{ref}", *paths)
+        if self.failure:
+            # As when the two have no commit in common.
+            return set(files)
+        ours = self._lines_changed(
+            "log", f"-{_MOST_COMMITS}", "--format=", "--no-show-signature", f"{ref}..HEAD", *paths
+        )
+        return {path for path, _ in theirs - ours}
+
+    def _lines_changed(self, command: str, *arguments: str) -> Counter[tuple[str, str]]:
+        """How often the patches have each change, by path. That is a line, a mode, or a binary file's new version."""
+        patches = "".join(self._entries(command, "-U0", "--no-prefix", "--full-index", *_PLAIN_DIFF, *arguments))
+        changes: Counter[tuple[str, str]] = Counter()
+        path = version = ""
+        for line in patches.split("\n"):
+            if line.startswith("diff --git "):
+                # The path comes twice.
+                twice = line.removeprefix("diff --git ")
+                path = self._path(_unquoted(twice[: len(twice) // 2]))
+            elif line.startswith("index "):
+                version = line.partition("..")[2].partition(" ")[0]
+            elif line.startswith(("+", "-", "new ", "deleted ", "Binary ")):
+                changes[path, version if line.startswith("Binary ") else line] += 1
+        return changes
 
     def staged(self) -> set[str]:
         """The staged files that the committer changed, without what only arrives in a merge, rebase or cherry-pick."""

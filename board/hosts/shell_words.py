@@ -15,6 +15,10 @@ _COMMITTING = frozenset(("commit", "merge", "cherry-pick", "revert", "am"))
 _RISKY_GIT_COMMANDS = _COMMITTING.union(
     ("reset", "clean", "stash", "checkout", "switch", "restore", "rebase", "pull", "worktree", "bisect")
 )
+_ON_BRANCHES = frozenset(
+    ("branch", "checkout", "switch", "worktree", "rebase", "update-ref", "symbolic-ref", "push", "fetch", "pull")
+)
+_NAMING_GIT_CONFIG = frozenset(("config", ".config", "gitconfig", ".gitconfig", ".git"))
 _CHANGING_FOLDER = frozenset(("cd", "pushd", "git", "env", "sudo", "--directory", "eval", "sh", "bash", "zsh", "dash"))
 _MORE_THAN_ONE_CALL = frozenset(";&|>`$\n")
 _WILDCARDS = frozenset("*?[{")
@@ -27,6 +31,16 @@ def may_be_risky_git(line: str) -> bool:
     """Whether the line may run a git command that acts on files which it does not name."""
     words = _words(line)
     return "git" in words and not words.isdisjoint(_RISKY_GIT_COMMANDS)
+
+
+def may_change_landing(line: str, folder: str, is_posix: bool = True) -> bool:
+    """Whether the line may change git's config, or move or check out a job's branch. It runs in `folder`."""
+    plain = line.replace("\\\n", "").replace("'", "").replace('"', "").replace("\\", "") if is_posix else line
+    words = _words(plain)
+    names_branch = "board" in words or "*" in line
+    if "git" in words and ("config" in words or (names_branch and not words.isdisjoint(_ON_BRANCHES))):
+        return True
+    return (not is_posix or _has_writer(line, words)) and not _NAMING_GIT_CONFIG.isdisjoint(words | _words(folder))
 
 
 def may_write(line: str, folder: str, held: Sequence[str]) -> bool:

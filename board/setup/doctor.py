@@ -4,14 +4,16 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from board.actions.context import Context
 from board.actions.team.unguarded import why_unguarded
+from board.document.text import gist
 from board.errors import BoardError, retried
 from board.hosts.host import Host
 from board.hosts.registry import NAMES, all_hosts
-from board.setup import entries, formatters, git_guard, run
+from board.setup import entries, formatters, git_guard, run, suggested_check
 from board.setup.hosts import (
     ProjectFiles,
     has_user_hooks,
@@ -60,6 +62,7 @@ def examine(context: Context) -> list[Check]:
         *_session(context),
         *_formatters(project),
         *_git(place, project),
+        *_landing(place),
         _hook_failures(place),
     ]
 
@@ -239,6 +242,18 @@ def _git(place: Place, project: ProjectFiles) -> Iterator[Check]:
             yield Check("git", NOTE, "Edits made through a shell are not checked at commit.", "board setup git")
     except BoardError as error:
         yield Check("git", FAULT, error.message, "Make `git status` work in this folder.")
+
+
+def _landing(place: Place) -> Iterator[Check]:
+    """Show what runs before work lands, or suggest something. To have no check is no fault."""
+    if not place.git_dir or git_guard.why_git_fails(Path(place.worktree)):
+        return
+    for key, command in suggested_check.configured(place.worktree).items():
+        yield Check("check", OK, f"{gist(key, 100)} is: {gist(command, 500)}")
+    if advice := suggested_check.advice(place.worktree):
+        yield Check("check", NOTE, f"{advice.text}.", advice.command)
+    else:
+        yield Check("check", OK, suggested_check.RISK)
 
 
 def _checks_from(name: str, outcomes: list[Outcome], command: str) -> Iterator[Check]:

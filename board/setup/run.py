@@ -13,7 +13,7 @@ from board.errors import InvalidInput
 from board.hosts.allowed import COMMANDS
 from board.hosts.host import Host
 from board.hosts.registry import NAMES, all_hosts
-from board.setup import formatters, git_guard
+from board.setup import formatters, git_guard, suggested_check
 from board.setup.entries import ALLOWED
 from board.setup.hosts import (
     ProjectFiles,
@@ -260,4 +260,6 @@ def _to_do(place: Place, project: ProjectFiles, targets: list[str]) -> list[str]
         to_do.append(f"Until git works here, changes made through a shell are not noticed. {git_fault}")
     elif not git_guard.is_in_use(project.root):
         to_do.append("To catch edits made through a shell when they are committed: board setup git")
+    if not git_guard.why_git_fails(project.root) and (advice := suggested_check.advice(place.worktree)):
+        to_do.append(f"{advice.text}: {advice.command}")
     return to_do

@@ -3,7 +3,7 @@
 import pytest
 
 from board import InvalidInput
-from board.importing.plans.reading import read_plan
+from board.importing.plans.reading import read_plan, unnumbered
 
 
 def read(text):
@@ -98,6 +98,20 @@ LAYOUTS = {
     "html": (
         "<details>\n<summary>Desk</summary>\n- [ ] Lend\n</details>\n"
         "\n<!--\n- [ ] Renew -->\n- [ ] Return <!-- id: 2 -->"
+    ),
+    "headings under files to change": "Why.\n## Files to modify\n### 1. Lend\nHow.\n### 2. Return\n## Testing\n- Try",
+    "files to change after a design": "Why.\n## Design\n1. Loop\n2. Emit\n## Files to change\n- Lend\n- Return",
+    "a phase that has no steps yet": "## Phase 1: Out\n### Step 1: Lend\n## Phase 2: Return\n- Stamp",
+    "a backlog after numbered tasks": "## Phase 1\n- [x] 1.1 Renew\n- [ ] 1.2 Lend\n## Backlog\n- [ ] Return",
+    "checks for each phase": "## Phase 1\n- [ ] T1 Lend\n- [ ] T2 Return\n## At the end\n### Phase 1\n- [ ] It lends",
+    "ticks that only praise": "## Gains\n✅ Fast\n✅ Small\n## Steps\n1. Lend\n2. Return\n\nThat is all.",
+    "things to consider": "Why.\n## Steps\n1. Lend\n2. Return\n## Other considerations\n1. Fines?",
+    "a table under a heading of notes": (
+        "## Status\n| # | Task | Status |\n|-|-|-|\n| 1 | Lend | open |\n| 2 | Return | open |\n## Stuck\n- Task 2: ink"
+    ),
+    "a table for each state": (
+        "## Doing\n| ID | Task |\n|-|-|\n| - | - |\n## Review\n| ID | Task |\n|-|-|\n| LIB-1 | Lend |\n"
+        "## Backlog\n| Priority | ID | Task | Needs |\n|-|-|-|-|\n| P1 | LIB-2 | Return | - |"
     ),
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",
 }
@@ -210,6 +224,37 @@ def test_a_long_text_is_cut():
 def test_a_plan_without_tasks_is_refused(plan):
     with pytest.raises(InvalidInput, match="no tasks"):
         read(plan)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A\nDepends on: Task {0}",
+        "A\n- **Depends on:** {0}, `K{1}` | Size: 3",
+        "A\n- Dependencies:\n  - {0}\n  - {1}",
+        "A, after T00{0}",
+        "A, which starts after {0} and {1}.",
+        "Use what Step {0}.1 and tasks {0}-{1} made",
+        "A\n- [ ] **Step {0}: Test**\n- [ ] {1}.1 Stamp",
+    ],
+)
+def test_the_numbers_of_other_tasks_are_masked(text):
+    assert unnumbered(text.format(1, 2)) == unnumbered(text.format(9, 10))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Retry 3 times",
+        "Stop after 3 seconds",
+        "Fix 3 typos in S3, which requires Node 20",
+        "Edit src/step2.py and `step 2`",
+        "A\n```\nstep 2\n```",
+        "A\n- Depends on:\n- 3 retries",
+    ],
+)
+def test_other_numbers_stay(text):
+    assert unnumbered(text) == text
 
 
 def test_too_many_tasks_are_refused():

@@ -94,6 +94,10 @@ def test_phases_run_in_order_and_marked_tasks_side_by_side():
         "- [ ] 1. A\n- [ ] 2. Group\n  - [ ] 2.1 B\n  - [ ] 2.2 C",
         "## Task 1: A\n## Task 2: B\n## Task 3: C",
         "## Task 1: A\n## Task 2: B\nDepends on: the schema\n## Task 3: C\nDepends on: the parser",
+        "## Steps\n1. A\n2. B\n3. C",
+        "- [ ] 1. A\n  - how\n- [ ] 2. B\n  - how\n- [ ] 3. C",
+        "# Plan\nWhy.\n## Changes\n1. A\n   - how\n2. B\n   - how\n3. C",
+        "# Plan\n## 1. Desk\nHow.\n## 2. Door\nHow.\n### To-dos\n- [ ] A\n- [ ] B\n- [ ] C",
         "## Implementation order\n1. A\n2. B\n3. C",
     ],
 )
@@ -104,6 +108,32 @@ def test_layouts_that_run_as_listed(plan):
 def test_a_flat_list_is_parallel_unless_asked():
     assert read("1. A\n2. B")[2:] == ("free", "it is a flat list")
     assert implied("1. A\n2. B", "listed") == [[], [0]]
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "## Tasks\n1. A\n   - how\n2. B\n   - how\n3. C",
+        "## Steps\n1. A\n2. B\n3. C (after 1, 2)",
+        "# Plan\n## Todos\n- [ ] A\n- [ ] B\n- [ ] C",
+    ],
+)
+def test_lists_that_stay_parallel(plan):
+    assert implied(plan) == [[], [], []]
+
+
+def test_kinds_of_tests_run_side_by_side_before_the_code():
+    plan = "## Phase 1\n### Unit tests\n- [P] T1 A\n### Browser tests\n- [P] T2 B\n### Code\n- [P] T3 C"
+    assert implied(plan) == [[], [], [0, 1]]
+
+
+def test_a_task_may_follow_all_above_it():
+    assert read("- A\n- B\n- C\n  Depends on: all of the above\n- D").tasks[2].stated == [0, 1]
+
+
+def test_the_number_of_an_issue_is_no_place():
+    tasks = read("- Issue #2: A\n- Issue #7: B (after #2)\n- C (after #1)").tasks
+    assert [task.stated for task in tasks] == [[], [0], []]
 
 
 def test_fields_replace_the_order_within_a_phase():

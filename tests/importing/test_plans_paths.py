@@ -22,6 +22,9 @@ def paths(text):
         ("`src\\desk\\a.cs`", ["src/desk/a.cs"]),
         ("在src/a.py中添加", ["src/a.py"]),
         ("[src/a.ts](file:///home/x/src/a.ts)", ["src/a.ts"]),
+        ("[`a.ts`](src/a.ts)", ["src/a.ts"]),
+        ("`ci.yml` to use `owner/action`", ["ci.yml"]),
+        ("package.json and web/package.json", ["package.json", "web/package.json"]),
         ("`a.py` in `src/`\n  - Write `src/a.py`", ["src/a.py"]),
         ("it\n  - References:\n    - `src/old.py`\n  - File: src/new.py", ["src/new.py"]),
     ],
@@ -42,6 +45,9 @@ def test_paths(text, expected):
         "[the design](docs/design.md) and [a.md](a.md)",
         "`src/<name>.py` and `f(src/a.py)`",
         "it with `pytest tests/a.py`, then run pytest tests/b.py",
+        "it\n  - Analyze `src/desk/`",
+        "`n/a` on the `wip/*` branch",
+        "it\n  - Search `src/**` and docs/a.md for the old name",
         "it (see docs/a.md and docs/b.md)",
         "it\n  - _Leverage: src/a.py, src/b.py_",
         "it\n  ```\n  src/a.py\n  ```",
@@ -49,6 +55,16 @@ def test_paths(text, expected):
 )
 def test_what_is_no_path(text):
     assert paths(text) == []
+
+
+def test_a_bare_name_takes_the_one_folder_that_the_plan_gives_it():
+    plan = "- [ ] Edit a.py, b.py and README.md\n## Notes\n- src/a.py, src/b.py, lib/b.py, lib/README.md"
+    assert read_plan(plan, lambda _: False).tasks[0].paths == ["src/a.py", "b.py", "README.md"]
+
+
+def test_a_task_without_paths_has_the_files_of_its_group():
+    plan = "## Changes in `src/a.py` and docs/\n- [ ] Widen it\n- [ ] Test it in tests/a.py"
+    assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["src/a.py"], ["tests/a.py"]]
 
 
 def test_paths_are_bounded():

@@ -13,6 +13,7 @@ from board.actions.claims.worktrees import root_of
 from board.actions.context import Context
 from board.document.names import name_key
 from board.document.text import gist
+from board.git.folders import config_files
 from board.hosts.event import Edit
 from board.state.claims import Claim
 from board.state.paths import RESOURCE, split_range, target
@@ -30,6 +31,12 @@ _CACHE_SECONDS = 600.0
 # What would make a file's name read as a glob, or as a range of lines.
 _SPECIAL_IN_CLAIMS = r"[*?{]|:(?=[\d-]+$)"
 
+OWNERS_SETTINGS = (
+    "Only a person changes the board.* keys of git's config, in a terminal of their own. "
+    "To ask for that: board post question TEXT --to human"
+)
+CONFIG_IS_NOT_EDITED = f"Do not write git's config file: set other keys with `git config KEY VALUE`. {OWNERS_SETTINGS}"
+
 
 class Verdict:
     """Why the edits are refused, if they are, and what the agent should know if they are not."""
@@ -44,6 +51,8 @@ def guard(context: Context, edits: Sequence[Edit], warn_later: bool = False) -> 
     paths = {edit: context.place.inside(edit.path) for edit in edits}
     if any(is_board(context.place, edit.path) for edit in edits):
         return Verdict(why_board_is_not_edited(context))
+    if is_git_config(context.place, *(edit.path for edit in edits)):
+        return Verdict(CONFIG_IS_NOT_EDITED)
     if whole := [edit for edit in edits if edit.is_whole and os.path.lexists(edit.path)]:
         from board.actions.claims.overwriting import why_not_overwritten
 
@@ -133,6 +142,12 @@ def is_board(place: Place, real_path: str) -> bool:
     """Whether this is the board's file. The copy in a linked worktree counts too: nobody would read it."""
     usual = DEFAULT_BOARD.replace(os.sep, "/")
     return is_same_path(place, real_path, place.file) or is_same_path(place, place.inside(real_path) or "", usual)
+
+
+def is_git_config(place: Place, *real_paths: str) -> bool:
+    """Whether one of these is a file from which git reads this clone's config."""
+    files = config_files(place.git_dir) if real_paths else []
+    return any(is_same_path(place, path, file) for path in real_paths for file in files)
 
 
 def why_board_is_not_edited(context: Context) -> str:

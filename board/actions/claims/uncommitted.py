@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from board.actions.claims.holders import is_own
 from board.actions.claims.worktrees import (
@@ -29,12 +29,15 @@ from board.store.store import View
 from board.wording import listed, quoted
 
 _MOST_WARNINGS = 4
+_MOST_BRANCHES = 100
+_ANY_PATH = ""
 
 
-def note_work(context: Context, records: Records, top: str, files: Iterable[str]) -> None:
+def note_work(context: Context, records: Records, top: str, files: Sequence[str]) -> None:
     """Note the caller as the last editor of these files, in the worktree at `top`."""
     if context.place.git_dir:
         records.leases.note_edits(edits_of(top, files, context.me, time.time()), time.time())
+        records.leases.note_branch(context.me, branch_in(top), files, time.time())
 
 
 @retried
@@ -42,8 +45,10 @@ def say_what_is_uncommitted(context: Context, paths: Sequence[str]) -> None:
     """Warn of uncommitted changes in paths that the caller has just given up, and note whose work they are."""
     files = changes_within(context.place, context.place.worktree, paths)
     top = context.place.worktree
-    if paths and context.place.git_dir:
+    if context.place.git_dir:
         with context.store.sidecar.update() as records:
+            # The caller may go on to another branch, and its commits here need not lie within the paths.
+            records.leases.note_branch(context.me, branch_in(top), [_ANY_PATH], time.time())
             # A file that has not changed since another agent left it is still that agent's work.
             left = {each.path: each.time for each in records.leases.last_edits() if each.worktree == top}
             mine = [file for file in files if _changed_since(os.path.join(top, file), left.get(file, 0))]
@@ -71,6 +76,7 @@ def warn_of_traces(context: Context, traces: Traces | None, of_branches: bool = 
             # So that the first edit does not repeat it.
             records.inbox.is_first_time(context.me, about=warning)
         records.leases.note_claimed(context.me, traces.top, traces.paths, time.time())
+        records.leases.note_branch(context.me, branch_in(traces.top), traces.paths, time.time())
         whole = [path for path in traces.paths if not split_range(path)[1]]
         folds_case = context.place.folds_case
         tell_authors(context, records, [each for each in traces.work_here if overlap([each.path], whole, folds_case)])
@@ -147,6 +153,8 @@ class Traces:
         self._branches = {edit.branch: edit.name for edit in self._edits}
         for name, (worktree, branch) in checkouts.items():
             self._branches |= dict.fromkeys((branch, branch_in(worktree)), name)
+        # Whoever has worked on a branch comes before one who merely has it checked out.
+        self._branches |= _branches_worked_on(context, view, paths)
 
     def warnings(self, of_branches: bool = True) -> list[str]:
         if self._context.place.git_dir is None:
@@ -193,8 +201,21 @@ class Traces:
                 if files:
                     files &= worktree.differing("HEAD", f"refs/heads/{branch}", pathspecs=worktree.pathspecs(files))
                 if files:
+                    files &= worktree.with_changes_missing(branch, files)
+                if files:
                     whose = f"{self._branches[branch]}'s branch {branch}"
                     yield gist(f"{whose} has commits to {_named(files)} that this checkout lacks.", 500)
+
+
+def _branches_worked_on(context: Context, view: View, paths: Sequence[str]) -> dict[str, str]:
+    """The latest branches on which others may have committed to these paths, each with the agent's name."""
+    theirs = [(name, branch, path) for name, branch, path in view.leases.branches() if not is_own(context, name)]
+    index = PathIndex(paths, asked={path for _, _, path in theirs if path}, fold_case=context.place.folds_case)
+    found: dict[str, str] = {}
+    for name, branch, path in reversed(theirs):
+        if branch not in found and len(found) < _MOST_BRANCHES and (path == _ANY_PATH or index.overlaps_any(path)):
+            found[branch] = name
+    return found
 
 
 def _changed_since(file: str, since: float) -> bool:

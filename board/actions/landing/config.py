@@ -33,7 +33,7 @@ def branch_of(job: str) -> str:
 
 def config_for(place: Place, job: str) -> Config:
     """The clone's settings. A job may have a check and a preparation of its own."""
-    values = _values(place)
+    values = owners_values(git_of(place)) if place.project.git_dir else {}
 
     def of_job(name: str) -> str:
         return values.get(f"board.{job}.{name}", values.get(f"board.{name}", "")).strip()
@@ -60,10 +60,9 @@ def git_of(place: Place, timeout: float = 60.0, runs_hooks: bool = False) -> Git
     return Git(project.worktree if project.root == project.git_dir else project.root, timeout, runs_hooks)
 
 
-def _values(place: Place) -> dict[str, str]:
-    if place.project.git_dir is None:
-        return {}
-    words = os.fsdecode(git_of(place).run("config", "--list", "--show-scope", "-z")).split("\0")
+def owners_values(git: Git) -> dict[str, str]:
+    """The `board.*` keys of git's config, with their values."""
+    words = os.fsdecode(git.run("config", "--list", "--show-scope", "-z")).split("\0")
     values = {}
     for scope, entry in zip(words[::2], words[1::2], strict=False):
         name, has_value, value = entry.partition("\n")

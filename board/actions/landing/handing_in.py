@@ -24,7 +24,6 @@ from board.store.sidecar.submissions import CHECK_COMMIT, CHECK_IN_PLACE, LAND
 from board.store.store import View
 from board.wording import as_option, listed, path_arguments, quoted
 
-
 _TAKING_SECONDS = 2.0
 
 

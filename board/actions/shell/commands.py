@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from board.git.folders import repository_around
+from board.git.folders import git_folders, repository_around
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -123,8 +123,11 @@ class _Reader:
         """Take in a node whose children have been walked."""
         if node.type == "command":
             parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+            words = [word for part in parts for word in self._words(part)]
             if not any(_text(child).startswith(_OTHER_REPOSITORY) for child in node.named_children):
-                self._run([word for part in parts for word in self._words(part)], depth)
+                self._run(words, depth)
+            elif (command := _unwrapped(words, self._folder)) and command.program == "git":
+                self.commands.append(command._replace(arguments=["--git-dir", None, *command.arguments]))
         elif node.type == "file_redirect":
             self._redirect(node)
         elif node.type in _OWN_PROCESS:
@@ -229,11 +232,17 @@ def _literal(node: Node, folder: str | None) -> str | None:
 
 
 def _folder_named(expansion: str, folder: str | None) -> str | None:
-    """What one of the usual ways to name the current folder, or its repository's root, expands to."""
+    """What one of the usual ways to name a folder expands to: this one, home, or the repository's root or git's."""
+    if expansion in ("$HOME", "${HOME}"):
+        return os.path.expanduser("~")
     if expansion in ("$PWD", "${PWD}", "$(pwd)", "`pwd`"):
         return folder
-    is_root = re.fullmatch(r"(\$\(|`)\s*git rev-parse --show-toplevel( 2> ?/dev/null)?\s*[)`]", expansion)
-    return repository_around(folder) if is_root and folder else None
+    asked = re.fullmatch(r"(?:\$\(|`)\s*git rev-parse (--[a-z-]+)(?: 2> ?/dev/null)?\s*[)`]", expansion)
+    root = repository_around(folder) if asked and folder else None
+    if not (asked and root):
+        return None
+    own, common = git_folders(root) or (None, None)
+    return {"--show-toplevel": root, "--git-dir": own, "--git-common-dir": common}.get(asked[1])
 
 
 def _text(node: Node) -> str:

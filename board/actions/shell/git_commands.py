@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from board.actions.shell.commands import Command, Options, Word
+from board.store.place import Place, find_roots
 
 if TYPE_CHECKING:
     from board.git.worktree import Worktree
@@ -43,11 +44,31 @@ class GitImpact(NamedTuple):
     named: tuple[str, ...] = ()
 
 
+def git_options(command: Command) -> Options:
+    """Git's own options. The operands are its command and that one's arguments: none if the program is not git."""
+    arguments = command.arguments if command.program == "git" else ()
+    return Options(arguments, "-C -c --git-dir --work-tree --namespace --config-env", ends_at_operand=True)
+
+
+def is_in_other_repository(command: Command, place: Place) -> bool:
+    """Whether this call of git is known to act on another repository than the project's."""
+    options = git_options(command)
+    for folder in (*options.values("-C"), *options.values("--git-dir")[-1:]):
+        command = command._replace(folder=command.path_of(folder))
+    if command.folder is None:
+        return False
+    folder = os.path.realpath(command.folder)
+    if place.git_dir and (folder + os.sep).startswith(place.git_dir + os.sep):
+        return False
+    # A folder that is not there yet may be about to become a worktree.
+    return os.path.isdir(folder) and find_roots(folder)[2] != place.git_dir
+
+
 def git_command(command: Command) -> Command | None:
     """`git reset …` as the command `reset …`, in the folder in which it runs. None if it is not git, or unclear."""
     if command.program != "git":
         return None
-    options = Options(command.arguments, "-C -c --git-dir --work-tree --namespace --config-env", ends_at_operand=True)
+    options = git_options(command)
     if options.has("--git-dir", "--work-tree", "--bare", "--help", "-h", "--version", "-v"):
         return None
     for folder in options.values("-C"):

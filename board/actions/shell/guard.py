@@ -6,13 +6,23 @@ from collections.abc import Collection, Sequence
 
 from board.actions.claims.authors import authors_here, note_authors
 from board.actions.claims.check import obstacles_to_commit
-from board.actions.claims.guard import FileToEdit, is_board, is_same_path, refuse_edits, why_board_is_not_edited
+from board.actions.claims.guard import (
+    CONFIG_IS_NOT_EDITED,
+    FileToEdit,
+    is_board,
+    is_git_config,
+    is_same_path,
+    refuse_edits,
+    why_board_is_not_edited,
+)
 from board.actions.claims.holders import held_by_others, holders_here
 from board.actions.claims.overwriting import changes_by, why_not_overwritten
 from board.actions.claims.worktrees import files_within, worktree_at
 from board.actions.context import Context
 from board.actions.shell.commands import Command, Options, commands_in
 from board.actions.shell.git_commands import COMMIT, GitImpact, GitImpacts, git_command
+from board.actions.shell.git_config import why_config_refused
+from board.actions.shell.job_branches import why_branch_refused
 from board.actions.shell.shared_git import SharedGit
 from board.actions.shell.writes import edits_by, only_appends
 from board.actions.team.presence import GONE, agents
@@ -40,6 +50,8 @@ def why_refused(context: Context, line: str, folder: str) -> str | None:
         records.hook_cache.drop_open_run(context.caller.session or "")
     impacts, shared = GitImpacts(), SharedGit(context)
     for command in commands_in(line, os.path.realpath(folder)):
+        if refusal := why_config_refused(context, command) or why_branch_refused(context, command):
+            return refusal
         git = git_command(command)
         if git and git.program not in ("rm", "mv"):
             refusal = _why_git_refused(context, git, impacts, shared, folder)
@@ -48,8 +60,11 @@ def why_refused(context: Context, line: str, folder: str) -> str | None:
             shared.may_have_new_changes = True
         if refusal:
             return refusal
-        if _writes_board(context, command):
+        written = [edit.path for edit in edits_by(command)]
+        if _writes_board(context, command, written):
             return why_board_is_not_edited(context)
+        if is_git_config(context.place, *written):
+            return CONFIG_IS_NOT_EDITED
     return None
 
 
@@ -65,9 +80,8 @@ def _why_program_refused(context: Context, command: Command, is_git: bool) -> st
     return None
 
 
-def _writes_board(context: Context, command: Command) -> bool:
+def _writes_board(context: Context, command: Command, paths: Sequence[str]) -> bool:
     place = context.place
-    paths = [edit.path for edit in edits_by(command)]
     if command.program == "rm":
         # A board that goes with its folder comes back, and that may be a cleanup of something else.
         named = [os.path.realpath(path) for path in map(command.path_of, command.arguments) if path]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from board.actions.tasks.add import Terms
 from board.actions.tasks.change import terms_of
 from board.document.model import PLANNED, Item
-from board.importing.plans.reading import Planned
+from board.importing.plans.reading import Planned, unnumbered
 from board.state.items import amended, item_opened_by, title_of
 from board.store.store import View
 
@@ -70,4 +70,4 @@ def match(items: Sequence[Planned], known: Sequence[Known]) -> dict[int, Known]:
 
 
 def _title(text: str) -> str:
-    return " ".join(title_of(text).casefold().split())
+    return " ".join(unnumbered(title_of(text)).casefold().split())

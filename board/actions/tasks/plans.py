@@ -19,7 +19,7 @@ from board.actions.tasks.plan_file import PlanSource
 from board.document.model import PLANNED, Post
 from board.document.secrets import refuse_secrets
 from board.errors import InvalidInput, Unavailable
-from board.importing.plans.reading import Planned, Reading, Skipped, read_plan
+from board.importing.plans.reading import Planned, Reading, Skipped, read_plan, unnumbered
 from board.state.items import title_of
 from board.state.jobs import Job, name_for_plan
 from board.state.model import State
@@ -245,9 +245,10 @@ class _Changes:
     def _terms_of(self, place: int, item: Planned) -> Terms:
         context, view, job = self._context, self._view, self._job.name
         terms = checked(context, Terms(item.text, to=item.to, priority=item.priority))._replace(paths=item.paths)
-        if not context.store.allows_secrets and (
-            place not in self._known or self._known[place].terms.text != terms.text
-        ):
+        old = self._known[place].terms.text if place in self._known else ""
+        if old and old != terms.text and unnumbered(old) == unnumbered(terms.text):
+            terms = terms._replace(text=old)
+        if not context.store.allows_secrets and terms.text != old:
             refuse_secrets(terms.text)
         if len(self._before[place]) + len(item.after_ids) > MAX_DEPENDENCIES:
             raise InvalidInput("too-large", f"A task follows at most {MAX_DEPENDENCIES} others. Put one in between.")

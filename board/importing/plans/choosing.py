@@ -11,6 +11,8 @@ from board.importing.plans.records import read_front_matter, read_table
 from board.importing.plans.sections import priority_of, role_of, roles_of
 from board.importing.plans.titles import read_field
 
+_FILES_TO_CHANGE = re.compile(r"(?i)\bfiles? to (?:be )?(?:chang|modif|creat|edit|updat|add|delet|remov|touch)")
+
 
 class Choice(NamedTuple):
     """The tasks, and for each node the role of the section that it stands in."""
@@ -26,21 +28,44 @@ def choose(outline: Outline) -> Choice:
     tables = [list(rows) for _, rows in groupby((n for n in nodes if n.kind == "row"), lambda row: row.block)]
     sureness = {row: sure for rows in tables for sure in [read_table(rows)] for row in rows}
     usable = [node for node in nodes if not NOT_WORK.match(node.title.label)]
-    tasks = read_front_matter(outline)
+
+    def among(doubted: str) -> list[Node]:
+        return _tasks_among([node for node in usable if roles[node] in ("", "work", doubted)], usable, roles, sureness)
+
+    tasks = read_front_matter(outline) or among("")
+    if _are_stray(tasks, roles):
+        tracked = [node for node in usable if sureness.get(node) == 2 and node.title.text]
+        tasks = tracked or _files_to_change(usable) or tasks
     # What is in doubt counts only where the plan has no other work.
-    for doubted in ("", "doubtful", "finished"):
-        sure = [node for node in usable if roles[node] in ("", "work", doubted)]
-        tasks = tasks or _tasks_among(sure, usable, roles, sureness)
-    return Choice(_with_what_follows(tasks or _last_resort(usable, roles, sureness), outline), roles)
+    tasks = tasks or among("doubtful") or among("finished") or _last_resort(usable, roles)
+    return Choice(_with_what_follows(tasks, outline), roles)
 
 
-def _last_resort(nodes: list[Node], roles: dict[Node, str], sure: dict[Node, int]) -> list[Node]:
+def _are_stray(tasks: list[Node], roles: dict[Node, str]) -> bool:
+    """Whether little shows them to be the plan's work: a lone item or phase, or bullets under any heading."""
+    if any(task.title.has_box or task.kind == "row" or roles[task] == "work" for task in tasks):
+        return False
+    if len(tasks) == 1:
+        return tasks[0].kind == "item" or tasks[0].title.kind == "stage"
+    return not any(task.label for task in tasks)
+
+
+def _files_to_change(nodes: list[Node]) -> list[Node]:
+    """The headings, or else the items, under "Files to change", which is all that some plans list."""
+    tasks: list[Node] = []
+    for section in _innermost([n for n in nodes if n.kind == "heading" and _FILES_TO_CHANGE.search(n.written)]):
+        headings = [node for node in section.children if 0 < node.level <= CAPTION]
+        # A table of files is one piece of work.
+        tasks += headings or [node for node in section.children if node.kind == "item"] or [section]
+    return tasks
+
+
+def _last_resort(nodes: list[Node], roles: dict[Node, str]) -> list[Node]:
     """Work under headings of notes or checks, such as numbered "Files to change", in a plan that has no other."""
     tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
     return (
         [node for node in tops if node.number and node.parent and "file" in node.parent.written.lower()]
         or [node for node in tops if node.title.has_box]
-        or [node for node in nodes if sure.get(node) == 2 and node.title.text]
         or [node for node in tops if roles[node] == "checks"]
     )
 
@@ -69,17 +94,18 @@ def _tasks_among(
     headings = [node for node in nodes if node.kind == "heading" and (node.title.label or node.title.kind == "task")]
     headings += [node for node in nodes if node.kind == "heading" and node.title.has_box and not node.title.kind]
     boxes = [node for node in nodes if node.kind == "item" and node.title.has_box]
-    rows = [node for node in nodes if sure.get(node) == 2]
+    rows = [node for node in nodes if sure.get(node) == 2 and node.title.text]
     if tasks := _task_headings(headings, boxes, rows):
-        return _with_their_like(tasks, everything, roles)
+        return _with_bare_phases(_with_their_like(tasks, everything, roles), nodes)
     # Ticks drawn as pictures also decorate lists of features, so a few of them decide nothing.
-    is_boxed = any("[" in box.written[:4] for box in boxes) or len(boxes) > 2 * len(headings)
+    is_praise = all(box.title.is_done for box in boxes) and any(n.number and not n.title.has_box for n in nodes)
+    is_boxed = any("[" in box.written[:4] for box in boxes) or (len(boxes) > 2 * len(headings) and not is_praise)
     if boxes and is_boxed and len(boxes) >= len(rows):
         return boxed_tasks(everything, roles)
     if rows:
         return [node for node in everything if sure.get(node) == 2 and roles[node] != "note" and node.title.text]
     work = [node for node in nodes if roles[node] == "work"]
-    has_prose = any(node.has_prose for node in roles if node.kind == "heading")
+    has_prose = bool(sure) or any(node.has_prose for node in roles if node.kind == "heading")
     staged = [node for node in nodes if any(above.title.kind == "stage" for above in (node, *node.ancestors()))]
     for scope in (staged, work, nodes) if has_prose else (nodes,):
         if not (tasks := _unboxed(scope, has_prose, sure, is_work=scope is work)):
@@ -150,6 +176,17 @@ def _with_their_like(tasks: list[Node], everything: list[Node], roles: dict[Node
         and node.label not in labels
     ]
     return _innermost(sorted({*tasks, *(node for node in more if node.label)}, key=lambda node: node.start))
+
+
+def _with_bare_phases(tasks: list[Node], nodes: list[Node]) -> list[Node]:
+    """Task headings, with the phases beside theirs that were not broken into tasks. Each of those is one task."""
+    taken = {node for task in tasks for node in (task, *task.ancestors())}
+    phases = [node for node in nodes if node.kind == "heading" and node.title.kind == "stage"]
+    beside = {(phase.parent, phase.level) for phase in phases if phase in taken}
+    bare = [n for n in phases if (n.parent, n.level) in beside and n not in taken and n.children and n.title.text]
+    for phase in bare:
+        phase.title = phase.title._replace(label=f"phase-{phase.label}".rstrip("-"))
+    return sorted([*tasks, *bare], key=lambda node: node.start)
 
 
 def _innermost(nodes: list[Node]) -> list[Node]:

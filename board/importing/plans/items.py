@@ -31,6 +31,7 @@ def boxed_tasks(everything: list[Node], roles: dict[Node, str]) -> list[Node]:
     seen = {node.label for node in labelled}
     lists = {node.block for node in labelled}
     staged = {node.parent for node in labelled}
+    phases = {above.label for node in labelled for above in node.ancestors() if above.title.kind == "stage"} - {""}
     tasks = []
     for node in items:
         if roles[node] in ("note", "checks"):
@@ -39,7 +40,7 @@ def boxed_tasks(everything: list[Node], roles: dict[Node, str]) -> list[Node]:
             is_task = node.block in lists and node.title.kind == "code" and _form(node) in forms
             is_task = is_task and node.label not in seen
         else:
-            is_beside = node.block in lists or (node.parent not in staged and _is_in_work(node))
+            is_beside = node.block in lists or (node.parent not in staged and _is_in_work(node, phases))
             is_task = bool(node.title.kind) or is_beside
         if is_task:
             tasks.append(node)
@@ -51,11 +52,14 @@ def _form(node: Node) -> tuple[str, str, bool]:
     return node.title.kind, family_of(node.label), "." in node.label
 
 
-def _is_in_work(node: Node) -> bool:
+def _is_in_work(node: Node, phases: set[str]) -> bool:
+    """Whether its heading is one of work. A second heading for one of the `phases` only says how to check it."""
     parent = node.parent
     if parent is None or parent.level >= CAPTION:
         return False
-    return parent.title.kind in ("stage", "number") or role_of(parent) in ("work", "finished")
+    if parent.title.kind == "stage":
+        return parent.label not in phases
+    return parent.title.kind == "number" or role_of(parent) in ("work", "finished") or priority_of(parent) is not None
 
 
 def _is_plain_task(node: Node, lists: set[int], is_ranked: bool) -> bool:

@@ -4,13 +4,17 @@ import heapq
 import re
 from itertools import groupby, pairwise
 
-from board.importing.plans.outline import Node
+from board.importing.plans.outline import CAPTION, Node
+from board.importing.plans.sections import priority_of
 
 # Two runs of parallel tasks need an edge for each pair. Beyond this many, one task closes the first run.
 _MOST_PAIRS = 2500
+_IN_ORDER = re.compile(
+    r"(?i)\w (?:order|sequence)\W*$|^order of|(?:build|implementation|suggested|recommended) (?:order|sequence)\b"
+)
 
 
-def ordered_by_layout(tasks: list[Node]) -> tuple[list[bool], str]:
+def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bool], str]:
     """For each task whether the layout puts it in order, and why."""
     stages = [stage_of(task) for task in tasks]
     kinds = {stage.title.kind if stage.kind == "heading" else "item" for stage in stages if stage}
@@ -31,13 +35,26 @@ def ordered_by_layout(tasks: list[Node]) -> tuple[list[bool], str]:
     if all(task.title.kind in ("stage", "step") for task in tasks):
         return every, "it lists steps"
     heading = tasks[0].parent
-    if (
-        heading
-        and heading is tasks[-1].parent
-        and re.search(r"(?i)\w (?:order|sequence)\W*$|^order of", heading.written)
-    ):
-        return every, "its heading says so"
+    if heading and heading is tasks[-1].parent:
+        if _IN_ORDER.search(heading.written):
+            return every, "its heading says so"
+        if not has_statements and _are_steps(tasks, heading):
+            return every, "it lists steps"
     return [], "it is a flat list"
+
+
+def _are_steps(tasks: list[Node], heading: Node) -> bool:
+    """Whether items are the steps of one change: they sum up its sections, are called so, or are small sections."""
+    if heading.level > 1 and re.fullmatch(r"(?i)(?:implementation )?to-?dos", heading.written):
+        root = [heading, *heading.ancestors()][-1].parent or heading
+        return sum(node.kind == "heading" and bool(node.label) for node in root.descendants()) > 1
+    if not all(task.label for task in tasks) or priority_of(heading) is not None:
+        return False
+    if heading.level < CAPTION and re.search(r"(?i)(?<!next )\bsteps\b", heading.written):
+        return True
+    is_document = any(node.has_prose for above in heading.ancestors() for node in (above, *above.children))
+    has_bullets = sum(bool(task.children) for task in tasks) > len(tasks) / 2
+    return has_bullets and (is_document or all(task.title.has_box and task.title.kind for task in tasks))
 
 
 def _has_steps(task: Node) -> bool:
@@ -96,7 +113,11 @@ def chained(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> 
 
     def run_of(place: int) -> object:
         marked = next((node for node in (tasks[place], *tasks[place].ancestors()) if node.title.is_parallel), None)
-        return ("run", marked.parent) if marked else place
+        if marked is None or marked.parent is None:
+            return place
+        # A heading ends a run, since code follows its tests, but one kind of test does not wait for another.
+        is_tests = not marked.parent.label and re.search(r"(?i)\btests\b", marked.parent.written) is not None
+        return is_tests, marked.parent.parent if is_tests else marked.parent
 
     return _linked([list(run) for _, run in groupby(sequence, run_of)], stated)
 

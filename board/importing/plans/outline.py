@@ -23,7 +23,14 @@ _BARE_TASK = re.compile(r"(?:\*\*)?T\d{3}[a-z]?(?:\*\*)?[.:]?(?:\*\*)? +[^\sa-z,
 _RULE = re.compile(r" *([-*_])(?: *\1){2,} *$")
 _CAPTION = re.compile(r"[^\w\s*#>|`]{0,3} ?\*\*[^*]+\*\*:?(?: \([^()]*\):?| \W{1,3})?$|[^\s#|>`~<].{0,120}[:：]\**$")
 _FENCE = re.compile(r" *(?:[-*] )?(`{3,}|~{3,})(?![`~])([^`]*)")
-_SIGNS = {"table": r"\|", "lheading": "--|==", "blockquote": ">", "html_block": "<", "fence": "```|~~~"}
+_SIGNS = {
+    "table": r"\|",
+    "lheading": "--|==",
+    "blockquote": ">",
+    "html_block": "<",
+    "fence": "```|~~~",
+    "hr": r"<|[-*_]\s*[-*_]\s*[-*_]",
+}
 _TAG = re.compile(r" *</?[A-Za-z][^<>]*>")
 _SUMMARY = re.compile(r"<summary[^<>]{0,200}>(.{0,200})</summary>")
 

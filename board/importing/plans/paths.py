@@ -21,6 +21,8 @@ _FOLDERS = re.compile(r"(?:src|lib|apps?|tests|docs|packages|internal|pkg|cmd|sc
 _NAMED_FILES = re.compile(
     r"(?:Docker|Make|Gem|Proc|Just|Rake|Jenkins|Caddy)file(?:\.\w+)?|\.env(?:\.\w+)*|\.\w+(?:ignore|rc)"
 )
+# A project has these at its root, whatever others of the name lie further down.
+_AT_ROOT = re.compile(r"(?:README|package|tsconfig|Cargo|pyproject|CMakeLists|AGENTS|CLAUDE)\.\w+|\..*|\w+file")
 _PRODUCT = re.compile(
     r"(?i:node|next|nuxt|vue|react|express|nest|three|d3|chart|angular|ember|alpine|solid|p5|pixi|auth|nextauth|moment"
     r"|day|pdf|video|highlight|socket|discord|ethers|web3|tone|fabric|anime|leaflet|cytoscape|xterm|transformers)\.js"
@@ -30,13 +32,15 @@ _PRODUCT = re.compile(
 _NO_FOLDER = re.compile(
     r"(?:application|text|image|audio|video|multipart|origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|refs"
     r"|actions|and|either|net|encoding|next|api|v\d+)/"
-    r"|[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in)/|[A-Z\d/]+$|[\d./]+$"
+    r"|[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in)/|[A-Z\d/]+$|[\d./]+$|\w/\w$"
 )
 # Editors link to a file of code by its path. A link to a document is for reading.
 _LINK = re.compile(
     r"(?:\[[^\[\]]*\.md`?)?\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)*\)|<!--.{0,200}?-->|</?(?:br|code|b|i|em|strong) ?/?>"
 )
+_SHORT_LINK = re.compile(r"\[`?([\w./-]{1,200})(?<!\.md)`?\]\((\w[\w./-]{0,300})\)")
 _WORD = re.compile(r"(?:[^\s`,;\"'“”‘’|{}\u3000-\u303f\uff00-\uffef—→]|\{[^\s{}]*\})+")
+_MAY_BE_PATH = re.compile(r"[/\\]|\.\w|file")
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LINES = re.compile(r"(?:::[\w:\[\]-]+|:~?L?\d[\d,:L~+–-]*|#[\w-]+|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$")
 _READ_FIELD = re.compile(
@@ -48,18 +52,22 @@ _FILES_FIELD = re.compile(
     r"(?:\w+ )?(?:files?|paths?|file\(s\))(?: to \w+| \w+ed)?|create|modify|edit|delete|文件|ファイル"
 )
 _READ_CUE = re.compile(
-    r"(?i)(?:\b(?:see|cf|per|refer to|references?|referencing|leverag(?:e|ing)|according to|based on|similar to|same as"
-    r"|as in|like|unlike|follow(?:s|ing)?|mirror(?:s|ing)?|matching|modell?ed (?:on|after)|consult|against"
-    r"|us(?:e|ing) (?:the )?existing|reus(?:e|es|ing)|(?:built|imported|copied|derived) from"
+    r"(?i)(?:\b(?:see|cf|per|refer to|references?|referencing|leverag(?:e|ing)|according to|based on|same as"
+    r"|similar to(?: \w+){0,3}|as in|like|unlike|follow(?:s|ing)?|mirror(?:s|ing)?|matching|modell?ed (?:on|after)"
+    r"|consult|against|outside"
+    r"|us(?:e|ing) (?:the )?existing|reus(?:e|es|ing)|(?:built|imported|copied|derived|lifted) from"
     r"|(?:described|defined|documented|specified|shown|outlined|listed|patterns?|protocol) (?:in|from|of|by)"
     r"|(?:do not|don't|never|without) (?:touch|edit|chang|modify)\w*)\b[.:]?(?: (?:also|the|existing|in|file|at)){0,3}"
-    r"|\b(?:read|run|running|execute)|参考|参照|参见)[\s`(\[*_@]*$"
+    r"|\b(?:read|run|running|execute|branch|import [^`]*` from)|参考|参照|参见)[\s`(\[*_@]*$"
 )
 _COMMAND = re.compile(
     r"(?:\b(?:pytest|npx|git (?:add|commit|diff|rm|mv)|(?:npm|pnpm|yarn|uv|cargo|go|bun) (?:run|test|build)"
     r"|python3?(?: -m \S+)?|node|bash|ruff check|mypy)(?: -\S+)*) $"
 )
-_CHECKING = re.compile(r"(?:\[\w+\] )*(?:Run|Validate|Execute) (?!.*\b(?:update|record|write|document|add)\b)")
+_CHECKING = re.compile(
+    r"[\s*-]*(?:\[[\w ]+\] )*(?:Run|Validate|Execute|Search|Grep|Scan|Inspect|Analy[sz]e|Confirm|(?:V|Re-v)erify) "
+    r"(?!.*\b(?:update|record|write|document|add|create|fix|remove|replace)\b)"
+)
 _LIST_GOES_ON = re.compile(r"[\s`,\])(\[]*(?:and|or|&)?[\s`\[]*")
 
 
@@ -77,12 +85,33 @@ def paths_in(lines: list[str], exists: Callable[[str], bool]) -> list[str]:
     endings = {path.split("/", cut)[-1] for path in found for cut in range(1, min(path.count("/"), 8) + 1)}
     # A folder would claim far more than the files that the task names in it.
     folders = {path[: cut.end()] for path in found for cut in re.finditer("/(?=.)", path)}
-    has_list = any(found.values())
-    return [
-        path
-        for path, is_listed in found.items()
-        if is_listed or not (path in endings or path in folders or (has_list and "/" not in path and not exists(path)))
-    ][:MAX_PATHS]
+    has_list, has_files = any(found.values()), any(map(is_file, found))
+
+    def is_own(path: str) -> bool:
+        if "/" not in path:
+            return not (has_list or (path in endings and not _AT_ROOT.fullmatch(path))) or exists(path)
+        # Beside real files, `owner/project` is most likely no folder.
+        is_doubtful = has_files and not re.search(r"[.*]|/$", path) and not _FOLDERS.match(path)
+        return path not in endings and path not in folders and (not is_doubtful or exists(path.partition("/")[0]))
+
+    return [path for path, is_listed in found.items() if is_listed or is_own(path)][:MAX_PATHS]
+
+
+def in_full(paths: list[list[str]], plan: list[str], exists: Callable[[str], bool]) -> list[list[str]]:
+    """The tasks' paths, with the folder put before each bare name that the plan elsewhere places in just one."""
+    bare = {path for each in paths for path in each if not ("/" in path or _AT_ROOT.fullmatch(path) or exists(path))}
+    places: dict[str, set[str]] = {}
+    for line in plan if bare else ():
+        for path in _paths_in_line(line, exists) if "/" in line else ():
+            folder, _, name = path.rpartition("/")
+            if folder and name in bare and "*" not in path:
+                places.setdefault(name, set()).add(path)
+    full = {name: found.pop() for name, found in places.items() if len(found) == 1}
+    return [list(dict.fromkeys(full.get(path, path) for path in each)) for each in paths]
+
+
+def is_file(path: str) -> bool:
+    return "*" not in path and path.rpartition(".")[2] in _KNOWN
 
 
 def _lines_of_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
@@ -108,8 +137,10 @@ def _lines_of_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
 def _paths_in_line(line: str, exists: Callable[[str], bool]) -> Iterator[str]:
     if not re.search(r"[/`\\]|\.\w|file", line):
         return
+    if "](" in line:
+        line = _SHORT_LINK.sub(lambda link: f"`{link[2]}`" if link[2].endswith("/" + link[1]) else link[0], line)
     line = _LINK.sub("] ", line)
-    is_read, last = False, 0
+    is_read, last, is_check = False, 0, _CHECKING.match(line) is not None
     for start, end, word, is_code in _words(line):
         paths = [path for each in _expanded(word) if (path := _path(each, is_code, exists))]
         if not paths:
@@ -117,10 +148,10 @@ def _paths_in_line(line: str, exists: Callable[[str], bool]) -> Iterator[str]:
         before = line[max(last, start - 60) : start]
         goes_on = is_read and _LIST_GOES_ON.fullmatch(line, last, start) is not None
         is_read = goes_on or bool(_READ_CUE.search(before) or _COMMAND.search(before))
-        # "Run the checks in quickstart.md" changes no document.
-        is_read = is_read or (word.endswith(".md") and _CHECKING.match(line) is not None)
+        # "Run the checks in quickstart.md" changes no document, and "Search src/" no folder.
+        is_read = is_read or (is_check and (paths[0].endswith(".md") or not is_file(paths[0])))
         last = end
-        if not is_read:
+        if not is_read and not line.startswith(" branch", end):
             yield from paths
 
 
@@ -128,8 +159,8 @@ def _words(line: str) -> Iterator[tuple[int, int, str, bool]]:
     """The code spans and the bare words that may be paths: start, end, text, and whether it is code."""
     position = 0
     for start, end, code in [*code_spans(line), (len(line), len(line), "")]:
-        for word in _WORD.finditer(line, position, start):
-            if re.search(r"[/\\]|\.\w|file", word[0]):
+        for word in _WORD.finditer(line, position, start) if _MAY_BE_PATH.search(line, position, start) else ():
+            if _MAY_BE_PATH.search(word[0]):
                 yield word.start(), word.end(), _bare(word[0]), False
         if code:
             yield start, end, code, True
@@ -183,12 +214,12 @@ def _path(word: str, is_code: bool, exists: Callable[[str], bool]) -> str:
 
 def _looks_like_path(path: str, parts: list[str], is_code: bool, exists: Callable[[str], bool]) -> bool:
     stem, _, extension = parts[-1].rpartition(".")
-    is_file = (bool(stem) and extension in _KNOWN) or _NAMED_FILES.fullmatch(parts[-1]) is not None
+    is_named = (bool(stem) and extension in _KNOWN) or _NAMED_FILES.fullmatch(parts[-1]) is not None
     if "/" not in path:
         if _PRODUCT.fullmatch(path) or (not is_code and re.fullmatch(r"\w\.\w", path)):
             return is_code and exists(path)
         is_pattern = is_code and "*" in path and bool(stem) and extension.isalnum()
-        return is_file or is_pattern or ((is_code or "." in path) and exists(path))
+        return is_named or is_pattern or ((is_code or "." in path) and exists(path))
     if any(_PRODUCT.fullmatch(part) and part[0].isupper() for part in parts) or re.match(
         r"www\.|[\w.-]+\.(?:com|org|io)/", path
     ):
@@ -198,7 +229,7 @@ def _looks_like_path(path: str, parts: list[str], is_code: bool, exists: Callabl
     if parts[-1].isdigit():
         return exists(path)
     if (
-        is_file
+        is_named
         or (stem and re.fullmatch(r"[a-z]{2,5}", extension) and is_code)
         or path.endswith("/")
         or _FOLDERS.match(path)

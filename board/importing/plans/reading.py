@@ -11,11 +11,14 @@ from board.importing.plans.choosing import Choice, choose
 from board.importing.plans.labels import unique_labels, written_labels
 from board.importing.plans.order import by_phase, chained, circles, ordered_by_layout, sorted_by_statements
 from board.importing.plans.outline import Node, Outline, read_outline
-from board.importing.plans.paths import paths_in
+from board.importing.plans.paths import in_full, is_file, paths_in
 from board.importing.plans.references import Names
+from board.importing.plans.renumbering import unnumbered
 from board.importing.plans.sections import priority_of
 from board.importing.plans.statements import Stated, read_relations, read_statements
 from board.importing.plans.texts import details_of, is_finished, text_of
+
+__all__ = ["MAX_TASKS", "Planned", "Reading", "Skipped", "read_plan", "unnumbered"]
 
 MAX_TASKS = 10_000
 _MOST_PROBLEMS = 20
@@ -83,7 +86,8 @@ def read_plan(
     sequence = sorted_by_statements(stated)
     _refuse_problems(nodes, labels, said, circles(stated, set(range(len(nodes))) - set(sequence)))
     implied, why_order = _implied(nodes, said, stated, sequence, order)
-    exists, priority = cache(exists), cache(priority_of)
+    priority = cache(priority_of)
+    paths = _paths(outline, nodes, [[each.title, *lines] for each, lines in zip(said, details, strict=True)], exists)
     tasks = []
     for place, (node, each) in enumerate(zip(nodes, said, strict=True)):
         ranks = (each.priority, *(priority(above) for above in node.ancestors() if above.kind == "heading"))
@@ -97,7 +101,7 @@ def read_plan(
                 implied=implied[place],
                 after_ids=list(dict.fromkeys(each.posts)),
                 reviews=each.reviews,
-                paths=paths_in([each.title, *details[place]], exists),
+                paths=paths[place],
                 to=each.to,
                 priority=next((rank for rank in ranks if rank is not None), 0),
                 is_done=done[place],
@@ -161,12 +165,26 @@ def _statements(
     return said
 
 
+def _paths(
+    outline: Outline, tasks: list[Node], texts: list[list[str]], exists: Callable[[str], bool]
+) -> list[list[str]]:
+    """The paths that each task names, or else the files that its group does, as in "Changes in `page.py`"."""
+    exists = cache(exists)
+
+    @cache
+    def files_of(group: Node | None) -> list[str]:
+        return list(filter(is_file, paths_in([group.title.text], exists))) if group and group.level != 1 else []
+
+    paths = [paths_in(text, exists) or files_of(task.parent) for task, text in zip(tasks, texts, strict=True)]
+    return in_full(paths, outline.prose, exists)
+
+
 def _implied(
     tasks: list[Node], said: list[Stated], stated: list[list[int]], sequence: list[int], order: str | None
 ) -> tuple[list[list[int]], str]:
     if order:
         return chained(tasks, sequence if order == "listed" else [], stated), "you asked for it"
-    is_ordered, why = ordered_by_layout(tasks)
+    is_ordered, why = ordered_by_layout(tasks, has_statements=any(stated))
     sequence = [place for place in sequence if is_ordered and is_ordered[place]]
     # The first task has nothing to follow, so it often goes without the field.
     fields = sum(each.has_field for each in said[1:])

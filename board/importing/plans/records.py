@@ -36,7 +36,8 @@ def read_table(rows: list[Node]) -> int:
         return 0
     for row in rows:
         cells = row.cells
-        first = read_title(cells.pop(title, ""))
+        # A dash holds the place of a row in an empty table.
+        first = read_title(cells.pop(title, "").strip("-—– "))
         written = cells.pop(labels, "") if labels is not None else ""
         label = _label_in(written) or first.label
         is_done = first.is_done or bool(re.search("~~|✅", written))
@@ -48,7 +49,8 @@ def read_table(rows: list[Node]) -> int:
         elif _LINK.search(first.text):
             cells["See"] = ", ".join(found[0] for found in _LINK.finditer(first.text))
     says_task = any(re.fullmatch(_TITLES[0], name) and name != "title" for name in names.values())
-    if is_tracked and (labels is not None or says_task):
+    is_coded = all(row.title.kind == "code" for row in rows)
+    if (is_tracked and (labels is not None or says_task)) or (says_task and is_coded):
         return 2
     return 1 if is_tracked or says_task or (labels is not None and named is not None) else 0
 
@@ -59,8 +61,10 @@ def _label_in(cell: str) -> str:
 
 
 def _holds_labels(rows: list[Node], column: str, name: str) -> bool:
+    if name.startswith("pri") or _DEPENDS.fullmatch(name):
+        return False
     count = sum(bool(_label_in(row.cells.get(column, ""))) for row in rows)
-    return count > 0 and count >= len(rows) * (0.5 if _ID.fullmatch(name) else 0.8) and not _DEPENDS.fullmatch(name)
+    return count > 0 and count >= len(rows) * (0.5 if _ID.fullmatch(name) else 0.8)
 
 
 def _holds_boxes(rows: list[Node], column: str) -> bool:

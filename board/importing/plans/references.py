@@ -18,6 +18,7 @@ _BETWEEN = re.compile(r"(?i)(?:[\s,&+;`*_\[\]\"'、，/]|\b(?:and|both|all of|co
 _RANGE = re.compile(
     r"(?i)[`*]* ?(?:[-–—~]|\.{2,3}|through|thru|to) ?[`*]*(?:(?:task|step) )?#?([a-z\d][\w.-]{0,30}(?<![.-]))"
 )
+_ISSUE = re.compile(r"(?i)^[^(#]{0,40}\b(?:issue|bug|ticket) #(\d+)")
 _ON_A_BOARD = re.compile(rf"{ID}|[\w.-]+/[A-Za-z_-]*\d[\w-]*(?:\.\d\w*)*")
 
 
@@ -58,6 +59,9 @@ class Names:
             self._places.setdefault(_key(label), [place])
         for place, task in enumerate(tasks):
             self._places.setdefault(_key(task.number or labels[place]), [place])
+        # Where titles cite issues, "#2" is the task of that issue and not the second one.
+        cited = ((_ISSUE.search(task.title.text), place) for place, task in enumerate(tasks) if not task.label)
+        self._issues = {found[1]: [place] for found, place in cited if found}
         self._families = {family_of(key) for key in self._places} | {""}
 
     def read(self, text: str, place: int | None = None) -> Named:
@@ -67,6 +71,10 @@ class Names:
             word = "stage" if found["stage"] else "task" if found["task"] else word
             name, end = found["name"], found.end()
             last = ""
+            if found["hash"] and self._issues and not word:
+                named.places += self._issues.get(name, [])
+                position = end
+                continue
             if not self._find(name, word):
                 if self._is_on_board(name):
                     named.posts.append(name if "/" in name else name.lower())

@@ -6,8 +6,10 @@ from board.importing.plans.outline import CAPTION, Node
 
 # These make a heading one of notes wherever they stand in it.
 _NOTE_ANYWHERE = re.compile(
-    r"\b(?:notes|criteria|criterion|definition of done|done when|out[- ]of[- ]scope|not in scope|non-?goals?"
-    r"|open questions|table of contents|lessons|learnings|legend|not doing|success metrics|execution order"
+    r"\b(?:notes|criteria|criterion|definition of done|(?:done|complete) when|out[- ]of[- ]scope|not in scope"
+    r"|non-?goals?"
+    r"|open questions|table of contents|lessons|learnings|legend|not doing|success (?:metrics|validation)"
+    r"|execution order"
     r"|parallel (?:opportunit|execution|example)\w*|dependency (?:graph|order|map)|implementation strategy"
     r"|(?:relevant|key|critical|related|affected|modified|new|changed|reference) files|self-review|agent record"
     r"|(?:validation|completeness|review|quality) checklist)\b"
@@ -21,8 +23,10 @@ _NOTE_ALONE = re.compile(
     r"|in scope|risks?(?: \w+)?|mitigations?|assumptions?|constraints?|decisions?(?: \w+)?|references?|resources|links"
     r"|see also|sources|dependenc(?:y|ies)|prerequisites?|requirements?|stack|state(?: analysis)?|status"
     r"|conventions?|path conventions|format|rules|guidelines|principles|guardrails|glossary|contents|questions"
-    r"|change ?log|history|rollback(?: \w+)?|alternatives(?: \w+)?|considerations|trade-?offs|rationale|why|benefits"
+    r"|change ?log|history|rollback(?: \w+)?|alternatives(?: \w+)?|(?:\w+ )?considerations|trade-?offs|rationale"
+    r"|benefits"
     r"|findings|discoveries|outcomes?|results?|metrics|estimates?|timeline|acceptance|checkpoint|independent tests?"
+    r"|why.*|advantages.*|log|how .* works?"
     r"|edge cases|limitations|usage|examples?|commands|how to .*|about|info|file (?:list|structure|map)|structure"
     r"|files?(?: (?:to|touched|changed|modified|created|affected|involved|summary)\b.*)?|contributing|license|story"
     r"|within each .*|must not have|scope cut|(?:\w+ )?caveats|invariants"
@@ -36,6 +40,7 @@ _CHECKS = re.compile(
 # A to-do list has work under these, and a plan of one change has remarks.
 _DOUBTFUL = re.compile(
     r"(?:manual )?(?:testing|tests?)|qa|checklist|(?:\w+ )?features|architecture|coverage|next steps|follow-?ups?|测试"
+    r"|design"
 )
 _WORK = re.compile(
     r"\b(?:tasks?|subtasks|to-?dos?|to do|steps|action items|work items|next up|backlog|remaining|work breakdown"
@@ -87,6 +92,8 @@ def role_of(heading: Node) -> str:
 def priority_of(heading: Node) -> int | None:
     """The priority that a heading such as "Urgent" or "P1: Payments" gives."""
     if heading.title.kind in ("stage", "task", "step") or (heading.level >= CAPTION and heading.written.count(" ") > 3):
+        return None
+    if heading.level == 1 and heading.parent and len(heading.parent.children) == 1:
         return None
     text = re.sub(r"^[\W_]+", "", heading.written[:200]).lower()
     if found := re.match(r"(?:p|priority |tier )(\d)(?![-.]?\w)", text) or re.search(r"\(p(\d)\)", text):

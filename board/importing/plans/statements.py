@@ -8,15 +8,15 @@ from board.importing.plans.references import Named, Names
 from board.importing.plans.sections import rank_of
 from board.importing.plans.titles import code_masked, read_field
 
-_FOLLOWS = (
+FOLLOWS = (
     r"after|depends(?: on| upon)?|dependent on|depending on|dependency|dependencies|deps?|needs|requires|blocked[ -]by"
     r"|prerequisites?|prereqs?|waits? (?:for|on)|follows"
     r"|depends[_-]?on|blockedby|依赖于?|依賴|依存|前置(?:任务|依赖)?|depende de"
 )
-_FOLLOWS_FIELD = re.compile(rf"(?:task )?(?:{_FOLLOWS})(?: \(.*\))?|依赖关系|依存関係|의존성|dependencias|dependências")
+FOLLOWS_FIELD = re.compile(rf"(?:task )?(?:{FOLLOWS})(?: \(.*\))?|依赖关系|依存関係|의존성|dependencias|dependências")
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）](?!\()")
-_CLAUSE = re.compile(rf"(?i)\s*(?:(?P<follows>{_FOLLOWS})|(?P<reviews>reviews)|(?P<priority>priority))(?:[:：]\s*|\s+)")
-_IN_PROSE = re.compile(rf"(?i)(?<![a-z])(?P<word>{_FOLLOWS})[*_]{{0,2}}(?P<colon>[:：])?[*_]{{0,2}}\s?")
+_CLAUSE = re.compile(rf"(?i)\s*(?:(?P<follows>{FOLLOWS})|(?P<reviews>reviews)|(?P<priority>priority))(?:[:：]\s*|\s+)")
+_IN_PROSE = re.compile(rf"(?i)(?<![a-z])(?P<word>{FOLLOWS})[*_]{{0,2}}(?P<colon>[:：])?[*_]{{0,2}}\s?")
 _DENIED = re.compile(r"(?i)(?:\bnot?|n't|\bnever|\bnothing|\bwithout|\bwhich|\bthat|\d)\s+(?:\w+ )?$")
 _RELATION = re.compile(
     r"(?i)(?P<forward>-+>|→|⟶|=>|\bblocks?\b|\bbefore\b)|\b(?:depends? on|requires?|needs?|after|blocked by)\b|←"
@@ -27,7 +27,11 @@ _HELPING = re.compile(
 _NONE = re.compile(
     r"(?i)[\W_]*(?:$|(?:none|nothing|no|n/a|nenhuma?|ninguna|keine|aucune|нет)\b|[无無]|なし|없음)|[-—–] "
 )
-_ENDS = re.compile(
+_ALL = re.compile(
+    r"(?i)[\W_]*(?:all|everything)(?: (?:of|the|above|previous|prior|preceding|earlier|others?|else|tasks|steps))*"
+    r"(?: complete\w*| done)?[\W_]*"
+)
+ENDS = re.compile(
     r"(?i)[\s*_`\]\"']*(?:$|[,;.(:)|—–·（。]|- |(?:is |are |being |must be )?(?:complete|done|finish|merged))"
 )
 
@@ -63,7 +67,7 @@ def read_statements(title: str, details: list[str], place: int, names: Names) ->
         list_indent = None
         for part in re.split(r" [|·] ", line):
             name, value = read_field(part)
-            if _FOLLOWS_FIELD.fullmatch(name):
+            if FOLLOWS_FIELD.fullmatch(name):
                 _read_field(stated, value, place, names)
                 # A field that cannot be read must not cost the task its place in the layout's order.
                 stated.has_field |= bool(stated.after or stated.posts or _NONE.match(value))
@@ -120,6 +124,10 @@ def _read_clause(stated: Stated, text: str, place: int, names: Names) -> bool:
 
 def _read_field(stated: Stated, value: str, place: int, names: Names) -> None:
     """Reads a field such as "Task 1 (the schema), Task 2 for its types"."""
+    if _ALL.fullmatch(value):
+        names.count(place)
+        stated.after += range(place)
+        return
     whole = names.read(value, place)
     if not whole.rest.strip(" .*_`]\"'"):
         _take(stated, whole, place)
@@ -128,7 +136,7 @@ def _read_field(stated: Stated, value: str, place: int, names: Names) -> None:
         if part and _NONE.match(part):
             break
         named = names.read(part, place)
-        if not named.is_by_number or _ENDS.match(named.rest):
+        if not named.is_by_number or ENDS.match(named.rest):
             # A number among other words may be of anything, so it does not point down the plan.
             named.places = [each for each in named.places if each < place or not named.is_by_number]
             named.places += [each for each in names.titled(part) if each < place]
@@ -150,7 +158,7 @@ def _read_prose(stated: Stated, line: str, place: int, names: Names) -> None:
             continue
         named = names.read(line[found.end() : found.end() + 300], place)
         is_bare = re.match(r"[\s#]*\d", line[found.end() :]) is not None
-        if not is_bare or _ENDS.match(named.rest):
+        if not is_bare or ENDS.match(named.rest):
             stated.after += [each for each in named.places if each < place]
 
 

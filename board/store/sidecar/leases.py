@@ -123,6 +123,18 @@ class Leases:
         """The name, worktree, path and time of each claimed path that its holder has not given up, oldest first."""
         return self._db.execute("SELECT name, here(worktree), path, time FROM unreleased ORDER BY time").fetchall()
 
+    def note_branch(self, name: str, branch: str, paths: Iterable[str], now: float) -> None:
+        """Note that an agent has worked on these paths on a branch. The empty path stands for any."""
+        self._db.note("DELETE FROM branches WHERE time < ?", now - _EDITS_KEPT_SECONDS)
+        insert = "INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)"
+        for path in paths:
+            if branch and path.isprintable():
+                self._db.note(insert, name_key(name), name, branch, path, now)
+
+    def branches(self) -> list[tuple[str, str, str]]:
+        """The name, branch and path of all that `note_branch` has noted within the last week, oldest first."""
+        return self._db.execute("SELECT name, branch, path FROM branches ORDER BY time, rowid").fetchall()
+
     def runs_between(self, earliest: float, latest: float) -> list[Any]:
         """The rows of the shell commands that ran at some moment between these times."""
         columns = "session, here(worktree), began, ended, words, head_before, head_after, stash_before, stash_after"
@@ -141,7 +153,7 @@ class Leases:
 
     def rename(self, old: str, new: str) -> None:
         """Pass an agent's holds and edits to its new name."""
-        for table in ("holds", "last_edits", "unreleased"):
+        for table in ("holds", "last_edits", "unreleased", "branches"):
             update = f"UPDATE OR REPLACE {table} SET agent = ?, name = ? WHERE agent = ?"
             self._db.note(update, name_key(new), new, name_key(old))
 

@@ -21,6 +21,7 @@ RECORDS = (
     "runs",
     "unreleased",
     "submissions",
+    "branches",
 )
 INDEX = ("snapshot", "checks", "mail", "verdicts", "steps")
 
@@ -100,8 +101,14 @@ _TRIGGERS = (
     f"CREATE TRIGGER check_changed AFTER UPDATE ON posts BEGIN {_CHECK}; END",
     "CREATE TRIGGER check_deleted AFTER DELETE ON posts BEGIN DELETE FROM checks WHERE seq = OLD.seq; END",
 )
+_BRANCHES = """
+CREATE TABLE branches (
+    agent TEXT NOT NULL, name TEXT NOT NULL, branch TEXT NOT NULL, path TEXT NOT NULL, time REAL NOT NULL,
+    PRIMARY KEY (branch, path)
+)
+"""
 # To change the schema, add an entry at the end. `user_version` counts those that a file has had.
-_MIGRATIONS = ((*_FIRST.split(";"), *_TRIGGERS),)
+_MIGRATIONS = ((*_FIRST.split(";"), *_TRIGGERS), (_BRANCHES,))
 
 # An entry of `meta`, for a sidecar whose copies of posts have no mail yet.
 MAIL_IS_LOST = "mail is lost"

@@ -158,7 +158,9 @@ class Sessions:
 
     def linked_worktrees(self) -> dict[str, str]:
         """By path, git's name for each linked worktree in which an agent was last heard from."""
-        return dict(self._db.execute("SELECT here(worktree), worktree_id FROM agents WHERE worktree_id IS NOT NULL"))
+        # A name that its session has given up has no worktree.
+        query = "SELECT here(worktree), worktree_id FROM agents WHERE worktree_id IS NOT NULL AND worktree IS NOT NULL"
+        return dict(self._db.execute(query))
 
     def move_worktree(self, old: str, new: str | None) -> None:
         """Put a worktree's new path into every record. With none it is gone, and git may use its name again."""

@@ -69,6 +69,57 @@ def test_commits_on_anothers_branch_are_named_until_they_are_here(project, other
     assert warnings(project, "claim", "a.py") == []
 
 
+def told_on_claiming(project, path):
+    project.notices.clear()
+    ben = project.board("Ben")
+    ben.claim(path), ben.release()
+    return [notice for notice in project.notices if "this checkout lacks" in notice]
+
+
+@pytest.mark.parametrize("has_hooks", [False, True])
+@pytest.mark.parametrize("ending", ["release", "leave", "task done"])
+def test_a_branch_is_named_after_its_agent_has_gone_on_to_the_next(project, other, ending, has_hooks):
+    task = project.board("Lead").tasks.add("Edit")
+    session = Agent("claude", other.root, "s1").start() if has_hooks else None
+    ana = session.shell("Ana") if session else other.board("Ana")
+    ana.tasks.next() if ending == "task done" else ana.claim("a.py")
+    other.git("switch", "-c", "first")
+    assert not session or session.refusal("a.py") is None
+    other.write("a.py", "Ana's\n"), other.commit()
+    {"release": ana.release, "leave": ana.leave, "task done": lambda: ana.tasks.done(task.id)}[ending]()
+    other.git("switch", "-c", "second", "main"), ana.claim("src/b.py")
+    assert not session or session.refusal("a.py") is None
+    session and session.stop()
+    assert told_on_claiming(project, "a.py") == ["Ana's branch first has commits to a.py that this checkout lacks."]
+    project.git("branch", "-D", "first")
+    assert told_on_claiming(project, "a.py") == []
+
+
+def test_a_branch_is_named_that_its_agent_left_before_releasing(project, other):
+    ana = other.board("Ana")
+    ana.claim("src/*.py"), other.write("src/b.py", "Ana's\n"), other.commit()
+    other.git("switch", "-c", "second", "main"), ana.release()
+    assert told_on_claiming(project, "src/") == [
+        "Ana's branch feature has commits to src/b.py that this checkout lacks."
+    ]
+
+
+@pytest.mark.parametrize("way", ["merge feature", "merge --squash feature", "cherry-pick ..feature"])
+def test_a_branch_whose_changes_came_here_is_not_named_even_after_further_changes(project, other, way):
+    ana = other.board("Ana")
+    ana.claim("**")
+    for word in ("draft", "five"):
+        other.write("a.py", LINES.replace("line 5\n", f"{word}\n")), other.write("é b.bin", f"\0{word}"), other.commit()
+    ana.release()
+    project.write("a.py", LINES.replace("line 60\n", "sixty\n")), project.commit()
+    assert "a.py and é b.bin" in told_on_claiming(project, "**")[0].replace(", ", " and ")
+    project.git(*way.split()), project.commit()
+    project.write("a.py", "rewritten\n"), project.write("é b.bin", "\0again"), project.commit()
+    assert told_on_claiming(project, "**") == []
+    other.write("é b.bin", "\0more"), other.commit()
+    assert told_on_claiming(project, "**") == ["Ana's branch feature has commits to é b.bin that this checkout lacks."]
+
+
 @pytest.mark.parametrize("host", ["claude", "gemini"])
 def test_a_first_edit_is_told_once(project, ana, clock, host):
     ana.init()

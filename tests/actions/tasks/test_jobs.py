@@ -256,3 +256,11 @@ def test_a_handwritten_task_can_follow_one_by_its_name(project, add, lead, ana):
     assert lead.tasks.list()[-1].why == "after tasks/1"
     ana.tasks.done("tasks/1")
     assert lead.tasks.list()[-1].state == "ready"
+
+
+def test_renumbering_changes_nothing_where_a_text_names_a_number(project, add):
+    plan = "### Task {}: Parse\n\nRead it.\n\n### Task {}: Print\n\nDepends on: Task {}\n"
+    add(plan.format(1, 2, 1))
+    before = project.text
+    add(plan.format(5, 6, 5))
+    assert project.text == before
