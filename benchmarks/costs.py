@@ -1,9 +1,11 @@
 """What must not grow with history: syncing, comparing many claims, and taking a task. `run.py` runs these."""
 
+import json
 import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -41,6 +43,9 @@ class Costs:
             yield name, 5, partial(self.many_claims, command)
         yield "globs: 1,000 claimed against 1,000, against a plain claim", 10, self.many_globs
         yield "tasks: `next` with 10,000 tasks, 95% of them done, against 10", 1.5, self.next_task
+        yield "tasks: `post` with a plan of 10,000 open tasks, against 10", 1.5, self.post_beside_plan
+        yield "landing: `done` with an instant check among 5,000 files, against a post", 5, partial(self.landing, 0)
+        yield "landing: the same with three landings ahead of it", 20, partial(self.landing, 3)
         for has_work in (False, True):
             name = f"git: `claim` among 50,000 files{', warned of changes and commits,' * has_work} against no git"
             yield name, 1.5, partial(self.claim_in_large_repository, has_work)
@@ -187,3 +192,46 @@ def wait_for_packing(root: Path) -> None:
 
 def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+    def post_beside_plan(self, sealed: bool) -> str:
+        def with_plan(count: int) -> Path:
+            root = self.bench.project(10, sealed, fresh=True)
+            items = (
+                f"{n}. Do step {n} in `src/m{n}.py`{f' (after {n - 1})' * (n % 3 == 0)}" for n in range(1, count + 1)
+            )
+            (root / "plan.md").write_text("\n".join(items))
+            self.bench.board(root, "task", "add", "--plan", "plan.md", "--as", "Lead")
+            return root
+
+        large, small = with_plan(10_000), with_plan(10)
+        return self.ratio(lambda: self.bench.board(large, *POST), lambda: self.bench.board(small, *POST))
+
+    def landing(self, ahead: int, sealed: bool) -> str:
+        """The slowest of several `done` that start together. Each needs a merge, since the branch has moved."""
+        bench, root = self.bench, self.bench.project(10, sealed, fresh=True)
+        for number in range(5_000):
+            (root / f"src/{number // 100}").mkdir(parents=True, exist_ok=True)
+            (root / f"src/{number // 100}/m{number}.py").write_text(f"VALUE = {number}\n")
+        for setting in (("user.name", "Bench"), ("user.email", "bench@example.com"), ("board.check", "true")):
+            bench.run(root, "git", "config", *setting)
+        bench.run(root, "git", "add", "src"), bench.run(root, "git", "commit", "-qm", "Begin")
+        (root / "plan.md").write_text("".join(f"- Step {number}\n" for number in range(200)))
+        bench.board(root, "task", "add", "--plan", "plan.md", "--as", "Lead")
+        worktrees = [root.with_name(f"{root.name}-{number}") for number in range(ahead + 1)]
+        for worktree in worktrees:
+            bench.run(root, "git", "worktree", "add", "-q", worktree)
+        # Git looks again at files that are as new as its index.
+        time.sleep(1.1)
+
+        def land() -> float:
+            commands = []
+            for worktree in worktrees:
+                me = ("--as", worktree.name)
+                task = json.loads(bench.run(worktree, bench.ours / "board", "task", "next", "--json", *me)[1])["task"]
+                (worktree / f"{task['id']}.py").write_text("")
+                bench.run(worktree, "git", "add", "-A"), bench.run(worktree, "git", "commit", "-qm", "Work")
+                commands.append((worktree, "task", "done", task["id"], *me))
+            with ThreadPoolExecutor(len(commands)) as pool:
+                return max(pool.map(lambda command: bench.board(*command), commands))
+
+        return self.ratio(land, lambda: bench.board(root, *POST))

@@ -123,7 +123,9 @@ def test_the_starting_checkouts_commits_land_once_the_job_has_agents_elsewhere(s
 def test_work_that_lands_nowhere_is_committed_checked_and_passed_on_by_its_commit(new_site, project, is_loose):
     site = new_site
     site.set_check(), project.settings("" if is_loose else "land = false")
-    first, second = site.lead.tasks.add_plan("1. One `a.txt`\n2. Two (after 1)", job=None if is_loose else "plan")
+    first, second = project.board("Lead").tasks.add_plan(
+        "1. One `a.txt`\n2. Two (after 1)", job=None if is_loose else "plan"
+    )
     ana, ben = site.agent("Ana"), site.agent("Ben")
     ana.tasks.take(first.id), ana.write("a.txt", "broken\n")
     for words in ("uncommitted", "do not fit"):
