@@ -182,17 +182,6 @@ class Costs:
 
         return self.ratio(taking(10_000, done=9_500), taking(10, done=8))
 
-
-def wait_for_packing(root: Path) -> None:
-    """A post may leave a process behind that packs, which would slow down whatever is timed next."""
-    command = ["pgrep", "-f", f"board.sync {(root / BOARD).resolve()}"]
-    while subprocess.run(command, capture_output=True).returncode == 0:
-        time.sleep(0.05)
-
-
-def bytes_in(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-
     def post_beside_plan(self, sealed: bool) -> str:
         def with_plan(count: int) -> Path:
             root = self.bench.project(10, sealed, fresh=True)
@@ -215,7 +204,7 @@ def bytes_in(folder: Path) -> int:
         for setting in (("user.name", "Bench"), ("user.email", "bench@example.com"), ("board.check", "true")):
             bench.run(root, "git", "config", *setting)
         bench.run(root, "git", "add", "src"), bench.run(root, "git", "commit", "-qm", "Begin")
-        (root / "plan.md").write_text("".join(f"- Step {number}\n" for number in range(200)))
+        (root / "plan.md").write_text("".join(f"- Write part {number}\n" for number in range(200)))
         bench.board(root, "task", "add", "--plan", "plan.md", "--as", "Lead")
         worktrees = [root.with_name(f"{root.name}-{number}") for number in range(ahead + 1)]
         for worktree in worktrees:
@@ -235,3 +224,14 @@ def bytes_in(folder: Path) -> int:
                 return max(pool.map(lambda command: bench.board(*command), commands))
 
         return self.ratio(land, lambda: bench.board(root, *POST))
+
+
+def wait_for_packing(root: Path) -> None:
+    """A post may leave a process behind that packs, which would slow down whatever is timed next."""
+    command = ["pgrep", "-f", f"board.sync {(root / BOARD).resolve()}"]
+    while subprocess.run(command, capture_output=True).returncode == 0:
+        time.sleep(0.05)
+
+
+def bytes_in(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
