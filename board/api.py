@@ -131,8 +131,9 @@ class Board:
         topic: str | None = None,
         type: str | None = None,
         payload: Any = None,
+        job: str | None = None,
     ) -> Post:
-        """Post a `status`, `decision`, `question`, `blocker`, or with `paths` a `claim`."""
+        """Post a `status`, `decision`, `question`, `blocker`, or with `paths` a `claim`. A `job` is for a decision."""
         new = NewPost(
             kind=kind,
             text=text,
@@ -145,6 +146,7 @@ class Board:
             topic=topic,
             type=type,
             payload=payload,
+            job=job,
         )
         return Post(self._run_bare(post, new))
 

@@ -22,9 +22,11 @@ class BoardError(Exception):
     # For the command line: what the command had warned of before it failed.
     warnings: tuple[str, ...] = ()
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, has_lines: bool = False) -> None:
         super().__init__(code, message)
         self.code = code
+        # Whether its line breaks are its own. Any other is in something that it quotes, and is printed as `\n`.
+        self.has_lines = has_lines
         self.message = message
 
     def __str__(self) -> str:

@@ -241,6 +241,6 @@ def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
             again = f"Before you go on with it, run: board task take {task}{as_option(context.me)}"
             fate = "lapsed" if work.renewed_to else "ended"
             yield f"lapsed {work.taking}", f"Your lease on the task {task} has {fate}. {again}"
-    for item in view.state.items.values():
+    for item in view.state.items.others.values():
         if not item.is_live(now) and item.kind in ASKING and context.caller.is_named(item.author):
             yield f"lapsed {item.id}", f"Your {item.kind} {item.id} lapsed and was never answered."

@@ -10,11 +10,12 @@ from board.actions.arguments import without_secrets
 from board.actions.identity import NOBODY, Caller
 from board.actions.naming import is_in_other_clone, name_in_other_clone
 from board.document.kinds import kind_named
-from board.document.model import BY_PERSON, CLONE, FOR_PERSON, PEOPLE, TASK, Post
+from board.document.model import BY_PERSON, CLONE, FOR_PERSON, PEOPLE, REDACTED, TASK, TITLE, Item, Post
 from board.document.names import HUMAN, is_person, name_key, passes_for_person
 from board.errors import InvalidInput, Refused
 from board.state.audience import is_persons_to_close
 from board.state.claims import Claim, in_force
+from board.state.markup import title_for_header
 from board.store.clone import clone_id
 from board.store.commit_pause import wait_for_commit
 from board.store.settings import Settings
@@ -31,6 +32,10 @@ _MINUTE = 60
 
 class Caution(str):
     """A notice that a command may not have done what its caller meant. JSON has these as `warnings`."""
+
+
+class CautionInResult(Caution):
+    """A caution that the result's own text begins with, so that a front end need not print it again."""
 
 
 class Context:
@@ -126,8 +131,8 @@ class Context:
         until = None if ttl is None else time + timedelta(seconds=ttl)
         draft = Post(id="", kind=kind, author=author, time=time, until=until, **more)
         fields = self._fields_for_people(draft) | self._field_for_clone(draft) | dict(draft.fields)
-        if draft.re and (task := tx.state.item_of(draft.re)) and task.job:
-            fields[TASK] = task.name
+        if draft.re and (task := tx.state.item_of(draft.re)) and task.kind == "task":
+            fields |= _fields_naming(task, kind)
         return tx.append(without_secrets(draft._replace(fields=fields), self.store.allows_secrets))
 
     def posted_before(self, view: View, fields: Mapping[str, str]) -> Post | None:
@@ -164,6 +169,14 @@ class Context:
             retry = f"Retry in {seconds}s, or raise rate_limit in .agent/board.toml."
             raise Refused("rate-limit", f"{author} has reached the limit of {limit} posts a minute. {retry}")
         tx.sessions.update_agent(author, posted_at=[*recent, now])
+
+
+def _fields_naming(task: Item, kind: str) -> dict[str, str]:
+    """The fields by which a post about a task names it. Its own steps do so in words too."""
+    fields = {TASK: task.name} if task.job else {}
+    if kind not in ("note", "redaction", "status") and task.gist != REDACTED:
+        fields[TITLE] = title_for_header(task.gist)
+    return fields
 
 
 def persons_name(name: str, caller: Caller) -> Refused:

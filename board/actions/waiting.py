@@ -20,6 +20,7 @@ from board.store.locks import sign_of_life
 from board.store.sidecar.leases import Waiter
 from board.store.store import Store, View
 from board.store.write import repair_if_needed
+from board.wording import as_option, path_arguments
 
 T = TypeVar("T")
 
@@ -107,7 +108,8 @@ def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
     if new is None:
         return
     if circle := deadlock_closed_by(new, all_waits(context, view)):
-        raise Refused("deadlock", f"Waiting for {new.post or 'these paths'} would be a deadlock: {circle.describe()}")
+        what = view.state.name_of(new.post) if new.post else "these paths"
+        raise Refused("deadlock", f"Waiting for {what} would be a deadlock: {circle.describe()}. Then try again.")
 
 
 def _beat(context: Context, waiter: Waiter, may_repair: bool) -> None:
@@ -192,7 +194,9 @@ def all_waits(context: Context, view: View) -> list[Wait]:
 
 
 def waiting_for_paths(waiter: str, holders: Sequence[str], paths: Sequence[str]) -> Wait:
-    way_out = f"{waiter} can release what the others wait for (board release), or go on without {paths[0]}"
+    holder = next(iter(holders), None)
+    release = f"{holder} can release it (board release {path_arguments(paths[:1])}{as_option(holder)})"
+    way_out = f"{waiter} can go on without {paths[0]}, or {release}"
     return Wait(waiter, holders, way_out)
 
 

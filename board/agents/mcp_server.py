@@ -14,6 +14,7 @@ from pydantic import Field
 
 import board.actions.page
 from board import __version__
+from board.actions.context import CautionInResult
 from board.actions.identity import name_from_environment
 from board.actions.waiting import cancellable
 from board.agents.framing import clipped, defused, framed
@@ -75,7 +76,7 @@ class _Turn:
     def result(self, text: str, is_quoted: bool = False) -> str:
         """The tool's result: the text, in a frame if it `is_quoted` from the board, and then the notices."""
         text = clipped(text, _ROOM)
-        unsaid = dict.fromkeys(notice for notice in self.notices if notice not in text)
+        unsaid = dict.fromkeys(notice for notice in self.notices if not isinstance(notice, CautionInResult))
         return "\n".join([framed(text) if is_quoted else defused(text), *map(defused, unsaid)])
 
 
@@ -126,6 +127,7 @@ class Tools:
         ttl: Annotated[str | None, _about("As 2h")] = None,
         key: str | None = None,
         topic: str | None = None,
+        job: str | None = None,
         type: str | None = None,
         payload: Any = None,
         form: str | None = None,
@@ -138,7 +140,7 @@ class Tools:
     ) -> str:
         """`re` is the id that this follows."""
         for_all: dict[str, Any] = {"to": to or (), "re": re, "ttl": ttl, "key": key, "type": type, "payload": payload}
-        for_post: dict[str, Any] = {"done": done, "topic": topic}
+        for_post: dict[str, Any] = {"done": done, "topic": topic, "job": job}
         for_send: dict[str, Any] = {
             "form": form,
             "paths": paths or (),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
-from board.actions.context import Caution
+from board.actions.context import Caution, CautionInResult
 from board.api import Board, FrontEnd
 from board.cli.options import ALLOWS_SECRETS
 from board.cli.streams import discard_output, is_closed_pipe, say, under_warnings
@@ -53,8 +53,6 @@ class Output:
     def show(self, data: Callable[[], dict[str, Any]], text: Callable[[], str]) -> bool:
         """Print the result as JSON or as text. False if the reader has closed the pipe, which changes no exit code."""
         shown = json.dumps(data() | under_warnings(self._warnings)) if self.as_json else text()
-        # What the result itself says need not be said again.
-        self._held_back = [notice for notice in self._held_back if self.as_json or notice not in shown]
         try:
             if shown:
                 print(shown, flush=True)
@@ -80,6 +78,8 @@ class Output:
         self._seen.add(notice)
         if isinstance(notice, Caution):
             self._warnings.append(notice)
+        if isinstance(notice, CautionInResult) and not self.as_json:
+            return
         if self._is_live:
             say(notice)
         else:

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any, TextIO
@@ -33,7 +34,7 @@ def fail(error: BoardError, as_json: bool) -> None:
         sys.stdout.flush()
     except OSError:
         discard_output()
-    say(error.message)
+    say(error.message, error.has_lines)
     for notice in getattr(error, "__notes__", ()):
         say(notice)
 
@@ -43,9 +44,15 @@ def under_warnings(warnings: Sequence[str]) -> dict[str, Any]:
     return {"warnings": list(warnings)} if warnings else {}
 
 
-def say(line: str) -> None:
-    """Print one line on standard error, with any secret masked."""
+def say(text: str, has_lines: bool = False) -> None:
+    """Print on standard error, with any secret masked. Later lines are indented, so that none passes for a notice."""
     try:
-        print("board:", printable(masked(line)).replace("\n", "\\n"), file=sys.stderr, flush=True)
+        shown = printable(masked(text))
+        print(
+            "board:",
+            re.sub(r"\n+", "\n  ", shown) if has_lines else shown.replace("\n", "\\n"),
+            file=sys.stderr,
+            flush=True,
+        )
     except OSError:
         discard_output(sys.stderr)

@@ -186,7 +186,7 @@ _TABLE = (
     Kind(
         "job",
         TASKS,
-        "🗂️ Job:",
+        "🗂️ Planned",
         command="task add --plan FILE",
         heard=Heard.BY_NOBODY_AT_ALL,
         colour="cyan",

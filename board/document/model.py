@@ -40,6 +40,8 @@ HOST_DIED = "host_died"
 TASK = "task"
 # This field marks a task or an amendment that comes from a plan's file. On a task it has its place in the plan.
 PLANNED = "planned"
+# On a post about a task, this field repeats the task's title for whoever reads the file. The seal leaves it out.
+TITLE = "title"
 
 
 class Item(NamedTuple):
@@ -74,6 +76,10 @@ class Item(NamedTuple):
     reviews: str = ""
     # The id of the amendment that has its present text, if there is one.
     reworded_by: str = ""
+    # Of a sealed task: its depth in the chain.
+    depth: int = 0
+    # The latest notes on it by its author, or by whoever failed at it, each as its id and its start.
+    corrections: tuple[tuple[str, str], ...] = ()
 
     @property
     def name(self) -> str:
@@ -142,7 +148,7 @@ class Post(NamedTuple):
         fields = self.fields
         is_later = (
             TASK in fields
-            or "reviews" in fields
+            or not fields.keys().isdisjoint((TITLE, "reviews", "named", "job"))
             or (self.kind == "taking" and (self.paths or "lost" in fields))
             or (self.kind in ("drop", "failure") and "of" in fields)
         )
@@ -227,6 +233,7 @@ class Post(NamedTuple):
             "written_time": (self.is_history and self.written_time) or None,
             "aside": self.fields.get("aside"),
             "task": self.fields.get(TASK),
+            "job": self.fields.get("job"),
             "invalid": self.invalid,
             "needs": self.listed("needs") or self.listed("after") or None,
             "to_all": self.is_to_all or None,

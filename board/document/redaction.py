@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 
 from board.document.body import FENCED
 from board.document.edit import Editor
@@ -9,10 +10,11 @@ from board.document.format_comment import continuation_end
 from board.document.headers import read_header
 from board.document.kinds import KINDS
 from board.document.markers import split_marker, write_marker
-from board.document.model import REDACTED, Post, Span
+from board.document.model import REDACTED, TITLE, Post, Span
 from board.document.parse import Document
-from board.document.seal import seal_of, short_hash
+from board.document.seal import seal_of, short_hash, without_title
 from board.document.sealed import marker_key_of
+from board.document.summary import posts_by_line
 
 _FINGERPRINT_LENGTH = 4
 # In lines under the header: a plain one, a fenced one, and a fenced one with a marker.
@@ -29,7 +31,10 @@ def tombstone(post: Post, header: str) -> list[str]:
 
 def _sealed_tombstone(post: Post, header: str) -> list[str]:
     header = header.rstrip().removesuffix("\\")
-    marker = write_marker(marker_key_of(post), post.to, post.paths)
+    # Paths that a task's title names go with the title.
+    listed = [place == "-" for place in post.listed("named")]
+    paths = post.paths if len(listed) != len(post.paths) else tuple(compress(post.paths, listed))
+    marker = write_marker(marker_key_of(post), post.to, paths)
     if FENCED not in post.fields:
         return [header + "\\", f"{marker} {REDACTED}".lstrip()]
     # The header still says that the body is in a fence.
@@ -115,24 +120,36 @@ def redact(document: Document, redacted: set[str]) -> bytes:
 
 
 def remove_text(document: Document, posts: list[Post]) -> bytes:
-    """Leave tombstones for these posts, and drop the lines of the summary that quote them."""
-    editor = Editor(document)
+    """Leave tombstones for these posts, and drop what quotes them: lines of the summary, and titles in headers."""
+    editor, ids = Editor(document), {post.id for post in posts}
+    gone = [*posts, *(document.by_id[each] for each in redacted_ids(document) if each in document.by_id)]
+    untitled = {post.re if post.kind == "amendment" else post.id for post in gone if post.kind in ("task", "amendment")}
+    for post in document.posts if untitled else ():
+        if post.re in untitled and TITLE in post.fields and post.id not in ids:
+            editor.replace(Span(post.line, post.line), [without_title(document.line_at(post.line))])
     for post in posts:
-        editor.replace(post, tombstone(post, document.line_at(post.line)))
-    for span in _quoting_lines(document, {f"`{post.id}`" for post in posts}):
+        header = document.line_at(post.line)
+        editor.replace(post, tombstone(post, without_title(header) if post.sealed else header))
+    for span in _quoting_lines(document, posts):
         editor.replace(span, ())
     return editor.result()
 
 
-def _quoting_lines(document: Document, ids_in_backticks: set[str]) -> Iterator[Span]:
+def _quoting_lines(document: Document, posts: list[Post]) -> Iterator[Span]:
     """The summary's lines that quote these posts, also those that were edited and so moved out of it by a write."""
-    summary = range(document.summary.line, document.summary.last_line) if document.summary else ()
-    for line in (*summary, *document.loose) if ids_in_backticks else ():
+    if not posts:
+        return
+    # The line of a task or a question also quotes what was said of it.
+    quoted = {each for post in posts for each in (post.id, post.re)}
+    lines = [line for line, post in posts_by_line(document).items() if post.id in quoted]
+    ids_in_backticks = {f"`{post.id}`" for post in posts}
+    for line in document.loose:
         # A line of the summary is a bullet, an icon, an id and the rest.
         words = document.line_at(line).split(" ")
-        is_in_its_shape = len(words) > 2 and (line in summary or words[1] in _ICONS)
-        if is_in_its_shape and words[2] in ids_in_backticks:
-            yield Span(line, continuation_end(document.lines, line - 1))
+        if len(words) > 2 and words[1] in _ICONS and words[2] in ids_in_backticks:
+            lines.append(line)
+    for line in lines:
+        yield Span(line, continuation_end(document.lines, line - 1))
 
 
 def _with_remarks_moved(document: Document, posts: list[Post]) -> bytes:

@@ -12,6 +12,7 @@ from board.document.model import REDACTED, Post
 ID = "[0-9a-hjkmnp-tv-z]{8}"
 # The carried tag: `<!-- carried -->` on a sealed post, and `<!-- carried ID DEPTH -->` on a handwritten one.
 CARRIED = r" <!-- carried(?: (?P<carried_id>\w+) (?P<carried_depth>\d{1,19}))? -->"
+TITLE_IN_HEADER = r" · “([^“”<]*)”(?= · | <!-- )"
 
 # Crockford's base 32, and each pair of its digits by the ten bits that the pair stands for.
 _DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -100,9 +101,14 @@ def unreferenced(posts: Sequence[Post]) -> list[Post]:
     ]
 
 
+def without_title(header: str) -> str:
+    """The header less the title of its task. That is not sealed, so that redacting the task can remove it."""
+    return re.sub(TITLE_IN_HEADER, "", header, count=1) if "“" in header else header
+
+
 def _sealed_part(post_id: str, header: str) -> str:
-    """The header without what the seal leaves out: the id, the closing backslash and the carried tag."""
-    header = header.rstrip().removesuffix("\\").replace(f" · `{post_id}`", "", 1)
+    """The header less what the seal leaves out: the id, a task's title, the closing backslash and the carried tag."""
+    header = without_title(header).rstrip().removesuffix("\\").replace(f" · `{post_id}`", "", 1)
     return re.sub(CARRIED, "", header) if "<!-- carried" in header else header
 
 

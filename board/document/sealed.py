@@ -5,9 +5,9 @@ import re
 from board.document import body as bodies
 from board.document.kinds import WITH_PATHS
 from board.document.markers import KIND_OF_SECOND_MARKER, MARKERS, split_marker, split_paths, write_marker
-from board.document.model import NO_FIELDS, Post
+from board.document.model import NO_FIELDS, TASK, TITLE, Post
 from board.document.names import NO_NAME
-from board.document.seal import CARRIED, ID, seal
+from board.document.seal import CARRIED, ID, seal, without_title
 from board.document.times import read_time, read_until, write_time, write_until
 
 # **Ana — 2026-03-02 10:04:40 +01:00** · `ws7p6pgg` · to Ben · re `ah4caw3r` <!-- 6 ah4c key=x1 +fenced -->\
@@ -24,7 +24,7 @@ HEADER = re.compile(
 )
 # The entries of `Post.fields` that a header shows. The others go in its comment.
 _VISIBLE_FIELDS = (
-    "task",
+    "job",
     "for",
     "topic",
     "type",
@@ -43,22 +43,47 @@ _VISIBLE_FIELDS = (
 )
 # What an adopted post's header shows where its source gave no time.
 _NO_DATE = "no date"
+# In the field `named`, this stands for the next path that is listed.
+_LISTED = "-"
 
 
 def write_sealed(draft: Post) -> tuple[str, list[str]]:
     """The id and lines of a post. The draft's own id and position are ignored."""
-    marker = write_marker(marker_key_of(draft), draft.to, draft.paths)
+    listed = draft.paths
+    if draft.kind == "task" and (named := _named_in_title(draft)):
+        listed = tuple(path for path, place in zip(draft.paths, named, strict=True) if place == _LISTED)
+        draft = draft._replace(paths=listed, fields={**draft.fields, "named": ",".join(named)})
+    marker = write_marker(marker_key_of(draft), draft.to, listed)
     lines, flags = bodies.write_body(marker, draft.body, draft.payload_text)
 
     before_id = f"**{_who_and_when(draft)}**"
     visible = "".join(f" · {part}" for part in _visible_parts(draft))
     hidden = " ".join(_hidden_parts(draft, lines, flags))
     after_id = f"{visible} <!-- {hidden} -->"
-    post_id = seal(before_id + after_id, lines)
+    post_id = seal(before_id + without_title(after_id), lines)
 
     # Without the backslash, a renderer would run the header and a plain body together.
     line_break = "" if not lines or lines[0].startswith(">") else "\\"
     return post_id, [f"{before_id} · `{post_id}`{after_id}{line_break}", *lines]
+
+
+def _named_in_title(task: Post) -> list[str]:
+    """For each path, which word of the title it is, so that the line need not say it twice. Empty if none is."""
+    places = {word: str(place) for place, word in enumerate(_words_like_paths(task.body))}
+    named = [places.get(path, _LISTED) for path in task.paths]
+    return named if set(named) - {_LISTED} else []
+
+
+def _with_named(listed: tuple[str, ...], body: str, named: str) -> tuple[str, ...]:
+    """A task's paths: those that are listed before its title, and those that the title names."""
+    words, rest = dict(enumerate(_words_like_paths(body))), iter(listed)
+    paths = (words.get(int(place)) if place.isdecimal() else next(rest, None) for place in named.split(","))
+    return tuple(filter(None, (*paths, *rest)))
+
+
+def _words_like_paths(body: str) -> list[str]:
+    words = (word.rstrip(".:") for word in re.findall(r"[^\s`,;()]+", body.partition("\n")[0]))
+    return [word for word in words if "/" in word or "." in word]
 
 
 def _who_and_when(draft: Post) -> str:
@@ -73,8 +98,12 @@ def _visible_parts(draft: Post) -> list[str]:
     # A question's addressees are in its marker.
     if draft.to and draft.kind != "question":
         parts.append(f"to {', '.join(draft.to)}")
-    if draft.re:
+    if draft.re and TASK not in draft.fields:
         parts.append(f"re `{draft.re}`")
+    if TASK in draft.fields:
+        parts.append(f"{TASK} `{draft.fields[TASK]}`")
+    if TITLE in draft.fields:
+        parts.append(f"“{draft.fields[TITLE]}”")
     if draft.until and draft.time:
         parts.append(f"until {write_until(draft.until, draft.time)}")
     for name in _VISIBLE_FIELDS:
@@ -95,7 +124,10 @@ def _hidden_parts(draft: Post, body_lines: list[str], body_flags: list[str]) -> 
 
 def _hidden_fields(draft: Post, body_lines: list[str]) -> dict[str, str]:
     """The fields for the header's comment: the draft's own, and those needed to read the body back rightly."""
-    fields = {name: value for name, value in draft.fields.items() if name not in _VISIBLE_FIELDS}
+    fields = {name: value for name, value in draft.fields.items() if name not in (*_VISIBLE_FIELDS, TASK, TITLE)}
+    if draft.re and TASK in draft.fields:
+        # The task's name says it to the reader.
+        fields["re"] = draft.re
     if draft.paths and draft.kind not in WITH_PATHS:
         fields["paths"] = ""
     found_key, _, _ = split_marker(bodies.unquote(body_lines))
@@ -120,10 +152,10 @@ def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: i
     fields = _read_visible(visible) if visible else {}
     # A formatter may have put escapes into a name.
     to = tuple(fields.pop("to").replace("\\", "").split(", ")) if "to" in fields else ()
-    target = fields.pop("re", None)
     until = read_until(fields.pop("until"), time) if "until" in fields else None
     if hidden:
         fields.update(_read_hidden(hidden))
+    target = fields.pop("re", None)
 
     text = bodies.unquote(lines)
     if "kind" in fields:
@@ -137,6 +169,8 @@ def read_sealed(header: re.Match[str], lines: list[str], line: int, last_line: i
     if marker_key in WITH_PATHS or "paths" in fields:
         paths, text = split_paths(text)
     body, payload = bodies.read_body(text, fields)
+    if "named" in fields:
+        paths = _with_named(paths, body, fields["named"])
 
     kind = KIND_OF_SECOND_MARKER.get(marker_key, marker_key)
     is_history = kind == "history"
@@ -167,6 +201,9 @@ def _read_visible(visible: str) -> dict[str, str]:
     """Parse the fields that a header shows: ``to Ben · topic `fares` `` gives `{"to": "Ben", "topic": "fares"}`."""
     fields = {}
     for part in visible.split(" · "):
+        if part.startswith("“"):
+            fields[TITLE] = part.strip("“”")
+            continue
         name, _, value = part.partition(" ")
         fields[name] = value if name in ("to", "until") else value.strip("`")
     return fields

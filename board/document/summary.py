@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from board.document.edit import Editor
 from board.document.format_comment import SUMMARY_END, handwritten_summary_lines, write_summary_end
 from board.document.kinds import SUMMARY
-from board.document.model import Span
+from board.document.model import TASK, Post, Span
 from board.document.parse import Document
 
 # The line with which the tool begins a summary.
 _FIRST_LINE = r"As of \d{4}-\d\d-\d\d \d\d:\d\d \S+(?::|, nothing is open\.)|Nothing is open\."
+_JOB_LINE = r"Job `([^`]+)`"
+# A bullet, a box or an icon, and the post's name.
+_POSTS_LINE = r"[-*] (?:\\?\[.\\?\]|\S+) `([^`]+)`"
 
 
 def is_broken(document: Document) -> bool:
@@ -60,3 +63,20 @@ def _has_closing_comment(document: Document) -> bool:
 
 def _section_end(document: Document, line: int) -> int:
     return next(section.last_line for section in document.sections if section.last_line >= line)
+
+
+def posts_by_line(document: Document) -> dict[int, Post]:
+    """The post that each line of the summary begins to tell of, by its id or, in a checklist, its label."""
+    if document.summary is None:
+        return {}
+    named = {post.fields[TASK]: post for post in document.posts if post.kind == "task" and TASK in post.fields}
+    found, job = {}, ""
+    for line in range(document.summary.line, document.summary.last_line):
+        text = document.line_at(line)
+        if heading := re.match(_JOB_LINE, text):
+            job = heading[1]
+        elif (item := re.match(_POSTS_LINE, text)) and (
+            post := document.by_id.get(item[1]) or named.get(item[1]) or named.get(f"{job}/{item[1]}")
+        ):
+            found[line] = post
+    return found

@@ -79,7 +79,7 @@ def unknown_addressee(subject: Subject) -> Problems:
     state = subject.replay.state
     known_names = [member.name for member in state.members.values()]
     suggestions: dict[str, str] = {}
-    for item in state.items.values():
+    for item in state.items.all():
         for name in item.to:
             if name_key(name) in state.members or name_key(name) == HUMAN:
                 continue
@@ -119,7 +119,7 @@ def left_open(subject: Subject) -> Problems:
 )
 def unknown_dependency(subject: Subject) -> Problems:
     document = subject.document
-    for item in subject.replay.state.items.values():
+    for item in subject.replay.state.items.all():
         post = document.by_id[item.id]
         for need in () if post.sealed or post.carried else item.needs:
             if need not in document.by_id:

@@ -1,6 +1,7 @@
 """The item that a post opens, and what an amendment makes of a task."""
 
 import re
+from typing import Any
 
 from board.document.headline import enough_to_answer, headline
 from board.document.model import FOR_PERSON, PLANNED, TASK, Item, Post
@@ -10,6 +11,7 @@ from board.state.holdings import claimed_paths
 GIST_WIDTH = 100
 # What an amendment's `assigned` says of a task that is no longer for anyone in particular. No name can be this.
 ANYONE = "*"
+_TUPLES = [Item._fields.index(name) for name in ("to", "needs", "paths", "in_full", "people")]
 _MENTION_OF_HUMAN = rf"(?i)(?<![\w.`/])@{HUMAN}\b(?![-/]|\.\w)"
 
 
@@ -44,6 +46,7 @@ def item_opened_by(post: Post) -> Item:
         label=label or post.fields.get("label", ""),
         place=number_in(post, PLANNED),
         reviews=post.fields.get("reviews", ""),
+        depth=post.depth if is_task and post.sealed else 0,
     )
 
 
@@ -74,3 +77,12 @@ def number_in(post: Post, field: str) -> int:
     """The whole number that a field holds, or else 0."""
     value = post.fields.get(field, "")
     return int(value) if value and re.fullmatch(r"-?[0-9]{1,9}", value) else 0
+
+
+def item_from_json(row: list[Any]) -> Item:
+    """Rebuild an item, whose tuples JSON has turned into lists."""
+    row = list(row)
+    for place in _TUPLES:
+        row[place] = tuple(row[place])
+    row[-1] = tuple(map(tuple, row[-1]))
+    return Item._make(row)

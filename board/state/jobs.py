@@ -27,6 +27,9 @@ class Job(NamedTuple):
     checkout: str = ""
     # Whether one of its tasks has been taken anywhere else.
     is_spread: bool = False
+    # The branch on which its work has last landed, and that commit.
+    landed_on: str = ""
+    landed: str = ""
 
     def after(self, post: Post) -> "Job":
         """The job as a `job` post leaves it. Only the first says where it started."""

@@ -14,12 +14,16 @@ from board.state.asks import Ask, Asks
 from board.state.claims import Claim
 from board.state.decisions import Corrections
 from board.state.holdings import Holdings, Loss, utc_offset_of
-from board.state.items import GIST_WIDTH, amended, item_opened_by
+from board.state.items import GIST_WIDTH, amended, item_from_json, item_opened_by
 from board.state.jobs import Job
+from board.state.outline import Behind, JobOutline, Outline, outline_of
+from board.state.rows import Items, Rows
 from board.state.takings import Ended, Takings, Work
 
 # Open Now picks its decisions from so many of the latest, so that the state does not grow with the board.
 LATEST_DECISIONS = 20
+_CORRECTIONS_KEPT = 3
+_CORRECTION_WIDTH = 200
 
 
 class Decided(NamedTuple):
@@ -69,11 +73,11 @@ class State:
 
     def __init__(self) -> None:
         # By id: what has not been closed, even if it has expired.
-        self.items: dict[str, Item] = {}
+        self.items = Items(others={}, tasks=Rows(item_from_json))
         self.asks = Asks({})
         self.holdings = Holdings(claims={}, losses={}, asks=self.asks)
-        self.corrections = Corrections(successors={}, retractions={})
-        self.takings = Takings(work={}, ended={}, asks=self.asks)
+        self.corrections = Corrections(successors={}, retractions={}, jobs={})
+        self.takings = Takings(work={}, ended=Rows(_ended_from_json), done={}, asks=self.asks)
         self.jobs: dict[str, Job] = {}
         # By the question's id. Each stays until a person responds to it or to the question.
         self.proxy_answers: dict[str, ProxyAnswer] = {}
@@ -82,6 +86,7 @@ class State:
         self.members: dict[str, Member] = {}
         # The timestamp and UTC offset of the newest sealed post.
         self.newest: Sequence[float] | None = None
+        self._outline: Outline | None = None
 
     @property
     def claims(self) -> dict[str, Claim]:
@@ -96,17 +101,31 @@ class State:
     @property
     def has_work(self) -> bool:
         """Whether anything that is open can be taken."""
-        return any(item.can_be_taken for item in self.items.values())
+        return bool(self.items.tasks) or any(item.can_be_taken for item in self.items.others.values())
+
+    @property
+    def outline(self) -> Outline:
+        if self._outline is None:
+            self._outline = outline_of(self.items, self.takings, list(self.jobs))
+        return self._outline
+
+    def is_finished(self, job: str | None) -> bool:
+        """Whether this is a job that has no open task."""
+        return job is not None and not (job in self.outline.jobs and self.outline.jobs[job].open)
 
     def to_json(self) -> dict[str, Any]:
         """The state as the sidecar stores it. Each record becomes a list, so the order of its fields matters."""
+        corrections = self.corrections
         return {
-            "items": list(self.items.values()),
+            "items": list(self.items.others.values()),
+            "tasks": self.items.tasks.to_json(),
+            "outline": self.outline,
             "claims": list(self.claims.values()),
             "asks": dict(self.asks.by_id),
-            "corrections": [dict(self.corrections.successors), dict(self.corrections.retractions)],
+            "corrections": [dict(corrections.successors), dict(corrections.retractions), dict(corrections.jobs)],
             "work": dict(self.takings.work),
-            "ended": list(self.takings.ended.values()),
+            "ended": self.takings.ended.to_json(),
+            "done": self.takings.done,
             "jobs": list(self.jobs.values()),
             "proxy_answers": dict(self.proxy_answers),
             "decisions": list(self.latest_decisions),
@@ -117,7 +136,11 @@ class State:
     def from_json(cls, parts: dict[str, Any]) -> State:
         members, losses, newest = parts["people"]
         state = cls()
-        state.items = {item.id: item for item in map(_item_from_json, parts["items"])}
+        others = {item.id: item for item in map(item_from_json, parts["items"])}
+        state.items = Items(others, tasks=Rows(item_from_json, parts["tasks"]))
+        jobs, unblocked, assigned, behind = parts["outline"]
+        jobs = {name: JobOutline(*row) for name, row in jobs.items()}
+        state._outline = Outline(jobs, unblocked, assigned, {cause: Behind(*row) for cause, row in behind.items()})
         state.asks = Asks({ask_id: Ask._make(row) for ask_id, row in parts["asks"].items()})
         state.holdings = Holdings(
             claims={claim.id: claim for claim in map(Claim._make, parts["claims"])},
@@ -127,7 +150,8 @@ class State:
         state.corrections = Corrections(*parts["corrections"])
         state.takings = Takings(
             work={task_id: Work._make(row) for task_id, row in parts["work"].items()},
-            ended={item[0]: Ended(_item_from_json(item), *rest) for item, *rest in parts["ended"]},
+            ended=Rows(_ended_from_json, parts["ended"]),
+            done=parts["done"],
             asks=state.asks,
         )
         state.jobs = {name: Job(name, tuple(posts), *rest) for name, posts, *rest in parts["jobs"]}
@@ -139,12 +163,16 @@ class State:
 
     def open_items(self, now: float, *, with_tasks: bool = False) -> list[Item]:
         """The items that have not expired. Tasks wait for nobody's word, so most views list them apart."""
-        return [item for item in self.items.values() if item.is_live(now) and (with_tasks or item.kind != "task")]
+        return [item for item in (self.items.all() if with_tasks else self.items.others.values()) if item.is_live(now)]
 
-    def tasks(self) -> list[Item]:
-        """Every task on the board: the open ones, and then those that have ended."""
-        items = (*self.items.values(), *(ended.item for ended in self.takings.ended.values()))
-        return [item for item in items if item.kind == "task"]
+    def tasks(self, job: str | None = None, label: str | None = None) -> list[Item]:
+        """The tasks on the board, or those of one job or with one label: the open ones, and then the ended."""
+        tasks, ended, word = self.items.tasks, self.takings.ended, label or job
+        items = tasks.maybe_with(word) if word else tasks.all()
+        items += [each.item for each in (ended.maybe_with(word) if word else ended.all()) if each.item.kind == "task"]
+        return [
+            each for each in items if job in (None, each.job) and (not label or each.label.lower() == label.lower())
+        ]
 
     def item_of(self, post_id: str) -> Item | None:
         """The item of an open post, or of a task that has ended."""
@@ -190,7 +218,8 @@ class State:
     def reopen(self, post: Post) -> None:
         """Open a post's item again, after its closing has been retracted."""
         self.items[post.id] = item_opened_by(post)
-        self.takings.ended.pop(post.id, None)
+        self.takings.reopen(post.id)
+        self._outline = None
         self.proxy_answers.pop(post.id, None)
         self.asks.open(post)
         self._follow_ask(post.id)
@@ -230,8 +259,9 @@ class State:
             before = self.takings.of(post.re)
             changed += self.respond(post)
             changed += self._move_files_of_task(post, before) if changed else []
-            if "elsewhere" in post.fields and (job := self.jobs.get(post.fields.get(TASK, "").rpartition("/")[0])):
-                self.jobs[job.name] = job._replace(is_spread=True)
+            self._note_on_job(post)
+        if post.kind in ("task", "request", "job") or (changed and self._is_in_outline(post.re or "")):
+            self._outline = None
         if post.kind in OPENING:
             self.items[post.id] = item_opened_by(post)
             if post.id not in self.asks.by_id:
@@ -257,6 +287,24 @@ class State:
             self.items[target] = self.takings.send_back(target)
         return self._close_or_pass_on(self.items[target], post) if target in self.items else []
 
+    def _note_on_job(self, post: Post) -> None:
+        """Note on its job what a post about a task says of where the work is."""
+        fields = post.fields
+        if job := self.jobs.get(fields.get(TASK, "").rpartition("/")[0]):
+            if "landed" in fields:
+                job = job._replace(landed_on=fields["landed"], landed=fields.get("commit", ""))
+            self.jobs[job.name] = job._replace(is_spread=job.is_spread or "elsewhere" in fields)
+
+    def _is_in_outline(self, post_id: str) -> bool:
+        """Whether a change to this post may change the outline."""
+        if self._outline is None or post_id in self.items.tasks or post_id in self.takings.ended:
+            return True
+        other = self.items.others.get(post_id)
+        return (other is not None and other.kind == "request") or post_id in (
+            *self._outline.behind,
+            *self._outline.unblocked,
+        )
+
     def _move_files_of_task(self, post: Post, before: Work) -> list[str]:
         """Let a taking that has won hold its paths, and free those of the taking that the post has ended."""
         after, changed = self.takings.of(post.re or ""), []
@@ -278,6 +326,8 @@ class State:
         return changed + [each for work in owned if not work.submission for each in self.holdings.end(work.taking)]
 
     def _close_or_pass_on(self, item: Item, post: Post) -> list[str]:
+        if post.kind == "note":
+            return self._note_correction(item, post)
         is_closing = closes(post, item, item.to)
         if post.id in self.corrections.retractions:
             # The item is open again, but whoever had taken it let go of it.
@@ -300,7 +350,22 @@ class State:
         if post.kind == "handoff":
             self.items[item.id] = item._replace(to=addressees_after(post, item.to))
             return [item.id]
-        return self.takings.follow(item, post) if item.kind in ("task", "request") and post.sealed else []
+        if item.kind not in ("task", "request") or not post.sealed:
+            return []
+        if item.kind == "task" and post.kind in ("taking", "failure", "redo") and item.corrections:
+            # They were about what went before.
+            self.items[item.id] = item._replace(corrections=())
+        return self.takings.follow(item, post)
+
+    def _note_correction(self, item: Item, note: Post) -> list[str]:
+        """Keep what the item's author, or whoever failed at it, has added since. It may change the answer."""
+        work = self.takings.of(item.id)
+        speakers = map(name_key, (item.author, *([work.owner] if work.has_failed else [])))
+        if not note.sealed or name_key(note.author) not in speakers:
+            return []
+        corrections = (*item.corrections, (note.id, headline(note, _CORRECTION_WIDTH)))
+        self.items[item.id] = item._replace(corrections=corrections[-_CORRECTIONS_KEPT:])
+        return [item.id]
 
     def _follow_ask(self, post_id: str) -> None:
         """If this post is an ask, bring its asker's leases up to it."""
@@ -336,13 +401,5 @@ def _proxy_answer_to(item: Item, closer: Post) -> ProxyAnswer | None:
     return ProxyAnswer(closer.id, closer.author, item.gist, headline(closer, GIST_WIDTH))
 
 
-def _item_from_json(row: list[Any]) -> Item:
-    """Rebuild an item, whose tuples JSON has turned into lists."""
-    item = Item._make(row)
-    return item._replace(
-        to=tuple(item.to),
-        needs=tuple(item.needs),
-        paths=tuple(item.paths),
-        in_full=tuple(item.in_full),
-        people=tuple(item.people),
-    )
+def _ended_from_json(row: list[Any]) -> Ended:
+    return Ended(item_from_json(row[0]), *row[1:])

@@ -1,7 +1,6 @@
 """The Open Now summary: the first thing that a human sees in the file, made from the posts alone."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from enum import IntEnum, auto
@@ -10,27 +9,28 @@ from functools import lru_cache
 from board.document.kinds import BLOCKING, KINDS
 from board.document.model import Item
 from board.document.names import HUMAN, may_answer
-from board.document.text import code_span, code_spans, gist, has_address_before_backtick, printable
+from board.document.text import code_span, gist
+from board.state.checklist import checklist_lines
 from board.state.claims import Claim, at_offset, in_force
 from board.state.decisions import decisions_in_force
+from board.state.markup import escaped, with_backslash
 from board.state.model import State
-from board.state.takings import DONE
+from board.state.needs import AGENT_GONE, ANSWERED_FOR_YOU, STRANDED, TASK_FAILED, Local, Need, Reader, needs_of
+from board.state.plan import Plan
 from board.wording import listed
 
 MAX_ITEMS = 10
 _MAX_CLAIMS = 6
-MAX_TASKS = 8
-_MAX_PROXY_ANSWERS = 5
+_LEAST_OTHERS = 3
 _MAX_DECISIONS = 3
+_ICONS = {TASK_FAILED: "❌", STRANDED: "⛔", AGENT_GONE: "💤", ANSWERED_FOR_YOU: "💬"}
 HOW_TO_ANSWER = "To answer, type `A: your answer` on a new line under the question, here or further down, and save."
 # Limits for one line of the summary.
 _MAX_ADDRESSEES = 4
 _MAX_PATHS = 3
 _PATH_WIDTH = 80
-# A backslash, and what opens HTML, a code span, an image or an entity such as `&amp;`.
-_MARKUP = r"[\\<`]|(?<=!)\[|&(?=#?\w+;)"
 # A heading, its underline, a fence, or the definition of a link or a footnote.
-_OPENS_MORE_THAN_A_LIST = r"#|^=|^-(?=[- ]*$)|~(?=~~)|(?<=\]):"
+_OPENS_MORE_THAN_A_LIST = r"#|^=|^-(?=[- ]*$)|(?<=\]):"
 
 
 class _Urgency(IntEnum):
@@ -42,19 +42,32 @@ class _Urgency(IntEnum):
     OTHER = auto()
 
 
-def summary_lines(state: State) -> list[str]:
-    """The summary as of the newest sealed post and in its zone, so that every clone writes the same one."""
+def summary_lines(state: State, is_whole: bool = False) -> list[str]:
+    """The summary as of the newest sealed post and in its zone, so that every clone writes the same one.
+
+    If it `is_whole`, as for an archive, it lists every task.
+    """
     now, utc_offset = state.newest or (0.0, 0.0)
-    lines = _list_lines(state, now, utc_offset)
-    after = _further_lines(state, now)
+    claims, _ = in_force(state.claims.values(), now)
+    needs = needs_of(state, now, Reader(), Local())
+    yours = _needs_lines(state, needs)
+    others = _other_lines(state, {need.post_id for need in needs}, claims, now, utc_offset)
+    questions = (item for item in state.open_items(now) if item.kind == "question")
+    can_answer = any(item.is_persons_question or may_answer(HUMAN, item.author, item.to) for item in questions)
+    lines = [
+        *(["", "Needs you:", "", *yours] if yours else []),
+        *(["", "Also open:"] if yours and others else []),
+        *(["", *others] if others else []),
+        *(["", HOW_TO_ANSWER] if can_answer else []),
+        *checklist_lines(state, Plan(state, now, claims), is_whole),
+    ]
+    decisions = _decision_lines(state, now)
     if state.newest is None:
-        return [*(lines or ["Nothing is open."]), *after]
+        return [*(lines[1:] or ["Nothing is open."]), *decisions]
     newest = at_offset(now, utc_offset)
     minute = _to_the_minute(newest)
     zone = newest.isoformat(" ", "minutes").removeprefix(minute)
-    if not lines:
-        return [f"As of {minute} {zone}, nothing is open.", *after]
-    return [f"As of {minute} {zone}:", "", *lines, *after]
+    return [f"As of {minute} {zone}{':' if lines else ', nothing is open.'}", *lines, *decisions]
 
 
 def by_urgency(items: Sequence[Item], reader: str | None = None) -> list[Item]:
@@ -81,87 +94,72 @@ def _urgency(item: Item, reader: str | None) -> _Urgency:
     return _Urgency.OTHER
 
 
-def _list_lines(state: State, now: float, utc_offset: float) -> list[str]:
-    items = by_urgency(state.open_items(now))
-    claims, _ = in_force(state.claims.values(), now)
-    lines = [line for item in items[:MAX_ITEMS] for line in _item_lines(item)]
+def _needs_lines(state: State, needs: Sequence[Need]) -> list[str]:
+    lines: list[str] = []
+    for need in needs[:MAX_ITEMS]:
+        item = state.items.others.get(need.post_id)
+        if item and need.event == item.kind:
+            lines += _item_lines(item)
+            lines += [f"  > {_quotable(need.matter)}"] if need.matter else []
+        else:
+            icon = _ICONS.get(need.event, KINDS["task"].icon)
+            lines.append(f"- {icon} {code_span(need.name)} {escaped(need.text)} — {escaped(need.matter)}")
+        lines += [f"  > Later: {escaped(text)}" for text in need.corrections]
+        # A question is answered by typing, as the summary says.
+        if need.event not in ("question", ANSWERED_FOR_YOU):
+            lines.append(f"  > To deal with it: {code_span(need.command)}")
+    more = len(needs[MAX_ITEMS:])
+    return lines + ([f"- … and {more} more: `board status --all`"] if more else [])
+
+
+def _other_lines(state: State, shown: set[str], claims: Sequence[Claim], now: float, utc_offset: float) -> list[str]:
+    """The lines for the other open posts, and for the claims that no task's line stands for."""
+    items = by_urgency([item for item in state.open_items(now) if item.id not in shown])
+    room = max(MAX_ITEMS - len(shown), _LEAST_OTHERS)
+    takings = {work.taking for task_id, work in state.takings.work.items() if task_id in state.items.tasks}
+    claims = [claim for claim in claims if claim.id not in takings]
+    lines = [line for item in items[:room] for line in _item_lines(item)]
     lines += [_claim_line(claim, now, utc_offset) for claim in claims[:_MAX_CLAIMS]]
-    omitted = len(items[MAX_ITEMS:]) + len(claims[_MAX_CLAIMS:])
-    if omitted:
+    if omitted := len(items[room:]) + len(claims[_MAX_CLAIMS:]):
         lines.append(f"- … and {omitted} more: `board status --all`")
-    return lines + _task_lines(state, now)
-
-
-def _further_lines(state: State, now: float) -> list[str]:
-    """The paragraphs below the list: how to answer, the proxy answers, and the newest decisions in force."""
-    questions = (item for item in state.items.values() if item.kind == "question" and item.is_live(now))
-    can_answer = any(item.is_persons_question or may_answer(HUMAN, item.author, item.to) for item in questions)
-    proxy_answers = [
-        f"- 💬 `{question}` {_escaped(each.asked)} — {_escaped(each.author)} said: {_escaped(each.answered)}"
-        for question, each in sorted(state.proxy_answers.items())[:_MAX_PROXY_ANSWERS]
-    ]
-    terms = [(each.id, each.expires) for each in state.latest_decisions]
-    newest = set(decisions_in_force(terms, state.corrections, now)[-_MAX_DECISIONS:])
-    decisions = [
-        f"- ⚖️ `{each.id}` {_escaped(each.author)}: {_escaped(each.gist)}".rstrip()
-        for each in reversed(state.latest_decisions)
-        if each.id in newest
-    ]
-    lines = ["", HOW_TO_ANSWER] if can_answer else []
-    for title, group in (
-        ("Answered by an agent in your place:", proxy_answers),
-        ("Newest decisions in force:", decisions),
-    ):
-        lines += ["", title, "", *group] if group else []
     return lines
 
 
-def _task_lines(state: State, now: float) -> list[str]:
-    """The lines about tasks: progress, what has failed, and who is on what."""
-    left = Counter(item.job for item in state.items.values() if item.kind == "task")
-    done = Counter(each.item.job for each in state.takings.ended.values() if each.outcome == DONE) if left else left
-    counts = [
-        f"- {KINDS['task'].icon} {f'Job `{job}`' if job else 'Tasks'}: {done[job]} of {done[job] + left[job]} done"
-        for job in sorted(left)[:MAX_TASKS]
+def _decision_lines(state: State, now: float) -> list[str]:
+    terms = [(each.id, each.expires) for each in state.latest_decisions]
+    newest = set(decisions_in_force(terms, state, now)[-_MAX_DECISIONS:])
+    decisions = [
+        f"- ⚖️ `{each.id}` {escaped(each.author)}: {escaped(each.gist)}".rstrip()
+        for each in reversed(state.latest_decisions)
+        if each.id in newest
     ]
-    lines = []
-    for task_id, work in sorted(state.takings.work.items(), key=lambda entry: (not entry[1].has_failed, entry[0])):
-        item = state.items[task_id]
-        if item.kind == "task" and (work.has_failed or work.is_live(now)):
-            icon, verb = ("❌", "failed at") if work.has_failed else ("▶️", "is on")
-            icon, verb = ("📤", "submitted") if work.submission else (icon, verb)
-            lines.append(f"- {icon} `{item.name}` {_escaped(work.owner)} {verb}: {_escaped(item.gist)}".rstrip())
-    more = ["- … and more: `board task list`"] if max(len(lines), len(left)) > MAX_TASKS else []
-    return [*counts, *lines[:MAX_TASKS], *more]
+    return ["", "Newest decisions in force:", "", *decisions] if decisions else []
+
+
+def _quotable(line: str) -> str:
+    return re.sub(_OPENS_MORE_THAN_A_LIST, with_backslash, escaped(line))
 
 
 @lru_cache(maxsize=256)
 def _item_lines(item: Item) -> tuple[str, ...]:
-    names = _escaped(item.author)
+    names = escaped(item.author)
     if item.to:
         names += " → " + ", ".join(_addressee(name) for name in item.to[:_MAX_ADDRESSEES])
     if item.needs_human and not item.is_for(HUMAN):
         names += f" (needs a **{HUMAN}**)"
     start = f"- {KINDS[item.kind].icon} `{item.id}` {names}:"
     if len(item.in_full) <= 1:
-        return (f"{start} {_escaped(''.join(item.in_full) or item.gist)}".rstrip(),)
-    return (
-        start,
-        *(f"  > {re.sub(_OPENS_MORE_THAN_A_LIST, _with_backslash, _escaped(line))}" for line in item.in_full),
-    )
-
-
-def _with_backslash(markup: re.Match[str]) -> str:
-    return "\\" + markup[0]
+        return (f"{start} {escaped(''.join(item.in_full) or item.gist)}".rstrip(),)
+    return (start, *(f"  > {_quotable(line)}" for line in item.in_full))
 
 
 def _addressee(name: str) -> str:
-    return f"**{HUMAN}**" if name.lower() == HUMAN else _escaped(name)
+    return f"**{HUMAN}**" if name.lower() == HUMAN else escaped(name)
 
 
 def _claim_line(claim: Claim, now: float, utc_offset: float) -> str:
     paths = listed([code_span(gist(path, _PATH_WIDTH)) for path in claim.paths], limit=_MAX_PATHS)
-    line = f"- {KINDS['claim'].icon} `{claim.id}` {_escaped(claim.holder)} holds {paths}"
+    line = f"- {KINDS['claim'].icon} `{claim.id}` {escaped(claim.holder)} holds {paths}"
     if claim.expires is None:
         return line
     today = at_offset(now, utc_offset).date()
@@ -172,20 +170,3 @@ def _claim_line(claim: Claim, now: float, utc_offset: float) -> str:
 def _to_the_minute(time: datetime) -> str:
     """The time written as `2026-03-02 10:04`."""
     return time.replace(tzinfo=None).isoformat(" ", "minutes")
-
-
-@lru_cache(maxsize=256)
-def _escaped(text: str) -> str:
-    """The text on one line, with its code spans as they are and any other markup that could do harm escaped."""
-    pieces = []
-    done = 0
-    for start, end, _ in () if has_address_before_backtick(text) else code_spans(text):
-        pieces.append(_escape_markup(text[done:start]))
-        pieces.append(text[start:end])
-        done = end
-    pieces.append(_escape_markup(text[done:]))
-    return " ".join(printable("".join(pieces)).split())
-
-
-def _escape_markup(text: str) -> str:
-    return re.sub(_MARKUP, _with_backslash, text)

@@ -75,8 +75,20 @@ class Plan:
         self._now = now
         self._claims = claims
         self._fold_case = fold_case
-        # Tasks, and requests that are for nobody, oldest first.
-        self.items = [item for item in state.open_items(now, with_tasks=True) if item.can_be_taken]
+        self._among: Iterable[str] | None = None
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """The requests that are for nobody and then the tasks, each oldest first."""
+        known = self._state.items
+        items = known.all() if self._among is None else [known[each] for each in self._among if each in known]
+        return [item for item in items if item.can_be_taken and item.is_live(self._now)]
+
+    def among(self, ids: Iterable[str]) -> "Plan":
+        """The same plan, for questions about only these items. The others then cost nothing."""
+        plan = Plan(self._state, self._now, self._claims, self._fold_case, self._handed_in)
+        plan._among = ids
+        return plan
 
     def readiness(self, item: Item) -> Readiness:
         work = self._state.takings.of(item.id)
@@ -132,12 +144,6 @@ class Plan:
         member = self._state.members.get(name_key(work.kept_for))
         return "" if member and member.left else work.kept_for
 
-    def stranded(self) -> list[Item]:
-        """The tasks that cannot start as things stand, since one before them has failed or was cancelled."""
-        return [
-            item for item in self.items if item.id not in self._can_succeed and self.readiness(item).state == WAITING
-        ]
-
     def ready(self, items: Iterable[Item]) -> list[Item]:
         return [item for item in items if self.readiness(item).state == READY]
 
@@ -148,7 +154,7 @@ class Plan:
     def progress(self) -> dict[str, Progress]:
         """The progress of each job by its name, and under `""` that of the loose tasks."""
         counts = Counter((item.job, self.readiness(item).state) for item in self.items if item.kind == "task")
-        counts.update((each.item.job, DONE) for each in self._state.takings.ended.values() if each.outcome == DONE)
+        counts.update({(job, DONE): count for job, count in self._state.takings.done.items()})
         jobs = dict.fromkeys([*self._state.jobs, *(job for job, state in counts if state != DONE or not job)])
         found = {job: Progress(*(counts[job, state] for state in Progress._fields)) for job in jobs}
         return {job: progress for job, progress in found.items() if any(progress)}

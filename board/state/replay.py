@@ -31,7 +31,7 @@ class Replay:
 
         # Corrections come first, since a retracted post closes nothing.
         for post in self.posts:
-            if post.re:
+            if post.re or post.kind == "decision":
                 self.state.corrections.note(post)
         # Handwritten posts open first and close last, since a post acts on the id it names wherever either stands.
         self._open_handwritten_items()
@@ -133,8 +133,7 @@ class Replay:
                 self.paths_left[changed_id, post.id] = claim.paths
 
     def _put_items_in_board_order(self) -> None:
-        items = self.state.items
-        self.state.items = {post.id: items[post.id] for post in self.posts if post.id in items}
+        self.state.items.put_in_order(post.id for post in self.posts if post.kind in OPENING)
 
     def _note_decisions(self) -> None:
         newest_first = (post for post in reversed(self.posts) if post.kind == "decision")

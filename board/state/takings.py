@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from board.document.model import CLONE, Item, Post
 from board.document.names import name_key
+from board.document.text import gist
 from board.state.asks import Asks
 from board.state.items import number_in
+from board.state.rows import Rows
 
 DONE = "done"
 FAILED = "failed"
@@ -15,6 +17,7 @@ CANCELLED = "cancelled"
 SKIPPED = "skipped"
 # A task fails once so many owners in turn have lost it.
 MOST_LOSSES = 3
+_REASON_WIDTH = 160
 
 
 class Work(NamedTuple):
@@ -44,6 +47,10 @@ class Work(NamedTuple):
     # The id of the submission that awaits its verdict, and the commit that was last handed in.
     submission: str = ""
     commit: str = ""
+    # The start of what its failure or its last rejection says.
+    reason: str = ""
+    # Whether it has failed because owner after owner lost it.
+    is_set_aside: bool = False
 
     def is_live(self, now: float) -> bool:
         return now < self.expires
@@ -87,10 +94,12 @@ class Takings:
     The methods that apply a post return the ids of the tasks that it changed.
     """
 
-    def __init__(self, work: dict[str, Work], ended: dict[str, Ended], asks: Asks) -> None:
+    def __init__(self, work: dict[str, Work], ended: Rows[Ended], done: dict[str, int], asks: Asks) -> None:
         # By the id of each open task that has been taken, has failed or was sent back.
         self.work = work
         self.ended = ended
+        # By job, how many tasks are done.
+        self.done = done
         self._asks = asks
 
     def of(self, task_id: str) -> Work:
@@ -117,13 +126,17 @@ class Takings:
         elif "of" in post.fields and post.kind in ("failure", "drop"):
             if not names_taking:
                 return []
-            self.work[item.id] = _kept(given_up._replace(has_failed=post.kind == "failure"), post)
+            has_failed = post.kind == "failure"
+            self.work[item.id] = _kept(given_up._replace(has_failed=has_failed, is_set_aside=has_failed), post)
         elif post.kind in ("failure", "error") and (work.is_owned_by(author) or not work.has_owner):
-            self.work[item.id] = given_up._replace(owner=post.author, has_failed=True)
+            self.work[item.id] = given_up._replace(owner=post.author, has_failed=True, is_set_aside=False)
         elif post.kind == "drop" and work.is_owned_by(author):
             self.work[item.id] = given_up._replace(given_back_by=[*work.given_back_by, author])
         else:
             return []
+        if post.kind in ("failure", "error", "rejection", "submission"):
+            reason = "" if post.kind == "submission" else gist(post.body.partition("\n")[0], _REASON_WIDTH)
+            self.work[item.id] = self.work[item.id]._replace(reason=reason)
         return [item.id]
 
     def close(self, item: Item, closer: Post) -> None:
@@ -134,6 +147,8 @@ class Takings:
         if outcome == DONE:
             by = closer.author if closer.kind == "result" and not work.has_owner else by
             done_by += [name_key(by)] if by else []
+        if item.kind == "task" and outcome == DONE:
+            self.done[item.job] = self.done.get(item.job, 0) + 1
         if item.kind == "task" or outcome != DONE:
             commit = closer.fields.get("commit", "") if outcome == DONE else ""
             self.ended[item.id] = Ended(item, outcome, closer.id, by, done_by, commit, closer.fields.get("landed", ""))
@@ -147,9 +162,15 @@ class Takings:
 
     def send_back(self, task_id: str) -> Item:
         """Forget how a task ended, but not who did it. Returns its item."""
-        ended = self.ended.pop(task_id)
+        ended = self.ended[task_id]
+        self.reopen(task_id)
         self.work[task_id] = Work(done_by=ended.done_by)
         return ended.item
+
+    def reopen(self, post_id: str) -> None:
+        ended = self.ended.pop(post_id, None)
+        if ended and ended.outcome == DONE:
+            self.done[ended.item.job] -= 1
 
     def renew(self, post: Post) -> list[str]:
         """Extend the author's leases that the renewal lists, or all of them without a list.

@@ -13,7 +13,7 @@ from board.state.takings import CANCELLED, DONE, FAILED, SKIPPED
 # What the field `check` of a result says.
 PASSED = "passed"
 UNCHECKED = "none"
-_PRIVATE = ("names", "held", "cautions", "ready_for_others", "was_last")
+_PRIVATE = ("names", "held", "cautions", "check", "ready_for_others", "was_last")
 
 
 class Task(NamedTuple):
@@ -58,6 +58,8 @@ class Task(NamedTuple):
     held: Sequence[str] = ()
     # What the taker has to see to first.
     cautions: Sequence[str] = ()
+    # The command that its work will have to pass.
+    check: str = ""
     # Which of those that became ready are meant for other agents, and whether no task is left.
     ready_for_others: Sequence[str] = ()
     was_last: bool = False

@@ -141,7 +141,7 @@ def _next_sealed_times(posts: Sequence[Post], now: float) -> list[float]:
 
 
 def _wait_stretch(replay: Replay, post: Post, *, when: Mapping[str, Moment], now: float) -> Stretch:
-    trail = replay.trails.get(post.id, [])
+    trail = [each for each in replay.trails.get(post.id, []) if each.kind != "note"]
     if trail and post.id not in replay.state.items:
         closer = trail[-1]
         ending = _Ending(when[closer.id], outcome=kind_named(closer.kind).outcome, other=closer.author)

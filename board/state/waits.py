@@ -57,14 +57,12 @@ _Graph = dict[str, dict[str, Wait]]
 
 def posted_waits(state: State, now: float) -> list[Wait]:
     """The waits that the file shows: blockers that name someone, and requests and tasks that depend on open posts."""
-    items = state.open_items(now, with_tasks=True)
-    by_id = {item.id: item for item in items}
     waits = []
-    for item in items:
+    for item in state.open_items(now):
         if item.kind == "blocker" and item.to:
             waits.append(waiting_for(item.author, item, state))
-        needed_items = [by_id[post_id] for post_id in item.needs if post_id in by_id and item.kind != "task"]
-        for needed in needed_items:
+        needed_items = [state.items[post_id] for post_id in item.needs if post_id in state.items]
+        for needed in (each for each in needed_items if each.is_live(now)):
             for worker in item.to:
                 waits.append(waiting_for(worker, needed, state)._replace(post=item.id))
     return waits + _waits_of_assignees(state, now)
@@ -128,7 +126,7 @@ def deadlock_closed_by(wait: Wait, others: Sequence[Wait]) -> Deadlock | None:
 
 def _waits_of_assignees(state: State, now: float) -> list[Wait]:
     """The waits of agents whose assigned tasks all wait. One who has a task to get on with is not stuck."""
-    if not any(item.kind == "task" and item.to for item in state.items.values()):
+    if not state.outline.assigned:
         return []
     plan = Plan(state, now, claims=())
     busy = {name_key(work.owner) for work in state.takings.work.values() if work.is_live(now)}

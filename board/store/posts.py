@@ -93,16 +93,16 @@ class Posts:
 
     def latest_decisions_in_force(self, limit: int, now: float) -> tuple[list[Post], int]:
         """The last `limit` decisions in force, oldest first, and how many there are in all."""
-        ids = decisions_in_force(self._records.copies.decisions(), self._snapshot.state.corrections, now)
+        ids = decisions_in_force(self._records.copies.decisions(), self._snapshot.state, now)
         return self.with_ids(ids[-limit:]), len(ids)
 
     def _task_named(self, given: str) -> Post:
         name, state = given.strip("` ").lower(), self._snapshot.state
-        ids = [task.id for task in state.tasks() if task.name.lower() == name]
+        job, _, label = name.rpartition("/")
+        ids = [task.id for task in state.tasks(job, label)] if job and label else []
         if len(ids) > 1:
             raise InvalidInput("ambiguous-id", f"Several tasks are called {given}. Give one of the ids {listed(ids)}.")
         if not ids:
-            job = name.rpartition("/")[0]
             see = f"board task list --job {job}" if job in state.jobs else "board task list"
             raise InvalidInput("unknown-id", f"No task on the board is called {given}. See: {see}")
         return self.with_ids(ids)[0]

@@ -31,9 +31,10 @@ def scrub(store: Store, post_id: str, secrets: Sequence[str]) -> None:
     place, sidecar = store.place, store.sidecar
     spellings = _spellings(secrets)
     with sidecar.update(create=False) as records:
-        copy = records.copies.get(post_id)
-        if copy and copy.presence != LIVE:
-            records.copies.forget([post_id])
+        # The posts about a task have its title.
+        thread = records.copies.of_thread(records.copies.thread_of(post_id) or post_id)
+        copies = [records.copies.get(post_id), *(copy for copy in thread if " · “" in copy.text.partition("\n")[0])]
+        records.copies.forget([copy.id for copy in copies if copy and copy.presence != LIVE])
         records.inbox.remove_dead_letters(post_id, containing=spellings)
     with suppress(OSError):
         # The report holds the text in yet other spellings, and is easily made again.

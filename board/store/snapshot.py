@@ -14,6 +14,7 @@ from board.state.claims import Claim
 from board.state.holdings import Loss
 from board.state.jobs import Job
 from board.state.model import Decided, Member, ProxyAnswer, State
+from board.state.outline import Outline
 from board.state.takings import Ended, Work
 from board.store.sidecar.records import Records
 
@@ -30,10 +31,13 @@ _FACTS = (
     "is_summary_broken",
     "unread_headers",
 )
-_RECORDS = (Item, Claim, Member, Loss, Work, Ended, Job, Ask, ProxyAnswer, Decided, FormatComment)
+_RECORDS = (Item, Claim, Member, Loss, Work, Ended, Job, Outline, Ask, ProxyAnswer, Decided, FormatComment)
 SHAPE = crc32(repr((_MEANING, _FACTS, [record._fields for record in _RECORDS], KINDS)).encode())
 # These can be large and seldom change, so they are saved only when they have.
-_LARGE_PARTS = ("items", "claims", "asks", "corrections", "work", "ended", "jobs", "proxy_answers", "decisions")
+_LARGE_PARTS = (
+    *("items", "tasks", "outline", "work", "ended", "jobs"),
+    *("claims", "asks", "corrections", "proxy_answers", "decisions"),
+)
 # The one entry of `repairs` that is no damage.
 HEADERS_ADDED = "put a header above what was typed in the file"
 
@@ -85,7 +89,7 @@ class Snapshot:
             "format_comment": self.format_comment,
             "facts": {name: getattr(self, name) for name in _FACTS},
         }
-        unchanged = [name for name in _LARGE_PARTS if parts[name] == self._saved.get(name)]
+        unchanged = [name for name in _LARGE_PARTS if _is_same(parts[name], self._saved.get(name))]
         records.last_seen.save_parts({name: json.dumps(parts[name]) for name in parts if name not in unchanged})
         self._saved = parts
 
@@ -111,3 +115,8 @@ class Snapshot:
             if has_meaning:
                 meanings[post_id] = tuple(target for target in targets.split("+") if target)
         return meanings
+
+
+def _is_same(part: Any, saved: Any) -> bool:
+    """Whether a part is as it was saved. The order of a mapping counts too."""
+    return bool(part == saved) and (not isinstance(part, dict) or list(part) == list(saved))

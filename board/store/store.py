@@ -115,7 +115,7 @@ class Store:
             self.settings.remote
             or state.open_items(now, with_tasks=True)
             or any(claim.is_live(now) for claim in state.claims.values())
-            or decisions_in_force(records.copies.decisions(), state.corrections, now)
+            or decisions_in_force(records.copies.decisions(), state, now)
         )
 
     def version(self, any_size: bool = True) -> str | None:

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 # What a post must still say when it is read back.
 _MEANING = ("kind", "author", "to", "re", "body", "paths", "done", "payload_text")
+# Each post that goes into its thread moves all below it, so a write that amends a whole plan puts the rest at the end.
+_MOST_MOVES = 50_000
 
 
 class Transaction(View):
@@ -42,6 +44,7 @@ class Transaction(View):
         self.is_rewritten = False
         self.has_mended_summary = False
         self.appended: list[Post] = []
+        self._moved = 0
         self._write_mark_found = write_mark_of(data)
 
     def append(self, draft: Post) -> Post:
@@ -131,14 +134,14 @@ class Transaction(View):
 
     def _put_items_in_board_order(self) -> None:
         in_order = sorted(self.posts.with_ids(list(self.state.items)), key=board_order)
-        self.state.items = {post.id: self.state.items[post.id] for post in in_order}
+        self.state.items.put_in_order(post.id for post in in_order)
 
     def _in_thread(self, draft: Post, heading: str, lines: list[str]) -> tuple[int, int] | None:
         """Insert a response under its thread, where a reader finds it, and return its section and line.
 
         Returns None, with nothing inserted, if it belongs at the section's end.
         """
-        if draft.re is None or heading not in (QUESTIONS, BLOCKERS):
+        if draft.re is None or heading not in (QUESTIONS, BLOCKERS, TASKS) or self._moved > _MOST_MOVES:
             return None
         thread = self.copies.of_thread(self.copies.thread_of(draft.re) or draft.re)
         here = [copy for copy in thread if copy.presence == LIVE and copy.heading == heading]
@@ -146,6 +149,7 @@ class Transaction(View):
         following = self.copies.below(last.section, last.line) if last else []
         if not following:
             return None
+        self._moved += len(following)
         layout, section = self.snapshot.layout, following[0].section
         line, added = layout.insert(self.data, section, layout.top(section) + following[0].line, lines)
         self.copies.move([copy._replace(line=copy.line + added) for copy in following])

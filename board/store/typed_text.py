@@ -19,7 +19,8 @@ from board.document.kinds import ASKING
 from board.document.model import Post, Span
 from board.document.names import HUMAN, is_person
 from board.document.parse import Document
-from board.document.seal import ID, short_hash
+from board.document.seal import short_hash
+from board.document.summary import posts_by_line
 from board.document.times import write_time
 from board.importing.handkept.reading import starts_with_header
 from board.store.copies import post_of
@@ -28,8 +29,6 @@ from board.store.settings import usable_settings
 from board.store.sidecar.posts import ARCHIVED, LIVE, Copy
 from board.store.sidecar.records import Records
 
-# How the summary's line for a post begins.
-_LINE_OF_POST = rf"[-*] \S+ `({ID})`"
 # A comment, and the signs of a quote or a fence, which a formatter may add below a post.
 _SAYS_NOTHING = r"(?s)<!--.*?-->|[>`~]"
 # Two remarks are versions of one if they are this much alike, in so many of their first characters.
@@ -186,6 +185,7 @@ def _loose_remarks(document: Document) -> Iterator[_Remark]:
     inside = range(summary.line + 1, summary.last_line) if summary else range(0)
     yield from _under_posts(document, [line for line in document.loose if line not in inside])
     loose, target, lines = set(document.loose), None, []
+    targets = posts_by_line(document) if not loose.isdisjoint(inside) else {}
     for line in (*inside, None):
         if line in loose:
             lines.append(line)
@@ -198,8 +198,7 @@ def _loose_remarks(document: Document) -> Iterator[_Remark]:
         text = document.line_at(line) if line else ""
         # An indented line of the tool's goes on with the post above it.
         if not text.startswith(" "):
-            named = re.match(_LINE_OF_POST, text)
-            target = document.by_id.get(named[1]) if named else None
+            target = targets.get(line or 0)
 
 
 def _under_posts(document: Document, loose: Sequence[int]) -> Iterator[_Remark]:

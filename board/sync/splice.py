@@ -153,8 +153,7 @@ def _apply(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) ->
     # Who posted last, and the order of the items, go by board order and not by arrival.
     for post in posts:
         state.note_author(post)
-        if post.id in state.items:
-            state.items[post.id] = state.items.pop(post.id)
+    state.items.put_in_order(post.id for post in posts)
 
     linked = {link for post in posts for link in links_of(post)}
     depths = snapshot.heads | {post.id: post.depth for post in arrivals}

@@ -12,7 +12,7 @@ from board.wording import as_option, listed
 # Where a list of posts cuts a long body.
 LISTED_BODY = 300
 _DETAILS = (
-    *("topic", "type", "code", "verdict", "due", "confidence"),
+    *("job", "topic", "type", "code", "verdict", "due", "confidence"),
     *("after", "not-after", "assigned", "priority", "branch", "landed", "commit", "check", "aside"),
 )
 _ON_VERDICTS = "The other verdicts are 'ISSUES FOUND' and 'NEED HELP'. TEXT gives test results, issues and questions."

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from board.actions.team.presence import GONE, IDLE, Agent
 from board.actions.team.status import Request, Status, Waiting
 from board.document.headline import headline
+from board.document.kinds import KINDS
 from board.document.model import Post
 from board.document.text import gist, printable
 from board.document.times import write_duration
 from board.state.claims import Claim
+from board.state.needs import UNMERGED, Need
 from board.state.plan import describe_each
 from board.views.posts import who
 from board.views.tasks import remark_on
@@ -27,6 +29,8 @@ class Row(NamedTuple):
     who: str = ""
     what: str = ""
     remark: str = ""
+    # Further lines, which are indented.
+    below: Sequence[str] = ()
 
 
 class Part(NamedTuple):
@@ -41,7 +45,11 @@ def short_parts(status: Status, whole: bool) -> tuple[list[Part], list[str]]:
     parts = _parts(status, whole)
     shown = parts if whole else _within(parts, _ROOM)
     notes = _footnotes(status)
-    if left_out := _row_count(parts) - _row_count(shown) + status.omitted:
+    if (
+        left_out := _row_count(parts)
+        - _row_count(shown)
+        + (status.omitted or len(status.needs[len(status.for_reader) :]))
+    ):
         notes.append(f"… {left_out} more: board status --all")
     return shown, notes
 
@@ -59,10 +67,14 @@ def checkout_of(agent: Agent) -> str:
 
 def _parts(status: Status, whole: bool) -> list[Part]:
     now = status.time.timestamp()
+    # An agent has its inbox for that, and pays for every line.
+    needs = status.for_reader if status.reader.is_person else ()
+    shown = {each.need.post_id for each in needs}
     parts = [
-        Part("Deadlocks", [Row(what=circle.describe()) for circle in status.deadlocks]),
-        Part("Blockers", [_open_row(post, now) for post in status.blockers]),
-        Part("Questions", [_open_row(post, now) for post in status.questions]),
+        Part("Needs you", [_need_row(each.need) for each in needs]),
+        Part("Deadlocks", [] if needs else [Row(what=circle.describe()) for circle in status.deadlocks]),
+        Part("Blockers", [_open_row(post, now) for post in status.blockers if post.id not in shown]),
+        Part("Questions", [_open_row(post, now) for post in status.questions if post.id not in shown]),
         Part(
             "Tasks",
             [Row(task.name, what=gist(task.title, 80), remark=gist(remark_on(task), 80)) for task in status.tasks],
@@ -79,9 +91,12 @@ def _footnotes(status: Status) -> list[str]:
     notes = []
     if status.tasks:
         notes.append(f"{listed(describe_each(status.progress), _MOST_JOBS, between='. ')}. See: board task list")
-    elif not (status.questions or status.blockers or status.claims or status.omitted or status.unmerged):
+    elif not (
+        status.questions or status.blockers or status.claims or status.omitted or status.unmerged or status.needs
+    ):
         notes.append("Nothing is open.")
-    notes += [printable(each.describe()) for each in status.unmerged[:_MOST_JOBS]]
+    said = {each.need.occasion for each in status.for_reader if each.need.event == UNMERGED}
+    notes += [printable(each.describe()) for each in status.unmerged[:_MOST_JOBS] if each.job not in said]
     if status.dead_letters:
         notes.append(f"{status.dead_letters} dead letters: board dead-letters")
     if status.unsent:
@@ -115,12 +130,20 @@ def _lines(parts: Iterable[Part]) -> list[str]:
 
 def _line(row: Row) -> str:
     said = _joined(": ", row.who, row.what)
-    return "  " + _joined(" ", row.id, said, f"({row.remark})" if row.remark else "")
+    return "\n    ".join(["  " + _joined(" ", row.id, said, f"({row.remark})" if row.remark else ""), *row.below])
 
 
 def _joined(separator: str, *pieces: str | None) -> str:
     """Join the pieces that are not empty."""
     return separator.join(filter(None, pieces))
+
+
+def _need_row(need: Need) -> Row:
+    is_post = need.event in KINDS
+    below = [need.matter, *(f"later: {text}" for text in need.corrections), f"↳ {need.command}" if need.command else ""]
+    who_asks = gist(need.who, 64) if is_post else ""
+    remark = need.event if is_post else ""
+    return Row(need.name, who_asks, gist(need.text, 200), remark, [printable(line) for line in below if line])
 
 
 def _open_row(post: Post, now: float) -> Row:

@@ -9,6 +9,7 @@ from board.actions.page import Page
 from board.actions.team.takeover import Takeover
 from board.document.model import Post
 from board.document.names import HUMAN, name_key
+from board.document.secrets import masked
 from board.document.text import gist, printable
 from board.state.plan import SUBMITTED, WAITING
 from board.state.takings import CANCELLED, DONE, FAILED
@@ -94,6 +95,8 @@ def taken_text(task: Task) -> str:
     if task.reviews:
         reviewed = task.name_of(task.reviews)
         lines.append(f"You review {reviewed}. If it is not good enough: board task redo {reviewed} WHY{me}")
+    if task.check:
+        lines.append(f"It has to pass: {gist(masked(task.check), 200)}")
     lines.append(f"When it is finished: board task done {task.name} TEXT{me} (or fail, or drop)")
     return "\n".join(lines)
 

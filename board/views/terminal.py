@@ -17,7 +17,7 @@ from board.views.posts import action_on, addressees_of, how_to_respond, kind_of,
 from board.views.status import Part, short_parts
 
 _NAME_COLOURS = ("cyan", "magenta", "green", "blue", "bright_cyan", "bright_magenta", "bright_blue")
-_TITLE_COLOURS = {"Deadlocks": "red", "Blockers": "red", "Questions": "yellow", "Claims": "blue"}
+_TITLE_COLOURS = {"Needs you": "yellow", "Deadlocks": "red", "Blockers": "red", "Questions": "yellow", "Claims": "blue"}
 # Colours for the states and activities that are shown in a kind's column.
 _OTHER_COLOURS = {
     "done": "green",
@@ -38,7 +38,15 @@ def print_status(status: Status, whole: bool) -> None:
     parts, notes = short_parts(status, whole)
     for part in parts:
         console.print(Text(part.title, f"bold {_TITLE_COLOURS.get(part.title, '')}"))
-        console.print(Padding(_table(part), (0, 0, 1, 2), expand=False))
+        if not any(row.below for row in part.rows):
+            console.print(Padding(_table(part), (0, 0, 1, 2), expand=False))
+            continue
+        for row in part.rows:
+            console.print(Padding(_table(Part("", [row])), (0, 0, 0, 2), expand=False))
+            for line in row.below:
+                # Not wrapped, so that a command can be copied.
+                console.print(Text(f"    {line}", "dim" if line.startswith("↳") else ""), soft_wrap=True)
+        console.print()
     for note in notes:
         console.print(Text(note, "green" if note.startswith("Nothing") else "dim"))
 

@@ -21,7 +21,7 @@ def described(path):
     replay = Replay(Document(path.read_bytes()))
     return {
         "posts": [[post.to_json()[name] for name in FIELDS] for post in replay.posts],
-        "open": [[item.id, *item.to] for item in replay.state.items.values()],
+        "open": [[item.id, *item.to] for item in replay.state.items.all()],
         "claims": sorted(
             [claim.id, claim.holder, claim.expires, *claim.paths] for claim in replay.state.claims.values()
         ),

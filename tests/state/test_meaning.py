@@ -16,7 +16,7 @@ def replay(*posts, section="Questions"):
 
 def open_texts(replayed):
     """The texts of the open posts, run together. In these tests each is one digit."""
-    return "".join(item.gist for item in replayed.state.items.values())
+    return "".join(item.gist for item in replayed.state.items.all())
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,9 @@ def test_a_handwritten_release_does_not_free_what_is_handed_over_later(project, 
 def test_the_summary_is_bounded_inert_and_puts_the_human_first():
     questions = [f"Ana: Q: <script> ![x](y) ` {'long ' * 99}"] * 30
     lines = summary_lines(replay(*questions, "Ben: Blocked: Stuck.", "Cy: Q for human: Which?").state)
-    assert [line.split(": ")[-1] for line in lines[:2]] == ["Which?", "Stuck."]
-    assert lines[MAX_ITEMS:] == [f"- … and {32 - MAX_ITEMS} more: `board status --all`", "", HOW_TO_ANSWER]
+    listed = [line for line in lines if line.startswith("- ")]
+    assert [line.split(": ")[-1] for line in listed[:2]] == ["Which?", "Stuck."]
+    assert listed[MAX_ITEMS:] == [f"- … and {32 - MAX_ITEMS} more: `board status --all`"] and lines[-1] == HOW_TO_ANSWER
     assert max(map(len, lines)) < 160
     assert live_markup("\n".join(lines)) == []
 

@@ -56,7 +56,7 @@ def test_only_a_wait_that_is_part_of_a_circle_closes_it():
 
 def state_with(items):
     state = State()
-    state.items = {item.id: item for item in items}
+    state.items.update({item.id: item for item in items})
     return state
 
 

@@ -155,6 +155,8 @@ class Traces:
             self._branches |= dict.fromkeys((branch, branch_in(worktree)), name)
         # Whoever has worked on a branch comes before one who merely has it checked out.
         self._branches |= _branches_worked_on(context, view, paths)
+        jobs = view.state.jobs.values()
+        self._landed = {job.landed_on for job in jobs if job.landed_on and not view.state.is_finished(job.name)}
 
     def warnings(self, of_branches: bool = True) -> list[str]:
         if self._context.place.git_dir is None:
@@ -192,9 +194,17 @@ class Traces:
         return changed or ()
 
     def _of_branches(self) -> Iterator[str]:
-        others = set(self._branches) - {"", branch_in(self.top)}
+        others = {*self._branches, *self._landed} - {"", branch_in(self.top)}
         for worktree, paths in worktrees_for(self.top, self.paths) if others else ():
-            for branch, files in worktree.changed_on(others, worktree.pathspecs(paths)).items():
+            # What has landed is on its agent's branch too, and is got from the job's.
+            in_landed = [worktree.changed_on([each], worktree.pathspecs(paths)) for each in others & self._landed]
+            changed = {branch: files for each in in_landed for branch, files in each.items()}
+            said: set[str] = set()
+            changed |= (
+                worktree.changed_on(others - self._landed, worktree.pathspecs(paths)) if others - self._landed else {}
+            )
+            for branch, files in changed.items():
+                files -= said
                 index = PathIndex(self.paths, asked=files, fold_case=self._context.place.folds_case)
                 files = set(filter(index.overlaps_any, files))
                 # After a squash the commits are missing for good, and their changes are here.
@@ -202,7 +212,11 @@ class Traces:
                     files &= worktree.differing("HEAD", f"refs/heads/{branch}", pathspecs=worktree.pathspecs(files))
                 if files:
                     files &= worktree.with_changes_missing(branch, files)
-                if files:
+                if files and branch in self._landed:
+                    said |= files
+                    step = f"First run: git merge {quoted(branch)}"
+                    yield f"Your checkout lacks what has landed in {_named(files)}. {step}"
+                elif files:
                     whose = f"{self._branches[branch]}'s branch {branch}"
                     yield gist(f"{whose} has commits to {_named(files)} that this checkout lacks.", 500)
 

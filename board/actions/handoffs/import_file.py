@@ -149,7 +149,7 @@ def _named_request(context: Context, view: View, file: _File, request_id: str | 
 
 def _as_the_board_spells_it(view: View, signed: str) -> str:
     name = re.sub(r"\s*[(|].*", "", signed.partition("\n")[0]).strip("`*@ ")
-    asked = [addressee for item in view.state.items.values() for addressee in item.to]
+    asked = [addressee for item in view.state.items.all() for addressee in item.to]
     for known in (*asked, *(member.name for member in view.state.members.values())):
         if slug(known) == slug(name):
             return check_name(known)
@@ -165,7 +165,7 @@ def _likely_writer(context: Context, view: View, file: _File, request: Post | No
     elif file.kind == "status":
         asked = []
     else:
-        asked = [name for item in view.state.items.values() if item.kind == "request" for name in item.to]
+        asked = [name for item in view.state.items.all() if item.kind == "request" for name in item.to]
     if len(set(map(name_key, asked))) == 1:
         return asked[0]
     is_callers = any(map(context.caller.is_named, asked)) if asked else file.kind != "result"
@@ -185,7 +185,7 @@ def _answered_request(view: View, named: Post | None, writer: str) -> Post:
 
 
 def _owed_requests(view: View, writer: str) -> list[str]:
-    return [item.id for item in view.state.items.values() if item.kind == "request" and item.is_for(writer)]
+    return [item.id for item in view.state.items.all() if item.kind == "request" and item.is_for(writer)]
 
 
 def _only_request(view: View, writer: str) -> str:

@@ -87,7 +87,9 @@ def land(context: Context, timeout: Duration) -> list[Task]:
     if said := [f"{task.name}: {post.body.partition(chr(10))[0]}" for task, post in rejections if post]:
         landed = [task.name for task in tasks if task.state == DONE]
         raise Refused(
-            "rejected", "\n".join([*([f"Done: {listed(landed, 10)}."] if landed else []), "Not done:", *said])
+            "rejected",
+            "\n".join([*([f"Done: {listed(landed, 10)}."] if landed else []), "Not done:", *said]),
+            has_lines=True,
         )
     return tasks
 
@@ -261,5 +263,7 @@ def _not_done(context: Context, task: Task, rejection: Post | None) -> Refused:
         else ""
     )
     return Refused(
-        rejection.fields.get("code", "rejected"), f"{task.name} is not done, and stays yours. {rejection.body}{whole}"
+        rejection.fields.get("code", "rejected"),
+        f"{task.name} is not done, and stays yours. {rejection.body}{whole}",
+        has_lines=True,
     )

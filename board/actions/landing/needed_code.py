@@ -63,14 +63,12 @@ def fetch_landed(context: Context) -> None:
     if context.syncer is None or not checkout_of(context.place).commit:
         return
     with context.store.read() as view:
-        open_jobs = {item.job for item in view.state.items.values()}
-        landed = [each for each in view.state.takings.ended.values() if each.landed and each.item.job in open_jobs]
-        jobs = dict(view.state.jobs)
+        jobs = [job for job in view.state.jobs.values() if job.landed and not view.state.is_finished(job.name)]
     with suppress(BoardError):
-        here = present(Git(context.place.worktree), [each.commit for each in landed])
-        for name in {each.item.job for each in landed if each.commit not in here}.intersection(jobs):
-            if (config := config_for(context.place, name)).push:
-                JobBranch(context, jobs[name], config).tips()
+        here = present(Git(context.place.worktree), [job.landed for job in jobs])
+        for job in jobs:
+            if job.landed not in here and (config := config_for(context.place, job.name)).push:
+                JobBranch(context, job, config).tips()
 
 
 def cautions_for(context: Context, item: Item, job: Job | None, before: Sequence[Before]) -> list[str]:

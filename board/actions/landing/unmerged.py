@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from board.actions.context import Context
 from board.actions.landing.checkout import SHORT, from_header, in_header
@@ -12,33 +11,16 @@ from board.git.folders import branch_in, commit_in, commit_of_branch
 from board.git.history import is_merged, present, tip_of
 from board.git.run import Git
 from board.state.model import State
+from board.state.needs import Unmerged
 from board.store.clone import landed_jobs, note_landed_jobs
 from board.wording import quoted
-
-
-class Unmerged(NamedTuple):
-    """A job whose work is on `branch` and not in `into`. `command` merges it, or is None if this clone cannot."""
-
-    job: str
-    branch: str
-    into: str
-    command: str | None
-
-    def describe(self) -> str:
-        step = f"To merge it: {self.command}" if self.command else "That is in another clone, which has to push it."
-        return f"The work of {self.job} is on {self.branch}, and not yet in {self.into}. {step}"
 
 
 def unmerged_jobs(context: Context, state: State) -> list[Unmerged]:
     """The jobs on the board, and those that were archived in this clone, whose branch a merge would still change."""
     place, found = context.place.project, []
     noted = landed_jobs(place)
-    # In the order of their ending, so the last of each job stays.
-    commits = {
-        each.item.job: each.commit
-        for each in state.takings.ended.values()
-        if each.landed == in_header(branch_of(each.item.job))
-    }
+    commits = {job.name: job.landed for job in state.jobs.values() if job.landed_on == in_header(branch_of(job.name))}
     starts = noted | {job.name: job.branch for job in state.jobs.values() if job.name in commits}
     for job, start in starts.items() if place.git_dir else ():
         with suppress(BoardError):

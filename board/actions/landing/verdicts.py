@@ -1,5 +1,6 @@
 """The two posts with which a submission ends: the task's result, or a rejection."""
 
+from board.actions.claims.own_claims import append_release, paths_of
 from board.actions.context import Context
 from board.actions.identity import NOBODY, giving_name
 from board.actions.tasks.finish import append_result
@@ -7,6 +8,7 @@ from board.actions.tasks.giving_up import free_files
 from board.document.names import TOOL, name_key
 from board.document.secrets import masked
 from board.document.text import longest_backtick_run
+from board.state.paths import RESOURCE
 from board.store.sidecar.submissions import Submission
 from board.store.transaction import Transaction
 from board.wording import as_option, quoted
@@ -30,6 +32,15 @@ def accept(context: Context, submission: Submission, fields: dict[str, str], rem
     as_owner = Context(context.store, giving_name(NOBODY, owner))
     append_result(as_owner, tx, item, "\n\n".join(filter(None, (submission.text, remark))), fields)
     free_files(as_owner, tx, item, owner)
+    if "landed" in fields and not tx.state.takings.owned_by(owner):
+        # What was claimed along the way has landed too, and others may be waiting for it.
+        first = min(post.depth for post in tx.posts.thread(tx.posts.find(item.id)) if post.kind == "taking")
+        claims = [claim for claim in tx.state.claims_of(owner) if claim.sealed and claim.depth > first]
+        files = [
+            claim._replace(paths=[path for path in claim.paths if not path.startswith(RESOURCE)]) for claim in claims
+        ]
+        if paths_of(files):
+            append_release(as_owner, tx, files)
 
 
 def reject(context: Context, submission: Submission, rejected: Rejected, tx: Transaction) -> None:

@@ -16,7 +16,7 @@ from board.store.posts import clean_id, is_called, only_match
 from board.store.store import View
 
 # A sealed post that supersedes or retracts another.
-_CORRECTION = r" · re `.*\n(?:Decision:|↩)"
+_CORRECTION = r"(?: · re `| re=).*\n(?:Decision:|↩)"
 
 
 def all_generations(context: Context, is_worth_parsing: TextTest | None = None) -> list[Post]:

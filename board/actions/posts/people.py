@@ -2,41 +2,23 @@
 
 import json
 from contextlib import suppress
-from typing import NamedTuple
 
 from board.actions import identity
 from board.actions.context import Context
-from board.document.model import Item, Post
+from board.document.model import Post
 from board.document.names import HUMAN, is_person
 from board.document.text import gist
 from board.errors import BoardError, Refused
 from board.state.audience import is_persons_to_close
 from board.state.model import ProxyAnswer
+from board.state.needs import Reader
 from board.store.store import View
 from board.store.transaction import Transaction
 from board.wording import as_option
 
 
-class Reader(NamedTuple):
-    """Whom a view of the board is for. `human` and the names in the setting `humans` are one reader."""
-
-    name: str
-    humans: list[str]
-
-    @property
-    def is_person(self) -> bool:
-        return is_person(self.name, self.humans)
-
-    def is_needed_by(self, item: Item) -> bool:
-        return is_for_people(item, self.humans) if self.is_person else item.is_for(self.name)
-
-
 def reader_of(context: Context) -> Reader:
     return Reader(context.caller.name or HUMAN, context.settings.humans)
-
-
-def is_for_people(item: Item, humans: list[str]) -> bool:
-    return item.needs_human or any(is_person(name, humans) for name in item.to)
 
 
 def is_kept_for_people(context: Context, post: Post) -> bool:

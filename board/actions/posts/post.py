@@ -16,6 +16,7 @@ from board.document.model import Post
 from board.document.names import check_label
 from board.errors import InvalidInput
 from board.store.payloads import checked_payload, kept_if_rejected
+from board.store.store import View
 from board.store.transaction import Transaction
 from board.wording import suggestion
 
@@ -37,6 +38,7 @@ class NewPost(NamedTuple):
     topic: str | None
     type: str | None
     payload: Any
+    job: str | None = None
 
 
 def post(context: Context, new: NewPost) -> Post:
@@ -61,6 +63,8 @@ def _post(context: Context, new: NewPost, topic_field: dict[str, str]) -> Post:
     type_field, payload_text = checked_payload(context.store, new.type, new.payload)
     if new.done and new.kind != "status":
         raise InvalidInput("bad-usage", "--done goes with status. To close a question or blocker: board resolve ID")
+    if new.job is not None and new.kind != "decision":
+        raise InvalidInput("bad-usage", "--job goes with a decision, which then ends with that job.")
     marker = "done" if new.done else new.kind
     body = required_body(marker, new.text)
     named_in_marker, _ = without_own_marker(marker, check_body(new.text))
@@ -87,7 +91,7 @@ def _post(context: Context, new: NewPost, topic_field: dict[str, str]) -> Post:
             to=to,
             re=target.id if target else None,
             done=new.done,
-            fields=fields | trace_field(target),
+            fields=fields | trace_field(target) | _job_field(tx, new.job),
             payload_text=payload_text,
         )
 
@@ -96,6 +100,17 @@ def _post(context: Context, new: NewPost, topic_field: dict[str, str]) -> Post:
         context.warn(asked_instead(posted))
     warn_about(context, posted)
     return posted
+
+
+def _job_field(view: View, given: str | None) -> dict[str, str]:
+    if given is None:
+        return {}
+    from board.actions.tasks.lookup import find_job
+
+    job = find_job(view, given)
+    if view.state.is_finished(job):
+        raise InvalidInput("not-open", f"{job} is finished, so the decision would end at once. Leave out --job.")
+    return {"job": job}
 
 
 def _checked_kind(given: str) -> str:

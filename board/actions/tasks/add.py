@@ -90,7 +90,7 @@ def append_job(context: Context, tx: Transaction, job: Job) -> None:
         begun = begun_here(context, job)
         given |= {name: value for name in ("commit", "branch", "checkout") if (value := getattr(begun, name))}
     if known is None or any(getattr(known, name) != value for name, value in given.items()):
-        body = code_span(job.name) + (f", from {code_span(job.plan)}" if job.plan else "")
+        body = f"from {code_span(job.plan)}" if job.plan else ""
         context.append(tx, "job", body=body, fields={"job": job.name, **given})
 
 
@@ -107,7 +107,7 @@ class Labels:
     """Hands out labels that no other task of a job has. A task keeps its label, so that its name stays true."""
 
     def __init__(self, view: View | None, job: str) -> None:
-        self._used = {task.label.lower() for task in view.state.tasks() if task.job == job} if view and job else set()
+        self._used = {task.label.lower() for task in view.state.tasks(job)} if view and job else set()
         self._highest = max((int(label) for label in self._used if label.isdecimal()), default=0)
 
     def take(self, label: str) -> bool:

@@ -15,7 +15,7 @@ from board.document.model import PLANNED, Item, Post
 from board.document.names import addressees, is_name, is_person, name_key
 from board.errors import InvalidInput, Refused, retried
 from board.state.items import ANYONE
-from board.state.takings import CANCELLED, DONE, MOST_LOSSES, SKIPPED
+from board.state.takings import CANCELLED, DONE, SKIPPED
 from board.state.task import Task
 from board.store.store import View
 from board.store.transaction import Transaction
@@ -139,7 +139,7 @@ def warn_of_stranded(context: Context, ids: Sequence[str]) -> None:
     """Name the tasks that wait for good because one of these was cancelled, and the command that frees them."""
     with context.store.read() as view:
         state = view.state
-    needed = {need for item in state.items.values() for need in item.needs}
+    needed = {need for item in state.items.all() for need in item.needs}
     ended = (state.takings.ended.get(each) for each in ids if each in needed)
     causes = [each.item for each in ended if each and each.outcome == CANCELLED]
     if causes:
@@ -167,7 +167,7 @@ def redo(context: Context, prefix: str, why: str) -> Task:
                 "still-open", f"{task.name} is still {task.state}. To add to it: board reply {task.name} TEXT"
             )
         # Those who lost a task did not do it.
-        doer = ended.by if ended else "" if work.lost + 1 >= MOST_LOSSES else work.owner
+        doer = ended.by if ended else "" if work.is_set_aside else work.owner
         fields = kept_field(context) | ({"of": ended.closer} if ended else {})
         context.append(tx, "redo", re=post.id, to=tuple(filter(is_name, [doer])), body=body, fields=fields)
         for follower in followers(tx.state, [post.id], through_open=False):

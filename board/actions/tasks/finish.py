@@ -33,8 +33,7 @@ def finish(context: Context, prefix: str, body: str, where: dict[str, str]) -> T
 
 def append_result(context: Context, tx: Transaction, item: Item, body: str, where: dict[str, str]) -> None:
     task = tx.posts.find(item.id)
-    rest = (other for other in tx.state.items.values() if other.kind == "task" and other.id != item.id)
-    is_last = not any(other.job == item.job for other in rest)
+    is_last = item.kind == "task" and tx.state.outline.jobs[item.job].open == 1
     context.append(
         tx,
         "result",

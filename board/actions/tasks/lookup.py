@@ -54,7 +54,7 @@ def find_task(view: View, given: str) -> Post:
 def with_job(view: View, given: str, within: str = "") -> str:
     """`JOB/LABEL` for a bare label, of the job `within` or of the only job that has it. Any other word stays."""
     label = given.strip("` ").lower()
-    tasks = [task for task in view.state.tasks() if task.job and task.label.lower() == label] if view.state.jobs else []
+    tasks = [task for task in view.state.tasks(label=label) if task.job] if label and view.state.jobs else []
     names = [task.name for task in tasks if task.job == within] or [task.name for task in tasks]
     if len(names) > 1:
         raise InvalidInput("ambiguous-id", f"Several jobs have a task {given}. Say which: {listed(names)}")

@@ -25,7 +25,7 @@ class Known(NamedTuple):
 
 def known_tasks(view: View, job: str) -> list[Known]:
     """The job's tasks, in the order of its plan."""
-    posts = view.posts.with_ids([task.id for task in view.state.tasks() if task.job == job])
+    posts = view.posts.with_ids([task.id for task in view.state.tasks(job)])
     planned = {post.id: (item_opened_by(post), post.body) for post in posts}
     for post in view.posts.of_kinds(["amendment"]) if posts else ():
         if post.re in planned and PLANNED in post.fields:

@@ -1,10 +1,11 @@
 """The plan as one caller sees it: what is theirs, and which ready tasks are news to them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import islice
 
 from board.actions.context import Context
 from board.document.model import Item, Post
-from board.document.names import is_person
+from board.document.names import is_person, name_key
 from board.document.seal import short_hash
 from board.state.claims import Claim
 from board.state.plan import Plan
@@ -13,6 +14,7 @@ from board.store.store import View
 
 # Of the tasks that have become ready, an agent is shown so many.
 _MOST_OFFERS = 3
+_MOST_LOOKED_AT = 100
 # For more tasks than this, reading all outcomes at once is quicker than reading each thread.
 _MOST_THREADS = 50
 _WITH_OUTCOME = ("result", "resolution", "retraction", "failure", "error", "skip", "redo", "amendment")
@@ -39,7 +41,7 @@ def my_tasks(context: Context, view: View, *, lapsed_too: bool = False) -> list[
     names = (context.me, *context.caller.former_names)
     owned = {task_id: work for name in names for task_id, work in view.state.takings.owned_by(name).items()}
     ids = {task_id for task_id, work in owned.items() if lapsed_too or work.is_live(context.now())}
-    return [item for item in view.state.items.values() if item.id in ids] if ids else []
+    return [view.state.items[each] for each in view.state.items if each in ids] if ids else []
 
 
 def tasks_of(view: View, plan: Plan, posts: Sequence[Post]) -> list[Task]:
@@ -82,14 +84,22 @@ def with_what_is_ready(context: Context, view: View, task: Task, was_ready: Cont
 
 def offered_ids(context: Context, view: View) -> list[str]:
     """The best of the tasks that have become ready for the caller since it was last told."""
-    ready = _ready_for_caller(context, view)
-    known = set(view.sessions.agent(context.me).offered) if ready else ()
+    state, caller = view.state, context.caller
+    if not state.has_work:
+        return []
+    outline, known = state.outline, set(view.sessions.agent(context.me).offered)
+    new = [each for each in outline.unblocked if each not in known or each in state.takings.work]
+    names = (context.me, *caller.former_names, *caller.also_read_as)
+    own = {each for name in names for each in outline.assigned.get(name_key(name), ())}
+    # Every command asks this, so of a large plan only the best are looked at.
+    best = dict.fromkeys([*new[:_MOST_LOOKED_AT], *islice(filter(own.__contains__, new), _MOST_LOOKED_AT)])
+    ready = _ready_for_caller(context, view, best)
     return [item.id for item in ready if occasion_of(view, item.id) not in known][:_MOST_OFFERS]
 
 
 def mark_offered(context: Context, view: View) -> None:
     """Note that the caller has been told of all ready tasks. Of all, or a large plan would arrive in pieces."""
-    if ready := _ready_for_caller(context, view):
+    if ready := _ready_for_caller(context, view, view.state.outline.unblocked):
         still_open = {each for each in view.sessions.agent(context.me).offered if each.split()[0] in view.state.items}
         offered = still_open | {occasion_of(view, item.id) for item in ready}
         view.sessions.update_agent(context.me, offered=sorted(offered))
@@ -105,7 +115,7 @@ def occasion_of(view: View, post_id: str) -> str:
     return f"{post_id} {view.state.takings.of(post_id).taking}".strip()
 
 
-def _ready_for_caller(context: Context, view: View) -> list[Item]:
+def _ready_for_caller(context: Context, view: View, among: Iterable[str]) -> list[Item]:
     """The ready tasks that are worth offering to the caller.
 
     There are none for one who is busy with a task. A lead knows its own plan, unless it has asked for work.
@@ -113,7 +123,7 @@ def _ready_for_caller(context: Context, view: View) -> list[Item]:
     caller = context.caller
     if not view.state.has_work or caller.parent_names or my_tasks(context, view):
         return []
-    plan, has_asked = plan_for(context, view), view.sessions.agent(context.me).wants_work
+    plan, has_asked = plan_for(context, view).among(among), view.sessions.agent(context.me).wants_work
 
     def is_of_interest(item: Item) -> bool:
         return (

@@ -67,7 +67,7 @@ def followers(state: State, ids: Iterable[str], *, through_open: bool) -> list[I
             reached.add(task_id)
             if through_open or task_id not in state.items:
                 pending.append(task_id)
-    return [item for item in state.items.values() if item.id in reached]
+    return [item for item in state.items.all() if item.id in reached]
 
 
 def order_fields(state: State, job: str, ids: Sequence[str]) -> dict[str, str]:

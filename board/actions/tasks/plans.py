@@ -65,7 +65,12 @@ def add_plan(context: Context, source: PlanSource, job: str | None, order: str |
     if not is_dry:
         context.require_name()
     order = order or _order_given_before(context, source, name)
-    reading = read_plan(source.text, source.exists, order, is_post=partial(_is_post, context))
+    try:
+        reading = read_plan(source.text, source.exists, order, is_post=partial(_is_post, context))
+    except InvalidInput as error:
+        # It names each faulty line of the plan on a line of its own.
+        error.has_lines = True
+        raise
     reading = reading._replace(tasks=source.with_claimable_paths(reading.tasks))
 
     def changes(view: View | None) -> _Changes:
@@ -239,7 +244,7 @@ class _Changes:
                 errors.append(InvalidInput(error.code, f"Line {item.line} of the plan: {error}"))
         if errors:
             lines = listed([error.message for error in errors], _ERRORS_SHOWN, between="\n")
-            raise InvalidInput(errors[0].code, f"{lines}\nNothing was added.")
+            raise InvalidInput(errors[0].code, f"{lines}\nNothing was added.", has_lines=True)
         return terms
 
     def _terms_of(self, place: int, item: Planned) -> Terms:

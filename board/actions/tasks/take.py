@@ -1,13 +1,15 @@
 """`board task next` and `board task take`. The task and its files are picked and taken in one write."""
 
+from contextlib import suppress
 from itertools import islice
 
 from board.actions.arguments import Duration, lifetime
 from board.actions.claims.check import obstacles
 from board.actions.claims.own_claims import adopt_name, append_taking, paths_of, paths_of_taking
 from board.actions.claims.uncommitted import Traces, warn_of_traces, warn_of_work_left_by
-from board.actions.context import Context
+from board.actions.context import CautionInResult, Context
 from board.actions.landing.checkout import Checkout, checkout_of
+from board.actions.landing.config import config_for
 from board.actions.landing.needed_code import cautions_for, fetch_landed, out_of_reach, work_before
 from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.lookup import background_of, find_job, find_task, next_command, task_now
@@ -15,7 +17,7 @@ from board.actions.tasks.offers import my_tasks, plan_for
 from board.actions.waiting import FOR_A_TASK, block_until, stop_if_cancelled, waiting_for_a_task
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
-from board.errors import Refused, TimedOut, retried
+from board.errors import BoardError, Refused, TimedOut, retried
 from board.state.plan import READY, SUBMITTED, TAKEN, Plan
 from board.state.takings import FAILED
 from board.state.task import Task
@@ -162,6 +164,8 @@ def _empty_queue(context: Context, view: View, plan: Plan, candidates: list[Item
         done = sum(progress.done for name, progress in plan.progress().items() if job in (None, name))
         none_yet = f"There are no tasks on the board. If a plan is to come, wait for it: board wait{me}"
         left = f"No task {f'of {job} ' if job else ''}is left: {done} done."
+        if any(each.landed_on.startswith("board/") for each in view.state.jobs.values()):
+            left += " Leave the merging to a person."
         return Refused(_NONE_LEFT, left if done or job else none_yet)
     mine = {item.id for item in candidates}
     # Those that wait come last: they only follow from the others.
@@ -229,8 +233,10 @@ def _as_taken(context: Context, task_id: str) -> Task:
         traces = Traces(context, view, context.place.worktree, task.paths) if has_files else None
     mark_shown(context, posts)
     task = task._replace(cautions=cautions_for(context, item, job, before) if item else [])
+    with suppress(BoardError):
+        task = task._replace(check=config_for(context.place, task.job or "").check)
     for caution in task.cautions:
-        context.warn(caution)
+        context.notify(CautionInResult(caution))
     # A merge brings the branches of which the traces would warn.
     warn_of_traces(context, traces, of_branches=not task.cautions)
     # The background has a taking only if its owner went without a word.

@@ -149,7 +149,7 @@ def _awaiting(context: Context, view: View, new_ids: Sequence[str] | None) -> li
     if new_ids is not None:
         # Who left before the session began is of no concern to it.
         summed_up = set(mailbox.unread()).difference(by_name, others)
-        summed_up.update(item.id for item in view.state.items.values() if item.kind == "task")
+        summed_up.update(item.id for item in view.state.items.all() if item.kind == "task")
         others = [*(each for each in new_ids if each not in summed_up), *mailbox.unread_except((*_SUMMED_UP, "leave"))]
     owed = [item.id for item in view.state.open_items(context.now()) if context.caller.addressed_as(item.to)]
     return list(dict.fromkeys([*owed, *by_name, *others]))

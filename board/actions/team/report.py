@@ -91,7 +91,7 @@ def make_report(context: Context, file: str | None = None) -> Report:
         open_posts=[by_id[item.id]._replace(to=item.to) for item in items],
         claims=claims,
         deadlocks=deadlocks(posted_waits(replay.state, now)),
-        decisions=decision_log(terms_of(replay.posts), replay.state.corrections, now),
+        decisions=decision_log(terms_of(replay.posts), replay.state, now),
         threads=threads(posts, _parents(replay)),
         moments=moments,
         held=held,

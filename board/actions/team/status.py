@@ -5,10 +5,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from board.actions.context import Context
-from board.actions.landing.unmerged import Unmerged, unmerged_jobs
 from board.actions.page import page_size
+from board.actions.posts.people import reader_of
 from board.actions.posts.read import unread_headers
 from board.actions.tasks.offers import plan_for, tasks_of
+from board.actions.team.needs import Needed, local_facts, needed
 from board.actions.team.presence import Agent, agents
 from board.actions.waiting import FOR_A_TASK, all_waits
 from board.document.kinds import ASKING, BLOCKING, KINDS
@@ -16,6 +17,7 @@ from board.document.model import Post
 from board.document.names import name_key
 from board.document.times import read_time
 from board.state.claims import Claim
+from board.state.needs import Need, Reader, Unmerged
 from board.state.open_now import by_urgency
 from board.state.plan import READY, SUBMITTED, TAKEN, WAITING, Progress, total
 from board.state.takings import FAILED
@@ -65,6 +67,10 @@ class Status(NamedTuple):
     tasks: Sequence[Task] = ()
     progress: Mapping[str, Progress] = {}
     unmerged: Sequence[Unmerged] = ()
+    # Whom it is for, the first of what needs them with its posts, and all of that without.
+    reader: Reader = Reader()
+    for_reader: Sequence[Needed] = ()
+    needs: Sequence[Need] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -81,6 +87,8 @@ class Status(NamedTuple):
             "tasks": [task.to_json() for task in self.tasks],
             "progress": total(self.progress)._asdict(),
             "unmerged": [each._asdict() for each in self.unmerged],
+            "reader": self.reader.name,
+            "for_reader": [each.to_json() for each in self.for_reader],
             "jobs": {job: progress._asdict() for job, progress in self.progress.items() if job},
         }
 
@@ -88,15 +96,20 @@ class Status(NamedTuple):
 def status(context: Context, limit: int | None) -> Status:
     size = page_size(limit or 0, default=0)
     with context.store.read() as view:
-        found = status_of(context, view, context.caller.name, size)
+        found = with_needs(context, view, status_of(context, view, context.caller.name, size), size)
         has_lost_posts, unread = view.snapshot.has_lost_posts, unread_headers(context, view)
-        state = view.state
-    found = found._replace(unmerged=unmerged_jobs(context, state))
     if unread:
         context.notify(unread)
     if has_lost_posts:
         context.notify("The file has lost posts or was overwritten; this view includes them. Run: board lint --fix")
     return found
+
+
+def with_needs(context: Context, view: View, found: Status, limit: int | None) -> Status:
+    """The status with what needs its reader. That may ask git, which a briefing has no time for."""
+    local = local_facts(context, view, found.agents, found.deadlocks)
+    for_reader, needs = needed(context, view, local, limit)
+    return found._replace(unmerged=local.unmerged, reader=reader_of(context), for_reader=for_reader, needs=needs)
 
 
 def status_of(context: Context, view: View, reader: str | None, limit: int | None) -> Status:
@@ -134,7 +147,7 @@ def status_of(context: Context, view: View, reader: str | None, limit: int | Non
 
 
 def _tasks(context: Context, view: View, limit: int | None) -> tuple[list[Task], dict[str, Progress]]:
-    if not (view.state.has_work or view.state.takings.ended):
+    if not (view.state.has_work or view.state.takings.done):
         return [], {}
     plan = plan_for(context, view)
     order = (FAILED, SUBMITTED, TAKEN, READY, WAITING)

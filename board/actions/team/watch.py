@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 from board.actions.check_in import post_on_behalf_if_needed
 from board.actions.context import Context
 from board.actions.page import Page
-from board.actions.posts.people import Reader, reader_of, unseen_proxy_answers
+from board.actions.posts.people import reader_of, unseen_proxy_answers
 from board.actions.posts.read import DEFAULT_POSTS
-from board.actions.team.status import Status, status_of
+from board.actions.team.status import Status, status_of, with_needs
 from board.actions.waiting import ticks
 from board.document.model import Item, Post
 from board.document.names import name_key
 from board.errors import BoardError, Unavailable, retried
 from board.state.claims import colliding
+from board.state.needs import ANSWERED_FOR_YOU, TASK_FAILED, Need
 from board.state.open_now import by_urgency
 from board.state.waits import Deadlock
 from board.store.store import View
@@ -27,11 +28,8 @@ _LOOK_EVERY = 0.2
 # Heartbeats, queues and leases change while the file does not.
 _REFRESH_EVERY = 2.0
 
-# The events of the needs that are not open posts.
-DEADLOCK = "deadlock"
-TASK_FAILED = "task_failed"
+# An alert that asks nothing of the reader.
 PLAN_FINISHED = "plan_finished"
-ANSWERED_FOR_YOU = "answered_for_you"
 
 
 class Queued(NamedTuple):
@@ -48,18 +46,6 @@ class AnsweredForYou(NamedTuple):
 
     question: Post
     answer: Post
-
-
-class Need(NamedTuple):
-    """Something that awaits the reader.
-
-    `event` is an open post's kind, or a constant such as `DEADLOCK`. `occasion` tells it from others of its event.
-    """
-
-    event: str
-    occasion: str
-    post_id: str = ""
-    deadlock: Deadlock | None = None
 
 
 class Alert(NamedTuple):
@@ -97,9 +83,8 @@ class Glance(NamedTuple):
     needs: list[Need]
 
     def to_json(self) -> dict[str, Any]:
-        mine = {"reader": self.reader, "for_reader": [post.to_json() for post in self.for_reader.posts]}
         answers = {"answered_for_reader": [each.answer.to_json() for each in self.proxy_answers]}
-        return self.status.to_json() | mine | answers | self.latest.to_json()
+        return self.status.to_json() | answers | self.latest.to_json()
 
 
 class Look(NamedTuple):
@@ -180,6 +165,7 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
     with context.store.read() as view:
         # The open posts are loaded below, so the status needs them only where all is asked for.
         status = status_of(context, view, reader=None, limit=None if limit is None else 0)
+        status = with_needs(context, view, status, limit)
         items = by_urgency(view.state.open_items(context.now()))
         return Glance(
             project=os.path.basename(os.path.dirname(place.agent_folder) if place.is_in_agent_folder else place.board),
@@ -191,8 +177,8 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
             status=status,
             is_damaged=bool(view.snapshot.has_lost_posts or view.snapshot.conflict),
             has_typed_text=view.snapshot.has_typed_text,
-            proxy_answers=_proxy_answers(view, reader.humans) if reader.is_person else [],
-            needs=_needs_of(reader, view, status),
+            proxy_answers=_proxy_answers(view, context.settings.humans) if reader.is_person else [],
+            needs=[*status.needs, *_finished_jobs(status)],
         )
 
 
@@ -225,36 +211,15 @@ def _queues(context: Context, view: View, status: Status) -> list[Queued]:
     return queues
 
 
-def _needs_of(reader: Reader, view: View, status: Status) -> list[Need]:
-    """All that awaits the reader. It comes from the state, so that a limit on what is shown hides none."""
-    state = view.state
-    items = state.open_items(status.time.timestamp())
-    needs = [Need(item.kind, item.id, item.id) for item in items if _calls_for(reader, item)]
-    if reader.is_person:
-        answers = (each.answer for each in unseen_proxy_answers(view, reader.humans).values())
-        needs += [Need(ANSWERED_FOR_YOU, answer, answer) for answer in answers]
-    for circle in status.deadlocks:
-        needs.append(Need(DEADLOCK, ",".join(sorted(map(name_key, circle.names))), deadlock=circle))
-    for task_id, work in state.takings.work.items():
-        if work.has_failed:
-            needs.append(Need(TASK_FAILED, f"{task_id} {work.taking}", task_id))
-    for job, progress in status.progress.items():
-        if progress.done == sum(progress):
-            needs.append(Need(PLAN_FINISHED, f"{job} {progress.done}"))
-    return needs
-
-
-def _calls_for(reader: Reader, item: Item) -> bool:
-    """Whether the item needs the reader. A blocker that names nobody is left to the person in charge."""
-    if name_key(item.author) == name_key(reader.name):
-        return False
-    return reader.is_needed_by(item) or (reader.is_person and item.kind == "blocker" and not item.to)
+def _finished_jobs(status: Status) -> list[Need]:
+    finished = {job: progress.done for job, progress in status.progress.items() if progress.done == sum(progress)}
+    return [Need(PLAN_FINISHED, "", job, "", "", "", "", occasion=f"{job} {done}") for job, done in finished.items()]
 
 
 def _alerts_for(context: Context, project: str, reader: str, needs: list[Need], before: list[Need]) -> list[Alert]:
     """An alert for each of the needs that was not there `before`."""
-    known = {(need.event, need.occasion) for need in before}
-    new = [need for need in needs if (need.event, need.occasion) not in known]
+    known = {(need.event, need.post_id, need.occasion) for need in before}
+    new = [need for need in needs if (need.event, need.post_id, need.occasion) not in known]
     if not new:
         return []
     with context.store.read() as view:
@@ -262,7 +227,7 @@ def _alerts_for(context: Context, project: str, reader: str, needs: list[Need], 
 
 
 def _post_for(view: View, need: Need) -> Post | None:
-    post = view.posts.get(need.post_id) if need.post_id else None
+    post = view.posts.get(need.occasion if need.event == ANSWERED_FOR_YOU else need.post_id)
     if post and need.event == TASK_FAILED:
         return next((each for each in reversed(view.posts.thread(post)) if each.kind == "failure"), post)
     return post

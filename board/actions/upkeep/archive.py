@@ -7,9 +7,10 @@ from datetime import datetime
 
 from board.actions.context import Context
 from board.actions.landing.unmerged import unmerged_jobs
-from board.document.edit import Editor, carried
+from board.document.edit import Editor, carried, is_tidy
+from board.document.format_comment import write_summary
 from board.document.kinds import CLAIMS, HOME, SECTIONS, STATUS
-from board.document.model import MAX_BOARD_BYTES, UNSEEN, FormatComment, Post
+from board.document.model import MAX_BOARD_BYTES, UNSEEN, FormatComment, Post, Span
 from board.document.names import name_key
 from board.document.parse import Document
 from board.document.secrets import refuse_secrets
@@ -20,6 +21,7 @@ from board.git.run import Git
 from board.state.claims import in_force
 from board.state.decisions import decisions_in_force, terms_of
 from board.state.model import State
+from board.state.open_now import summary_lines
 from board.state.replay import Replay
 from board.store import archives, files
 from board.store.blank import blank_board
@@ -28,33 +30,29 @@ from board.store.permissions import make_folders, mode_for_copies
 from board.store.place import is_same_content
 from board.store.transaction import Transaction
 from board.store.write import create_board, write
-from board.wording import counted, listed, quoted
+from board.wording import quoted
 
 _LISTED_OPEN = 20
 
 
 def archive(context: Context, carry: bool) -> str:
     """Copy the board into the archive folder and start the next one. Returns the archive's path."""
-    left_behind: list[str] = []
     state = State()
 
     def choose(tx: Transaction, old: Replay) -> list[Post]:
-        nonlocal left_behind, state
+        nonlocal state
         state = old.state
         if not carry:
             _refuse_if_open(old, context.now())
         refuse_if_edited(tx)
-        left_behind = [] if carry else _decisions(old, context.now())
-        return _to_carry(old, context.now()) if carry else []
+        if carry:
+            return _to_carry(old, context.now())
+        return ready_to_carry(old, _with_farewells(old, _decisions(old, context.now())))
 
     path = start_next_generation(context, choose)
+    assert path is not None
     for each in unmerged_jobs(context, state):
         context.warn(each.describe())
-    assert path is not None
-    if left_behind:
-        decisions = f"{counted(len(left_behind), 'decision')} in force stayed in the archive ({listed(left_behind)})."
-        advice = "--carry takes decisions along. To see them and post them again: board read --archived --kind decision"
-        context.notify(f"{decisions} {advice}")
     return path
 
 
@@ -99,7 +97,7 @@ def start_next_generation(
         path = archives.free_name(place, time.date())
         next_board = _next_board(old.document, kept, os.path.basename(path), time, project)
         make_folders(place.archive_folder)
-        files.replace(path, old.document.data, place.beside("tmp"), mode=mode_for_copies(place))
+        files.replace(path, _with_whole_checklists(old), place.beside("tmp"), mode=mode_for_copies(place))
         written.append(path)
         tx.rewrite(next_board, archived=old.document.by_id)
         if begin:
@@ -116,6 +114,16 @@ def start_next_generation(
     if context.syncer:
         context.syncer.push_or_keep()
     return path
+
+
+def _with_whole_checklists(old: Replay) -> bytes:
+    """The board's bytes, with every task in its summary."""
+    document, lines = old.document, summary_lines(old.state, is_whole=True)
+    if document.summary is None or not is_tidy(document) or lines == summary_lines(old.state):
+        return document.data
+    editor = Editor(document)
+    editor.replace(Span(document.summary.line + 1, document.summary.last_line), write_summary(lines))
+    return editor.result()
 
 
 def _remove(paths: list[str]) -> None:
@@ -194,9 +202,12 @@ def _to_carry(replay: Replay, now: float) -> list[Post]:
     in_effect += _decisions(replay, now)
     last_words = {post.author: post for post in replay.posts if post.kind in ("join", "leave")}
     in_effect += [post.id for post in last_words.values() if "topics" in post.fields]
-    chosen = _with_their_causes(replay, in_effect)
-    chosen |= _with_their_causes(replay, _farewells(replay, chosen))
-    return ready_to_carry(replay, chosen)
+    return ready_to_carry(replay, _with_farewells(replay, in_effect))
+
+
+def _with_farewells(replay: Replay, ids: Iterable[str]) -> set[str]:
+    chosen = _with_their_causes(replay, ids)
+    return chosen | _with_their_causes(replay, _farewells(replay, chosen))
 
 
 def ready_to_carry(replay: Replay, chosen: Container[str]) -> list[Post]:
@@ -208,7 +219,7 @@ def ready_to_carry(replay: Replay, chosen: Container[str]) -> list[Post]:
 
 
 def _decisions(replay: Replay, now: float) -> list[str]:
-    return decisions_in_force(terms_of(replay.posts), replay.state.corrections, now)
+    return decisions_in_force(terms_of(replay.posts), replay.state, now)
 
 
 def _farewells(replay: Replay, chosen: set[str]) -> list[str]:

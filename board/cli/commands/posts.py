@@ -50,6 +50,7 @@ def post(
     key: Key = None,
     path: Annotated[list[str] | None, typer.Option("--path", metavar="PATH", help="What a claim is for.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="T", help="Deliver it to those who joined this topic.")] = None,
+    job: Annotated[str | None, typer.Option(metavar="NAME", help="Let a decision end with this job.")] = None,
     type_: Type = None,
     payload: Payload = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait until the question or blocker is closed.")] = False,
@@ -86,6 +87,7 @@ def post(
             key=key,
             paths=[*(path or ()), *given.paths],
             topic=topic,
+            job=job,
             type=type_,
             payload=payload_from(payload),
         )

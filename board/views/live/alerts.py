@@ -11,11 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from board.actions.team.watch import ANSWERED_FOR_YOU, DEADLOCK, PLAN_FINISHED, TASK_FAILED, Alert, Look
+from board.actions.team.watch import PLAN_FINISHED, Alert, Look
 from board.api import Board
 from board.document.headline import headline
 from board.document.text import gist, printable_json
 from board.errors import Unavailable
+from board.state.needs import ANSWERED_FOR_YOU, DEADLOCK, TASK_FAILED
 from board.views.posts import action_on, command_for
 from board.wording import counted
 

@@ -24,13 +24,13 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from board import __version__
-from board.actions.posts.people import is_for_people
 from board.document.headline import headline
 from board.document.kinds import KINDS, OPENING
 from board.document.names import HUMAN, is_person, name_key
 from board.document.text import gist, printable
 from board.document.times import write_duration
 from board.state.decisions import SUPERSEDED
+from board.state.needs import is_for_people
 from board.state.next_action import next_action
 from board.state.plan import describe_each
 from board.state.takings import CANCELLED, DONE

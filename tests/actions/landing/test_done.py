@@ -201,7 +201,7 @@ def test_the_person_is_told_until_the_branch_is_merged_or_squashed(site, project
     ana.work("plan/1", a="one"), ana.tasks.done("plan/1"), site.lead.tasks.cancel_all(["2", "3", "4"])
     for command in ("archive", "status"):
         said = project.run(command)
-        assert "not yet in main. To merge it: git merge board/plan" in said.stdout + said.stderr
+        assert all(words in said.stdout + said.stderr for words in ("not yet in main", "git merge board/plan"))
     project.git("merge", "--squash", "board/plan"), project.commit()
     assert "Nothing is open" in project.run("status").stdout
 
@@ -216,3 +216,12 @@ def test_a_clash_of_branch_names_is_reported_when_the_job_is_added(new_site, pro
     project.git("branch", "-D", "board/plan", "board/plan-2"), project.git("branch", "board")
     with pytest.raises(InvalidInput, match="git branch -m board"):
         new_site.lead.tasks.add("One", job="other")
+
+
+def test_a_file_claimed_along_the_way_is_freed_by_the_landing_and_its_next_holder_told_what_to_merge(site):
+    ana, ben = site.agent("Ana"), site.agent("Ben")
+    ana.board("Ana").claim("mine.txt"), ana.tasks.take("plan/1"), ana.board("Ana").claim("index.txt")
+    ana.work("plan/1", index="one"), ana.tasks.done("plan/1")
+    assert [list(claim.paths) for claim in site.lead.status().claims] == [["mine.txt"]]
+    warnings = ben.json("claim", "index.txt", "--as", "Ben")["warnings"]
+    assert warnings == ["Your checkout lacks what has landed in index.txt. First run: git merge board/plan"]

@@ -33,7 +33,7 @@ def test_the_commands_and_their_json(project):
     project.run("check", "src/parse.py", "--as", "Ben", code=3)
     assert "is taken by Ana" in project.run("task", "next", "--as", "Ben", code=3).stderr
     assert "(waiting: after 1)" in project.run("task", "list").stdout
-    assert "Ana is on: Parse" in project.text.partition("end of summary")[0]
+    assert "taken by Ana" in project.text.partition("end of summary")[0]
 
     said = project.run("task", "done", first["id"], "It parses.", "--as", "Ana").stdout
     commit = project.git("rev-parse", "--short=12", "HEAD")
