@@ -156,11 +156,11 @@ def test_an_agents_answer_needs_the_person_until_they_have_seen_it(project, ana,
     (asked,) = project.board().read(kind="question").posts
     assert "by the agent Ben, not by a person" in project.run("inbox", "--peek", "--as", "Ana").stdout
     assert project.json("inbox", "--as", "Ana")["posts"][0]["on_behalf_of"] == "human"
-    assert "Ben said: I think B." in summary(project)
+    assert "Ben answered in your place: I think B." in summary(project)
     assert "answered by Ben" in project.run("watch", "--once", env={"COLUMNS": "120"}).stdout.partition("Open")[0]
     project.run(*(asked.id if word == "ID" else word for word in seeing), "--as", "human")
     assert glance(project.context()).proxy_answers == []
-    assert ("Ben said" in summary(project)) == (seeing[0] != "reply")
+    assert ("Ben answered" in summary(project)) == (seeing[0] != "reply")
 
 
 def test_with_humans_set_they_are_one_reader_and_only_they_close_a_question(project):

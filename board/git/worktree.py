@@ -77,6 +77,13 @@ class Worktree:
         own, _ = git_folders(self.repository) or ("", "")
         return any(os.path.isdir(os.path.join(own, name)) for name in ("rebase-merge", "rebase-apply"))
 
+    def unfinished(self) -> str | None:
+        """The git command that has stopped half way here, if one has."""
+        own, _ = git_folders(self.repository) or ("", "")
+        signs = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+        found = (command for sign, command in signs.items() if os.path.exists(os.path.join(own, sign)))
+        return "rebase" if self.is_rebasing() else next(found, None)
+
     def is_set(self, name: str, settings: Sequence[str]) -> bool:
         """Whether a setting of git's is there and not false. `settings` are those of `git -c`."""
         given = [each.partition("=")[2] or "true" for each in settings if each.partition("=")[0].lower() == name]

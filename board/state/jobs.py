@@ -1,7 +1,7 @@
 """Jobs: the plans on a board, and their names."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from board.document.model import Post
@@ -30,6 +30,13 @@ class Job(NamedTuple):
     # The branch on which its work has last landed, and that commit.
     landed_on: str = ""
     landed: str = ""
+    # The last commit that was finished where it started and did not land, and whether that commit itself was checked.
+    early: str = ""
+    is_early_checked: bool = False
+
+    def is_where(self, fields: Mapping[str, str]) -> bool:
+        """Whether a post with these fields was made where the job started."""
+        return (fields.get("checkout", ""), fields.get("branch", "")) == (self.checkout, self.branch)
 
     def after(self, post: Post) -> "Job":
         """The job as a `job` post leaves it. Only the first says where it started."""

@@ -293,6 +293,8 @@ class State:
         if job := self.jobs.get(fields.get(TASK, "").rpartition("/")[0]):
             if "landed" in fields:
                 job = job._replace(landed_on=fields["landed"], landed=fields.get("commit", ""))
+            elif post.kind == "result" and "commit" in fields and job.is_where(fields):
+                job = job._replace(early=fields["commit"], is_early_checked="clean" in fields)
             self.jobs[job.name] = job._replace(is_spread=job.is_spread or "elsewhere" in fields)
 
     def _is_in_outline(self, post_id: str) -> bool:

@@ -1,7 +1,7 @@
 """The bookkeeping of work: who has taken which task, and what came of it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from board.document.model import CLONE, Item, Post
 from board.document.names import name_key
@@ -51,6 +51,8 @@ class Work(NamedTuple):
     reason: str = ""
     # Whether it has failed because owner after owner lost it.
     is_set_aside: bool = False
+    # Of one that was sent back: the `Ended` fields that say how it was last done, from `closer` on.
+    done_as: Sequence[Any] = ()
 
     def is_live(self, now: float) -> bool:
         return now < self.expires
@@ -81,6 +83,8 @@ class Ended(NamedTuple):
     # The commit that has its work, if one does, and the branch on which it has landed.
     commit: str = ""
     landed: str = ""
+    # The commit that was handed in, where `commit` is a merge of it.
+    handed_in: str = ""
 
     @property
     def is_met(self) -> bool:
@@ -122,7 +126,9 @@ class Takings:
             submission, commit = post.id if post.kind == "submission" else "", post.fields.get("commit", "")
             self.work[item.id] = self._ending(work, post.expires or 0.0)._replace(submission=submission, commit=commit)
         elif post.kind == "redo" and not work.has_owner:
-            self.work[item.id] = _kept(Work(taking=post.id, is_given_up=True, done_by=work.done_by), post)
+            self.work[item.id] = _kept(
+                Work(taking=post.id, is_given_up=True, done_by=work.done_by, done_as=work.done_as), post
+            )
         elif "of" in post.fields and post.kind in ("failure", "drop"):
             if not names_taking:
                 return []
@@ -150,8 +156,11 @@ class Takings:
         if item.kind == "task" and outcome == DONE:
             self.done[item.job] = self.done.get(item.job, 0) + 1
         if item.kind == "task" or outcome != DONE:
-            commit = closer.fields.get("commit", "") if outcome == DONE else ""
-            self.ended[item.id] = Ended(item, outcome, closer.id, by, done_by, commit, closer.fields.get("landed", ""))
+            where = [closer.fields.get(name, "") if outcome == DONE else "" for name in ("commit", "landed", "from")]
+            if "unchanged" in closer.fields and work.done_as:
+                # What it did the first time is still its work.
+                where = list(work.done_as[-3:])
+            self.ended[item.id] = Ended(item, outcome, closer.id, by, done_by, *where)
 
     def skip(self, task_id: str) -> list[str]:
         """Let what follows a cancelled task go on."""
@@ -164,7 +173,7 @@ class Takings:
         """Forget how a task ended, but not who did it. Returns its item."""
         ended = self.ended[task_id]
         self.reopen(task_id)
-        self.work[task_id] = Work(done_by=ended.done_by)
+        self.work[task_id] = Work(done_by=ended.done_by, done_as=ended[2:] if ended.commit else ())
         return ended.item
 
     def reopen(self, post_id: str) -> None:
@@ -222,5 +231,9 @@ def _taken(work: Work, post: Post) -> Work:
     lease = expires - post.time.timestamp() if post.time else 0.0
     taken = Work(post.author, post.id, expires, lease, clone=post.fields.get(CLONE, ""), renewed_to=expires)
     return taken._replace(
-        given_back_by=work.given_back_by, lost_by=lost_by, lost=number_in(post, "lost"), done_by=work.done_by
+        given_back_by=work.given_back_by,
+        lost_by=lost_by,
+        lost=number_in(post, "lost"),
+        done_by=work.done_by,
+        done_as=work.done_as,
     )

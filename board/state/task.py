@@ -13,7 +13,7 @@ from board.state.takings import CANCELLED, DONE, FAILED, SKIPPED
 # What the field `check` of a result says.
 PASSED = "passed"
 UNCHECKED = "none"
-_PRIVATE = ("names", "held", "cautions", "check", "ready_for_others", "was_last")
+_PRIVATE = ("names", "held", "is_unchanged", "cautions", "check", "ready_for_others", "was_last")
 
 
 class Task(NamedTuple):
@@ -56,6 +56,7 @@ class Task(NamedTuple):
     names: Mapping[str, str] = {}
     # Only from `next` and `take`: those of its paths that the taker holds.
     held: Sequence[str] = ()
+    is_unchanged: bool = False
     # What the taker has to see to first.
     cautions: Sequence[str] = ()
     # The command that its work will have to pass.
@@ -122,6 +123,7 @@ def _ended(task: Task, ending: Post | None) -> Task:
         owner=None if ending.kind in ("retraction", "skip") else ending.author,
         result=ending.body or None,
         branch=ending.fields.get("landed") or ending.fields.get("branch"),
+        is_unchanged="unchanged" in ending.fields,
         landed="landed" in ending.fields,
         checked=ending.fields.get("check") == PASSED,
         commit=ending.fields.get("commit"),

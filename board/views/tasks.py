@@ -129,6 +129,8 @@ def _where_it_is(task: Task) -> str:
     if task.landed:
         checked = "The check passed." if task.checked else "It is unchecked, since this clone has no board.check."
         return printable(f" It has landed on {task.branch} at {task.commit}. {checked}")
+    if task.is_unchanged:
+        return " It changed nothing, so nothing has landed."
     at = f" The checkout is on {task.branch or 'no branch'} at {task.commit}." if task.commit else ""
     return printable(at + (" The check passed." if task.checked else ""))
 

@@ -39,7 +39,7 @@ def test_a_redaction_spares_other_posts_with_the_same_header(project):
     ana = project.board("Ana")
     ana.init()
     write_under(project, "Questions", f"{HEADER}\nDecision: morning")
-    ana.archive()
+    ana.init(fresh=True)
     write_under(project, "Questions", f"{HEADER}\nDecision: the key is sk-12345678")
     ana.redact(ana.read().posts[0].id, "a key")
     write_under(project, "Status Updates", f"{HEADER}\nevening")

@@ -69,6 +69,9 @@ def append_taking(
     # The branch is for whoever finds the task abandoned.
     given = {"of": ",".join(replaced), "lost": str(lost or ""), "branch": here.fields.get("branch")}
     fields = {name: value for name, value in given.items() if value}
+    if here.commit and not here.key.endswith(":"):
+        # In a linked worktree: `done` from anywhere else must not leave the work behind.
+        fields |= {"checkout": here.key, "from": here.fields["commit"]}
     if (job := tx.state.jobs.get(item.job)) and here.commit and not here.is_start_of(job):
         fields["elsewhere"] = ""
     context.append(

@@ -1,5 +1,6 @@
 """Where a caller works, and whether that is where a job started."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -30,6 +31,10 @@ class Checkout(NamedTuple):
         clone, _, worktree = fields_key.partition(":")
         own_clone, _, own_worktree = self.key.partition(":")
         return worktree == own_worktree and clone in ("", own_clone)
+
+    def is_at(self, fields: Mapping[str, str]) -> bool:
+        """Whether a post with these fields was made here, and on this branch."""
+        return self.is_where(fields.get("checkout", "")) and in_header(self.branch) == fields.get("branch", "")
 
     def is_start_of(self, job: Job) -> bool:
         """Whether the job was added here, on this branch. That of a job from before the first commit may be renamed."""

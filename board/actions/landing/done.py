@@ -56,7 +56,7 @@ def done(context: Context, prefix: str, text: str, timeout: Duration) -> Task:
     if not context.store.allows_secrets:
         refuse_secrets(body)
     setting = _setting(context, prefix)
-    work = work_to_hand_in(context, setting) if setting else Work("", "", {})
+    work = work_to_hand_in(context, setting, body) if setting else Work("", "", {})
     if setting is None or not (work.way or _is_submitted(context, setting.item.id)):
         return finish(context, prefix, body, work.where)
 

@@ -2,19 +2,20 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from board.actions.claims.authors import BY_PRODUCT, authors_here
 from board.actions.claims.worktrees import worktree_at
 from board.actions.context import Context
-from board.actions.landing.checkout import Checkout, checkout_of, from_header
+from board.actions.landing.checkout import Checkout, checkout_of, folder_of, from_header
 from board.actions.landing.config import Config, config_for
 from board.actions.team.presence import GONE, agents
 from board.document.model import Item
 from board.document.text import gist
 from board.errors import Refused
 from board.git.folders import worktree_id
-from board.git.history import commits_beyond, present, tip_of
+from board.git.history import commits_beyond, is_merged, present, tip_of
 from board.git.run import Git, GitFailed
 from board.git.worktree import UNTRACKED
 from board.state.claims import overlap
@@ -25,6 +26,7 @@ from board.store.store import View
 from board.wording import as_option, listed, path_arguments, quoted
 
 _TAKING_SECONDS = 2.0
+_QUOTED_TEXT = 300
 
 
 class Work(NamedTuple):
@@ -44,6 +46,8 @@ class Setting(NamedTuple):
     taken_at: float
     # Whether the caller's checkout is a linked worktree that no other agent works in.
     is_own_worktree: bool
+    # The fields of the taking by which the caller has it.
+    taking: Mapping[str, str]
 
 
 def setting_of(context: Context, view: View, item: Item) -> Setting:
@@ -59,10 +63,12 @@ def setting_of(context: Context, view: View, item: Item) -> Setting:
     first = min(times, default=0.0)
     noted = [time for _, worktree, path, time in view.leases.unreleased() if worktree == top and path in item.paths]
     taken_at = min((time for time in noted if first <= time < first + _TAKING_SECONDS), default=first)
-    return Setting(item, view.state.jobs.get(item.job), taken_at, is_own)
+    work = view.state.takings.of(item.id)
+    taking = next((post.fields for post in thread if post.id == work.taking and work.has_owner), {})
+    return Setting(item, view.state.jobs.get(item.job), taken_at, is_own, taking)
 
 
-def work_to_hand_in(context: Context, setting: Setting) -> Work:
+def work_to_hand_in(context: Context, setting: Setting, text: str = "") -> Work:
     """Look at the caller's checkout. Refuses uncommitted work where others could not get at it."""
     item, job, here = setting.item, setting.job, checkout_of(context.place)
     try:
@@ -71,20 +77,29 @@ def work_to_hand_in(context: Context, setting: Setting) -> Work:
         if "cannot be started" not in error.output:
             raise
         return Work("", "", {})
+    _refuse_if_left_behind(context, setting, here)
     lands = job is not None and context.settings.land and here.branch != config.target
-    is_only_checkout = job is not None and here.is_start_of(job) and not (lands and job.is_spread)
+    is_only_checkout = job is not None and here.is_start_of(job) and not (context.settings.land and job.is_spread)
     is_shared = is_only_checkout or not here.commit or (job is None and not setting.is_own_worktree)
-    changed, own = (
-        _changes(context, setting, is_alone=setting.is_own_worktree and not is_shared) if here.key else ([], [])
-    )
+    is_alone = setting.is_own_worktree and not is_shared
+    changed, own = _changes(context, setting, context.place.worktree, is_alone) if here.key else ({}, [])
     if is_shared:
         return _in_shared_checkout(here, config, is_clean=not changed, is_committed=not own)
+    again = (
+        f"board task done {item.name} {quoted(text) if 0 < len(text) < _QUOTED_TEXT else 'TEXT'}{as_option(context.me)}"
+    )
+    if busy := worktree_at(context.place.worktree, context.place.worktree).unfinished():
+        finish = (
+            f"Resolve its conflicts, `git add` those files, and run: GIT_EDITOR=true git {busy} --continue && {again}"
+        )
+        raise Refused("uncommitted", f"{item.name} is not done in the middle of a git {busy}. {finish}")
     if own:
-        raise _uncommitted(context, item, own)
+        raise _uncommitted(context, item, {file: changed[file] for file in own}, again)
     if not lands:
         return Work(CHECK_COMMIT if config.check else "", here.commit, here.fields)
     assert job is not None
     if _has_nothing_new(Git(context.place.worktree), here, job, config):
+        _refuse_if_stashed(context, setting, here)
         return Work("", "", {"unchanged": ""})
     return Work(LAND, here.commit, here.fields)
 
@@ -100,12 +115,12 @@ def _in_shared_checkout(here: Checkout, config: Config, is_clean: bool, is_commi
     return Work(CHECK_IN_PLACE if config.check else "", "", where)
 
 
-def _changes(context: Context, setting: Setting, is_alone: bool) -> tuple[list[str], list[str]]:
-    """The uncommitted files of the caller's checkout, and those of them that may be the task's work.
+def _changes(context: Context, setting: Setting, top: str, is_alone: bool) -> tuple[dict[str, str], list[str]]:
+    """A checkout's uncommitted files with git's letters for each, and those of them that may be the task's work.
 
     What lay there before the task was taken is not, unless it is in its paths, or tracked in a lone agent's worktree.
     """
-    top, item, folds_case = context.place.worktree, setting.item, context.place.folds_case
+    item, folds_case = setting.item, context.place.folds_case
     worktree = worktree_at(top, top)
     found = worktree.uncommitted()
     if worktree.failure:
@@ -125,19 +140,51 @@ def _changes(context: Context, setting: Setting, is_alone: bool) -> tuple[list[s
         time = change_time(os.path.join(top, file))
         return file not in others and (time is None or time >= setting.taken_at - SLACK)
 
-    return list(changed), sorted(filter(is_own, changed))
+    return changed, sorted(filter(is_own, changed))
 
 
-def _uncommitted(context: Context, item: Item, files: list[str]) -> Refused:
+def _uncommitted(context: Context, item: Item, files: dict[str, str], again: str) -> Refused:
     place = context.place
     git = "git" if place.cwd == place.worktree else f"git -C {quoted(os.path.relpath(place.worktree, place.cwd))}"
-    # Named, since the checkout may hold others' work too. A long list is all the caller's.
-    named = path_arguments(files)
-    add = "-A" if named == "PATH..." or any(re.search(r"[*?\[]|^:", file) for file in files) else f"-A -- {named}"
-    commit = f"{git} add {add} && {git} commit -m {quoted(gist(item.gist.replace('`', ''), 72))}"
-    again = f"board task done {item.name} TEXT{as_option(context.me)}"
-    what = f"{item.name} is not done while its work is uncommitted: {gist(listed(files, 8), 400)}."
+    # Named, since the checkout may hold others' work too. Git takes no name of a file whose removal is staged.
+    unstaged = [file for file, how in files.items() if how[1] != " "]
+    named = path_arguments(unstaged)
+    is_plain = named != "PATH..." and not any(re.search(r"[*?\[]|^:", file) for file in unstaged)
+    add = f"{git} add -A{f' -- {named}' if is_plain else ''} && " if unstaged else ""
+    commit = f"{add}{git} commit -m {quoted(gist(item.gist.replace('`', ''), 72))}"
+    what = f"{item.name} is not done while its work is uncommitted: {gist(listed(list(files), 8), 400)}."
     return Refused("uncommitted", f"{what} Delete what is no part of it, and run: {commit} && {again}")
+
+
+def _refuse_if_left_behind(context: Context, setting: Setting, here: Checkout) -> None:
+    """Refuse if the task was taken in another worktree or on another branch, where there is work that is not here."""
+    taking, item = setting.taking, setting.item
+    folder = folder_of(context.place, taking.get("checkout", "")) if "from" in taking else None
+    if folder is None or here.is_at(taking):
+        return
+    git, branch = Git(folder), from_header(taking.get("branch", ""))
+    tip = tip_of(git, branch) or git.commit_of("HEAD") or ""
+    has_commits = not tip.startswith(taking["from"]) and not (here.commit and is_merged(git, tip, here.commit))
+    is_here = here.is_where(taking["checkout"])
+    if has_commits or (not is_here and _changes(context, setting, folder, is_alone=False)[1]):
+        go = f"git switch {quoted(branch)}" if is_here else f"cd {quoted(folder)}"
+        me = as_option(context.me)
+        where = f"on the branch {branch}" if is_here else f"in {folder}"
+        ways = (
+            f"Run: {go} && board task done {item.name} TEXT{me} | or if it is all here: board task take {item.name}{me}"
+        )
+        raise Refused("elsewhere", f"{item.name} was taken {where}, where there is work that is not here. {ways}")
+
+
+def _refuse_if_stashed(context: Context, setting: Setting, here: Checkout) -> None:
+    """Refuse work that seems to be none because it has been stashed."""
+    top = context.place.worktree
+    stashes = worktree_at(top, top).stashes() if setting.taken_at and here.branch else []
+    if any(
+        each.time >= int(setting.taken_at) and f"on {here.branch}:".lower() in each.origin.lower() for each in stashes
+    ):
+        stashed = f"{setting.item.name} has no commit, and there is a stash of this branch from since it was taken."
+        raise Refused("uncommitted", f"{stashed} Pop it and commit, or drop it: git stash list")
 
 
 def _has_nothing_new(git: Git, here: Checkout, job: Job, config: Config) -> bool:

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from board.actions.claims.worktrees import shown_worktree
 from board.actions.context import Context
-from board.actions.landing.checkout import checkout_of, from_header
+from board.actions.landing.checkout import checkout_of, folder_of, from_header, in_header
 from board.actions.landing.config import Config, branch_of, config_for, git_of
 from board.errors import InvalidInput, Unavailable, retried
+from board.git.folders import git_folders
 from board.git.history import checked_out_in, clashing_branch, has_commit, present, tip_of
 from board.git.run import Git, GitFailed
 from board.git.worktree import Worktree
@@ -48,12 +49,23 @@ class JobBranch:
         if local is None:
             local = shared or self._first_commit()
             self._git.run("update-ref", "-m", "board: begin", f"refs/heads/{self.name}", local, "")
+        if self.remote and not self._config.has_own_branch and not (shared and has_commit(self._git, shared, local)):
+            raise Blocked(f"{self.name} has commits that are not on {self.remote.name}. Only its owner pushes those.")
         if shared is None or has_commit(self._git, local, shared):
             return local, None
         if not has_commit(self._git, shared, local):
             return shared, local
         self.move_here(local, shared)
         return shared, None
+
+    def early_work(self, tip: str) -> str | None:
+        """The commit of what was done where the job started, before it had agents elsewhere, if the tip lacks it."""
+        job, git = self._job, self._git
+        commit = present(git, [job.early]).get(job.early) if folder_of(self._place, job.checkout) else None
+        if commit is None or not self._config.has_own_branch or has_commit(git, tip, commit):
+            return None
+        # A post could name any commit.
+        return commit if has_commit(git, f"refs/heads/{from_header(job.branch)}", commit) else None
 
     def move(self, commit: str) -> bool:
         """Move the branch on to this commit, first on the remote. False if it has moved otherwise meanwhile."""
@@ -94,6 +106,11 @@ class JobBranch:
             raise Blocked(f"{where}, which is not there. If it is gone for good: git worktree prune")
         worktree = Worktree(top, top)
         changed = [file for file in worktree.uncommitted(untracked="no") if not file.startswith(".agent/")]
+        own, _ = git_folders(top) or ("", "")
+        if locks := [name for name in ("HEAD.lock", "index.lock") if os.path.exists(os.path.join(own, name))]:
+            raise Blocked(
+                f"{where}, where git is at work or was killed. If it was, see to its {locks[0]} and `git status`."
+            )
         if is_busy or worktree.failure:
             raise Blocked(f"{where}, where git is in the middle of something. That has to be finished first.")
         if changed:
@@ -106,7 +123,9 @@ class JobBranch:
         if not self._config.has_own_branch:
             advice = "Make it, or change the setting: git config board.land BRANCH"
             raise Blocked(f"There is no branch {self.name} for work to land on. {advice}")
-        first = present(self._git, [job.commit]).get(job.commit) or tip_of(self._git, from_header(job.branch))
+        # A branch that was deleted in mid-job comes back with what had landed.
+        known = [job.landed if job.landed_on == in_header(self.name) else "", job.commit]
+        first = next(iter(present(self._git, known).values()), None) or tip_of(self._git, from_header(job.branch))
         return first or self._git.resolve("HEAD")
 
 

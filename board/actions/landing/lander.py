@@ -32,7 +32,7 @@ from board.store.locks import locked
 from board.store.sidecar.submissions import CHECK_COMMIT, CHECK_IN_PLACE, Submission
 from board.store.store import View
 from board.store.transaction import Transaction
-from board.wording import listed
+from board.wording import listed, quoted
 
 # Others look whether the lock is held by taking it for a moment.
 _LOCK_SECONDS = 0.5
@@ -137,8 +137,9 @@ class _Landing:
         commit = self._commit(branch)
         if submission.way != CHECK_COMMIT:
             landed, remark = self._land(branch, commit)
+            merged = {} if landed == commit else {"from": commit[:SHORT]}
             checked = {"check": PASSED if self._submission.passed else UNCHECKED}
-            return checked | {"landed": in_header(branch.name), "commit": landed[:SHORT]}, remark
+            return checked | {"landed": in_header(branch.name), "commit": landed[:SHORT]} | merged, remark
         scratch = scratch_of(self._place)
         scratch.reset_to(commit)
         self._check(scratch.path, f"on {commit[:SHORT]}", is_new=True)
@@ -164,7 +165,9 @@ class _Landing:
             branch.check_movable()
             is_ready = candidate and other_tip is None and self._submission.passed == self._config.check
             if not (is_ready and has_commit(self._git, candidate, tip)):
-                candidate = self._merged_and_checked(branch.name, tip, [*filter(None, [other_tip]), commit])
+                candidate = self._merged_and_checked(
+                    branch.name, tip, [*filter(None, [other_tip, branch.early_work(tip)]), commit]
+                )
             self._update(candidate=candidate, passed=self._config.check)
             if self._config.has_own_branch:
                 note_landed_jobs(self._place, landed_jobs(self._place) | {self._job.name: self._job.branch})
@@ -174,10 +177,13 @@ class _Landing:
         raise Blocked(f"{branch.name} keeps moving.")
 
     def _merged_and_checked(self, name: str, tip: str, commits: list[str]) -> str:
+        commits = [each for each in commits[:-1] if not has_commit(self._git, commits[-1], each)] + commits[-1:]
         item, merged = self._item, commits[0]
         is_forward = len(commits) == 1 and has_commit(self._git, merged, tip)
         if is_forward and not self._config.check:
             return merged
+        # Its owner has to merge all that it was merged with, to see what the check saw.
+        to_merge = " ".join([quoted(name), *(each[:SHORT] for each in commits[:-1])])
         scratch = scratch_of(self._place)
         scratch.reset_to(merged if is_forward else tip)
         for commit in () if is_forward else commits:
@@ -185,9 +191,9 @@ class _Landing:
                 merged = scratch.merge(commit, f"Merge {item.name}: {item.gist}")
             except Conflict as conflict:
                 raise Rejected(
-                    CONFLICT, f"It conflicts with {name} in {listed(conflict.files, 20)}.", merge=name
+                    CONFLICT, f"It conflicts with {name} in {listed(conflict.files, 20)}.", merge=to_merge
                 ) from None
-        self._check(scratch.path, f"on it merged with {name}", is_new=True, merge=None if is_forward else name)
+        self._check(scratch.path, f"on it merged with {name}", is_new=True, merge=None if is_forward else to_merge)
         return merged
 
     def _check(self, folder: str, where: str, *, is_new: bool, merge: str | None = None) -> None:

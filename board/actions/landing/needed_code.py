@@ -1,10 +1,10 @@
 """Whether a checkout has the code that a task builds on, and how it gets it. We never merge into one ourselves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from board.actions.claims.worktrees import shown_worktree
+from board.actions.claims.worktrees import changes_within, shown_worktree
 from board.actions.context import Context
 from board.actions.landing.checkout import SHORT, checkout_of, folder_of, from_header
 from board.actions.landing.config import config_for
@@ -13,7 +13,7 @@ from board.actions.landing.queue import is_landing
 from board.document.model import Item, Post
 from board.document.text import gist
 from board.errors import BoardError
-from board.git.history import changed_files, commits_beyond, has_commit, is_merged, present
+from board.git.history import changed_files, commits_beyond, has_commit, is_merged, present, tip_of
 from board.git.run import Git
 from board.state.claims import overlap
 from board.state.jobs import Job
@@ -41,6 +41,9 @@ def work_before(view: View, item: Item) -> list[Before]:
             ids += [each for each in ended[need].item.needs if each not in ids]
     # Work that was never committed is of use only to name, and only where it comes directly before.
     done = [ended[each] for each in ids if each in ended and (ended[each].commit or each in item.needs)]
+    if done_as := view.state.takings.of(item.id).done_as:
+        # Whoever does it again starts from how it was done before.
+        done.insert(0, Ended(item, DONE, *done_as))
     results = {post.id: post for post in view.posts.with_ids([each.closer for each in done if each.outcome == DONE])}
     found = [Before(each, results[each.closer]) for each in done if each.closer in results]
     return [each for each in found if each.ended.commit or "uncommitted" in each.result.fields]
@@ -54,8 +57,16 @@ def out_of_reach(context: Context, before: Sequence[Before]) -> list[Before]:
     elsewhere = [each for each in before if each.ended.landed or not here.is_where(_checkout(each))]
     with suppress(BoardError):
         commits = present(Git(context.place.worktree), [each.ended.commit for each in elsewhere])
-        return [each for each in elsewhere if each.ended.commit not in commits]
+        return [
+            each for each in elsewhere if each.ended.commit not in commits and not _is_committed_since(context, each)
+        ]
     return []
+
+
+def _is_committed_since(context: Context, each: Before) -> bool:
+    """Whether work that was finished uncommitted, in a checkout of this clone, has been committed there since."""
+    folder = None if each.ended.commit else folder_of(context.place, _checkout(each))
+    return folder is not None and not changes_within(context.place, folder, each.ended.item.paths or ["**"])
 
 
 def fetch_landed(context: Context) -> None:
@@ -85,16 +96,17 @@ def cautions_for(context: Context, item: Item, job: Job | None, before: Sequence
 
 def _merges(context: Context, head: str, item: Item, job: Job | None, before: Sequence[Before]) -> list[str]:
     git = Git(context.place.worktree)
-    commits = present(git, [each.ended.commit for each in before])
-    beyond = commits_beyond(git, list(commits.values()), [head])
+    commits = present(git, [commit for each in before for commit in (each.ended.commit, each.ended.handed_in)])
+    pairs = [(commit, each) for each in before if (commit := _commit_with(context, git, each, commits))]
+    beyond = commits_beyond(git, [commit for commit, _ in pairs], [head])
     order = {commit: place for place, commit in enumerate(beyond)}
-    lacking = [(commits[each.ended.commit], each) for each in before if commits.get(each.ended.commit) in order]
+    lacking = [pair for pair in pairs if pair[0] in order]
     # The newest first, since merging it may bring the others.
     lacking.sort(key=lambda pair: order[pair[0]])
     cautions, merged = [], [head]
     if job and context.settings.land:
         branch = JobBranch(context, job, config_for(context.place, job.name))
-        if tip := _caught_up(context, branch, job, lacking):
+        if tip := _caught_up(context, branch, job):
             rest = set(commits_beyond(git, [commit for commit, _ in lacking], [tip]))
             names = [each.ended.item.name for commit, each in lacking if commit not in rest]
             files = [] if names else _landed_in_paths(context, git, head, tip, item)
@@ -111,29 +123,25 @@ def _merges(context: Context, head: str, item: Item, job: Job | None, before: Se
     return cautions
 
 
-def _caught_up(context: Context, branch: JobBranch, job: Job, lacking: Sequence[tuple[str, Before]]) -> str | None:
+def _commit_with(context: Context, git: Git, each: Before, commits: Mapping[str, str]) -> str | None:
+    """The earliest commit that is known to have the work."""
+    if each.ended.commit:
+        return commits.get(each.ended.handed_in) or commits.get(each.ended.commit)
+    is_here = checkout_of(context.place).is_where(_checkout(each))
+    return None if is_here else tip_of(git, from_header(each.result.fields.get("branch", "")))
+
+
+def _caught_up(context: Context, branch: JobBranch, job: Job) -> str | None:
     """The branch's commit, once it has the work that was finished while the job had only its starting checkout.
 
-    That needs no merge, and has passed the check as it is.
+    That is done here if it needs no merge and no check. Otherwise it comes along with the next landing.
     """
-    tip, config, git = branch.local_tip(), config_for(context.place, job.name), Git(context.place.worktree)
-    if tip is None or not config.has_own_branch or job.name not in {each.ended.item.job for _, each in lacking}:
-        return tip
-    for commit, each in lacking:
-        fields = each.result.fields
-        is_from_start = (fields.get("checkout", ""), fields.get("branch", "")) == (job.checkout, job.branch)
-        is_own = each.result.kind == "result" and is_from_start and folder_of(context.place, job.checkout)
-        if is_own and ("clean" in fields or not config.check) and has_commit(git, commit, tip):
-            with suppress(BoardError):
-                if _is_on(git, job, commit) and not is_landing(context) and branch.move(commit):
-                    return commit
-            break
+    tip = branch.local_tip()
+    early = branch.early_work(tip) if tip and job.is_spread else None
+    if early and (job.is_early_checked or not config_for(context.place, job.name).check) and not is_landing(context):
+        with suppress(BoardError):
+            return early if branch.move(early) else tip
     return tip
-
-
-def _is_on(git: Git, job: Job, commit: str) -> bool:
-    """Whether the commit is on the branch where the job started. A post could name any."""
-    return has_commit(git, f"refs/heads/{from_header(job.branch)}", commit)
 
 
 def _landed_in_paths(context: Context, git: Git, head: str, tip: str, item: Item) -> list[str]:

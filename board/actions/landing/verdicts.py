@@ -11,7 +11,7 @@ from board.document.text import longest_backtick_run
 from board.state.paths import RESOURCE
 from board.store.sidecar.submissions import Submission
 from board.store.transaction import Transaction
-from board.wording import as_option, quoted
+from board.wording import as_option
 
 # The codes of a rejection.
 CONFLICT = "conflict"
@@ -20,7 +20,7 @@ WORK_GONE = "work-gone"
 
 
 class Rejected(Exception):
-    """Why work does not count as done, with the end of the output. `merge` is a branch that its owner has to merge."""
+    """Why work does not count as done, with the end of the output. `merge` is what its owner has to merge."""
 
     def __init__(self, code: str, why: str, output: str = "", merge: str | None = None) -> None:
         self.code = code
@@ -48,7 +48,7 @@ def reject(context: Context, submission: Submission, rejected: Rejected, tx: Tra
     item, work = tx.state.items[submission.task], tx.state.takings.of(submission.task)
     fence = "`" * max(3, longest_backtick_run(rejected.output) + 1)
     evidence = f"{fence}text\n{rejected.output}\n{fence}" if rejected.output else ""
-    mend = f"Run `git merge {quoted(rejected.merge)}`, mend it" if rejected.merge else "Mend it"
+    mend = f"Run `git merge {rejected.merge}`, mend it" if rejected.merge else "Mend it"
     commit = " and commit" if submission.commit else ""
     step = f"{mend}{commit}, and then: `board task done {item.name} TEXT{as_option(work.owner)}`"
     named = {"of": work.taking, "code": rejected.code}

@@ -12,7 +12,7 @@ from board.actions.landing.job_branch import make_branch, name_clash
 from board.actions.posts.addressees import warn_about
 from board.actions.tasks.add import Labels, Terms, append_job, append_task, checked, checked_job, reviewed_task
 from board.actions.tasks.change import amend, differs, warn_of_stranded
-from board.actions.tasks.matching import known_tasks, match
+from board.actions.tasks.matching import known_tasks, match, title_key, titles_done_in_archives
 from board.actions.tasks.offers import plan_for, tasks_of
 from board.actions.tasks.order import MAX_DEPENDENCIES, dependency, past_skipped, refuse_circle
 from board.actions.tasks.plan_file import PlanSource
@@ -24,10 +24,11 @@ from board.state.items import title_of
 from board.state.jobs import Job, name_for_plan
 from board.state.model import State
 from board.state.plan import READY, WAITING
+from board.state.takings import DONE
 from board.state.task import Task
 from board.store.store import View
 from board.store.transaction import Transaction
-from board.wording import as_option, listed
+from board.wording import as_option, counted, listed
 
 T = TypeVar("T")
 _ORDERS = ("listed", "free")
@@ -72,6 +73,8 @@ def add_plan(context: Context, source: PlanSource, job: str | None, order: str |
         error.has_lines = True
         raise
     reading = reading._replace(tasks=source.with_claimable_paths(reading.tasks))
+    if source.file and not name:
+        reading = _less_archived(context, reading, source.file)
 
     def changes(view: View | None) -> _Changes:
         return _Changes(
@@ -103,6 +106,19 @@ def _written(context: Context, decide: Callable[[Transaction], T], has_one_winne
         with suppress(Unavailable):
             return context.write(decide, create=True, exclusive=True)
     return context.write(decide, create=True)
+
+
+def _less_archived(context: Context, reading: Reading, file: str) -> Reading:
+    """The plan, with the items ticked off that an archived job of the same file has finished."""
+    done = titles_done_in_archives(context, file)
+    found = {place for place, item in enumerate(reading.tasks) if not item.is_done and title_key(item.text) in done}
+    if found:
+        context.notify(
+            f"Left out: {counted(len(found), 'task')} done in an archive. To do them again, give a --job NAME."
+        )
+    tasks = [item._replace(is_done=True) if place in found else item for place, item in enumerate(reading.tasks)]
+    skipped = [Skipped(tasks[place].line, title_of(tasks[place].text), "done in an archive") for place in found]
+    return reading._replace(tasks=tasks, skipped=sorted([*reading.skipped, *skipped]))
 
 
 def _is_post(context: Context, word: str) -> bool:
@@ -338,6 +354,10 @@ class _Changes:
             self.notes.append(
                 f"Changed in the plan, but no longer open: {listed(names, 10)}. To open one again: {redo}"
             )
+        cancelled = [each.item for each in ended.values() if self._state.takings.ended[each.item.id].outcome != DONE]
+        if names := [item.name for item in cancelled]:
+            redo = f"board task redo {names[0]} WHY{me}"
+            self.notes.append(f"Cancelled, though still in the plan: {listed(names, 10)}. To open one again: {redo}")
         pairs = [(items[place], tasks[ids[place]]) for place in self._kept if items[place].has_own_label]
         if moved := [
             f"{item.label} is {task.name}" for item, task in pairs if self._job.name and item.label != task.label

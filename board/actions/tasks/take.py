@@ -65,7 +65,10 @@ def take(context: Context, prefix: str, ttl: Duration | None = None) -> Task:
             task = task_now(context, tx, post.id)
             raise Refused("not-open", f"{task.name} is {'lapsed' if post.item else task.state}. See: board task list")
         if post.id in (item.id for item in my_tasks(context, tx)):
-            _lease_again(context, tx, post.item, here, lease)
+            work = tx.state.takings.of(post.id)
+            taking = tx.posts.get(work.taking)
+            has_moved = taking is not None and "from" in taking.fields and not here.is_at(taking.fields)
+            _lease_again(context, tx, post.item, here, lease or (work.lease if has_moved else None))
             return post.id
         plan, work = plan_for(context, tx), tx.state.takings.of(post.id)
         if plan.readiness(post.item).state in (TAKEN, SUBMITTED):

@@ -225,3 +225,44 @@ def test_a_file_claimed_along_the_way_is_freed_by_the_landing_and_its_next_holde
     assert [list(claim.paths) for claim in site.lead.status().claims] == [["mine.txt"]]
     warnings = ben.json("claim", "index.txt", "--as", "Ben")["warnings"]
     assert warnings == ["Your checkout lacks what has landed in index.txt. First run: git merge board/plan"]
+
+
+@pytest.mark.parametrize("how", ["folder", "branch", "stash", "merge"])
+def test_work_that_was_left_somewhere_is_not_done(site, project, how):
+    ana = site.agent("Ana")
+    ana.work("plan/1", a="one")
+    if how == "branch":
+        ana.git("switch", "-qc", "other", site.base)
+    elif how == "stash":
+        ana.git("reset", "-q", site.base), ana.git("stash")
+    elif how == "merge":
+        project.write("a.txt", "other\n"), project.commit(), ana.git("merge", "main", check=False)
+    (project if how == "folder" else ana).run("task", "done", "plan/1", "--as", "Ana", code=3)
+    assert site.states()[0] == "taken" and site.tip() == site.base
+
+
+def test_the_command_to_commit_works_after_a_move_and_keeps_the_result(site):
+    ana = site.agent("Ana")
+    ana.tasks.take("plan/1"), ana.git("mv", "a.txt", "moved.txt")
+    paste(ana, ana.task("done", "plan/1", "It's moved.", code=3).stderr, "and run: ")
+    assert (site.landed("moved.txt"), site.lead.tasks.list()[0].result) == ("first", "It's moved.")
+
+
+def test_nothing_that_is_done_is_left_off_the_branch(site, project):
+    site.set_check()
+    ana, ben = project.board("Ana").tasks, site.agent("Ben")
+    ana.take("plan/1"), project.write("a.txt", "one\n"), project.commit(), project.write("tests/test_old.py", "")
+    project.git("update-index", "--assume-unchanged", "tests/test_old.py"), ana.done("plan/1")
+    ben.work("plan/2", b="two"), ben.tasks.done("plan/2")
+    project.git("branch", "-D", "board/plan")
+    cy = site.agent("Cy")
+    cy.work("plan/3", c="three"), cy.tasks.done("plan/3")
+    assert [site.landed(name) for name in ("a.txt", "b.txt", "c.txt")] == ["one", "two", "three"]
+
+
+def test_work_that_is_sent_back_is_still_passed_on(site):
+    ana, ben, cy = site.agent("Ana"), site.agent("Ben"), site.agent("Cy")
+    ana.work("plan/1", other="one"), ana.tasks.done("plan/1"), site.lead.tasks.redo("plan/1", "Look again.")
+    assert "git merge board/plan" in ben.task("take", "plan/1").stdout
+    assert "changed nothing" in ben.task("done", "plan/1").stdout
+    assert "lacks the work of plan/1" in cy.task("take", "plan/3").stdout

@@ -97,7 +97,7 @@ def test_a_kill_after_the_branch_has_moved_loses_nothing(site, project, monkeypa
         patch.setattr(done, "start_lander", lambda _: None)
         with pytest.raises(TimedOut):
             ana.tasks.done("plan/1", timeout=0)
-        patch.setattr(lander, "accept", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(lander, "accept", lambda *_: signal.default_int_handler(signal.SIGINT, None))
         with pytest.raises(KeyboardInterrupt):
             lander.land_all(project.context())
     assert site.landed("a.txt") == "one"
@@ -171,3 +171,12 @@ def test_another_clones_submission_is_checked_only_with_push(clones, push):
     said = site.project.run("task", "land")
     assert (site.runs, site.states()[1]) == ((1, "done") if push == "true" else (0, "submitted"))
     assert push == "true" or "only with git config board.push" in said.stderr
+
+
+def test_a_persons_unpushed_commits_are_not_published(clones):
+    site, _ = clones
+    site.project.git("config", "board.push", "true"), site.project.git("config", "board.land", "main")
+    ana = site.begin().agent("Ana")
+    site.project.commit("Private"), ana.work("plan/1", a="one")
+    assert "not on origin" in ana.task("done", "plan/1", "--timeout", "2s", code=4).stderr
+    assert site.project.git("ls-remote", "origin", "main").startswith(site.base)

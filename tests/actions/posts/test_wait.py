@@ -93,7 +93,7 @@ def test_a_blocker_that_closes_a_circle_is_posted_with_a_warning(project):
     assert project.json("status")["deadlocks"] == []
     assert "Deadlock" in project.run("post", "blocker", "Need yours.", "--to", "Ana", "--as", "Cy").stderr
     assert project.json("status")["deadlocks"] == [["Ana", "Ben", "Cy"]]
-    assert "Ana → Ben → Cy → Ana. To break it" in project.run("status").stdout
+    assert "Ana → Ben → Cy → Ana\n    To break it" in project.run("status").stdout
     assert [finding.rule for finding in project.board().lint().findings] == ["deadlock"]
 
 

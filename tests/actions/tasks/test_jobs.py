@@ -264,3 +264,16 @@ def test_renumbering_changes_nothing_where_a_text_names_a_number(project, add):
     before = project.text
     add(plan.format(5, 6, 5))
     assert project.text == before
+
+
+def test_an_item_that_is_renumbered_and_then_reworded_is_still_its_task(add):
+    first = add("1. Parse the feed").tasks[0]
+    add("1. Look around\n2. Parse the feed")
+    report = add("1. Look around\n2. Parse the whole feed")
+    assert (report.added, report.amended) == ([], [first.id])
+
+
+def test_a_plan_whose_job_is_archived_is_not_done_again_unasked(add, lead, ana):
+    ana.tasks.done(add("1. One").tasks[0].id), lead.archive()
+    assert add("1. One").tasks == [] and [task.title for task in add("1. One\n2. Two").tasks] == ["Two"]
+    assert [task.title for task in add("1. One", job="again").tasks] == ["One"]

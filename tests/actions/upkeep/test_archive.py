@@ -10,11 +10,12 @@ def present(board):
 
 
 @pytest.mark.parametrize("carry", [False, True])
-def test_decisions_in_force_that_stay_behind_are_named(project, ana, carry):
+def test_decisions_in_force_come_along(project, ana, carry):
     old = ana.post("decision", "Euros.")
     new = ana.post("decision", "Cents.", re=old.id)
     ana.archive(carry=carry)
-    assert [new.id in notice and old.id not in notice for notice in project.notices] == ([] if carry else [True])
+    assert [post.id for post in ana.read(in_force=True).posts] == [new.id]
+    assert project.notices == []
 
 
 @pytest.mark.parametrize("carry", [False, True])
