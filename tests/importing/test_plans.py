@@ -113,6 +113,18 @@ LAYOUTS = {
         "## Doing\n| ID | Task |\n|-|-|\n| - | - |\n## Review\n| ID | Task |\n|-|-|\n| LIB-1 | Lend |\n"
         "## Backlog\n| Priority | ID | Task | Needs |\n|-|-|-|-|\n| P1 | LIB-2 | Return | - |"
     ),
+    "what to leave alone": "## Summary\n- Loans\n## Key changes\n- Lend\n- Keep the fines as they are\n- Return",
+    "a section of no changes": "## Changes\n### 1. Lend\nHow.\n### 2. Return\nHow.\n### 3. No schema changes\n- Good",
+    "boxes under a topic": "## Desk\n- [ ] Lend\n## Commands\n- [ ] Return\n## Research questions\n- Fines?",
+    "a title that sounds finished": "# Loans (merged)\n1. Lend\n2. Return",
+    "phases as numbered items": "1. **Phase 1: Lend**\n   - Stamp\n   - Smile\n2. **Phase 2: Return**\n   - Shelve",
+    "a second table of the same tasks": (
+        "| ID | Task | Status |\n|-|-|-|\n| K1 | Lend | open |\n| K2 | Return | open |\n\n"
+        "| Task | Covers |\n|-|-|\n| K1 | Cards |\n| K2 | Shelves |"
+    ),
+    "steps that leave out the files to change": (
+        "## Files to modify\n### 1. Lend\nIn `src/desk.py`.\n## Implementation steps\n1. Return"
+    ),
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",
 }
 
@@ -152,6 +164,9 @@ def test_an_overview_ticks_and_orders_the_headings_below_it():
         "Set the state to DONE",
         "Use a (fixed) width",
         "Fix 3 typos",
+        "Show ✓, 3 times",
+        "Keep the cache warm",
+        "No error on empty input",
         "Übersetze 页脚",
     ],
 )
@@ -175,6 +190,20 @@ def test_text_that_is_not_indented_belongs_to_the_item_above_it():
     unit = "- [ ] **Unit {0}: Part**\n\n**Files:**\n- `src/{0}.py`\n\n**Verification:**\n- it runs\n\n"
     tasks = read(unit.format(1) + unit.format(2) + "## Risks\n- `src/3.py`").tasks
     assert [task.paths for task in tasks] == [["src/1.py"], ["src/2.py"]]
+
+
+def test_a_to_do_gets_the_section_that_describes_it():
+    todos = "---\ntodos:\n- id: a\n  content: Store the loan dates\n- id: b\n  content: Print overdue letters\n---\n"
+    body = "# Loans\n## Context\nLoan dates.\n## 1. Overdue letters\nIn `src/mail.py`.\n## 2. Loan dates\nAs UTC.\n"
+    assert [(task.text, task.paths) for task in read(todos + body + "## 3. Paint\nIn `a.css`.").tasks] == [
+        ("Store the loan dates\n\n## 2. Loan dates\nAs UTC.", []),
+        ("Print overdue letters\n\n## 1. Overdue letters\nIn `src/mail.py`.", ["src/mail.py"]),
+    ]
+
+
+def test_bullets_that_name_files_are_preferred_to_those_that_describe_the_result():
+    plan = "# Loans\nWhy.\n## What users get\n- A due date\n## Technical details\n- Extend `a.py`\n- Test it"
+    assert titles(plan) == ["Extend `a.py`", "Test it"]
 
 
 def test_renumbering_and_ticking_leave_the_text_alone():

@@ -98,6 +98,10 @@ def test_phases_run_in_order_and_marked_tasks_side_by_side():
         "- [ ] 1. A\n  - how\n- [ ] 2. B\n  - how\n- [ ] 3. C",
         "# Plan\nWhy.\n## Changes\n1. A\n   - how\n2. B\n   - how\n3. C",
         "# Plan\n## 1. Desk\nHow.\n## 2. Door\nHow.\n### To-dos\n- [ ] A\n- [ ] B\n- [ ] C",
+        "## Summary\n- Why\n## Changes\n- A\n- B\n## API changes\n- C",
+        "## Plan: Loans\nWhy.\n\n**Steps**\n1. A\n2. B\n3. C\n\n**Decisions**\n- None",
+        "## Rules\n- `[P]` is for parallel work\n## Tasks\n- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 C",
+        "- [ ] Task: A\n  - [ ] step\n- [ ] Task: B\n  - [ ] step\n- [ ] Task: C",
         "## Implementation order\n1. A\n2. B\n3. C",
     ],
 )
@@ -115,6 +119,8 @@ def test_a_flat_list_is_parallel_unless_asked():
     [
         "## Tasks\n1. A\n   - how\n2. B\n   - how\n3. C",
         "## Steps\n1. A\n2. B\n3. C (after 1, 2)",
+        "# Implementation plan\nWhy.\n\n1. A\n2. B\n3. C",
+        "## Plan\n- A\n  how\n- B\n- C",
         "# Plan\n## Todos\n- [ ] A\n- [ ] B\n- [ ] C",
     ],
 )
@@ -125,6 +131,15 @@ def test_lists_that_stay_parallel(plan):
 def test_kinds_of_tests_run_side_by_side_before_the_code():
     plan = "## Phase 1\n### Unit tests\n- [P] T1 A\n### Browser tests\n- [P] T2 B\n### Code\n- [P] T3 C"
     assert implied(plan) == [[], [], [0, 1]]
+
+
+def test_a_closing_list_of_tests_follows_the_work():
+    plan = "- [ ] 1. A\n- [ ] 2. B (after 1)\n- [ ] 3. C\n## Tests\n- [ ] T1. D\n- [ ] T2. E"
+    assert implied(plan) == [[], [], [], [1, 2], [1, 2]]
+
+
+def test_a_word_before_a_label_in_a_field():
+    assert read("- K1: A\n- K2: B\n  Depends on: approved K1").tasks[1].stated == [0]
 
 
 def test_a_task_may_follow_all_above_it():

@@ -20,6 +20,13 @@ def paths(text):
         ("app/(shop)/[id]/+page.svelte", ["app/(shop)/[id]/+page.svelte"]),
         ("`src/{a,b}.py`", ["src/a.py", "src/b.py"]),
         ("`src\\desk\\a.cs`", ["src/desk/a.cs"]),
+        ("the imports in src/a.py and the references in b.md", ["src/a.py", "b.md"]),
+        ("it: remove user names from src/a.py", ["src/a.py"]),
+        ("the retry pattern in src/a.py", ["src/a.py"]),
+        ("logins using tokens in src/a.py", ["src/a.py"]),
+        ("it\n  - Files: `src/a.py`\n  - Test: tests/a.py\n  - It feeds `src/b.py`", ["src/a.py", "tests/a.py"]),
+        ("it\n  - Verify the sums in tests/a.py", ["tests/a.py"]),
+        ("it\n  - Review the parser `src/a.py`", ["src/a.py"]),
         ("在src/a.py中添加", ["src/a.py"]),
         ("[src/a.ts](file:///home/x/src/a.ts)", ["src/a.ts"]),
         ("[`a.ts`](src/a.ts)", ["src/a.ts"]),
@@ -48,6 +55,13 @@ def test_paths(text, expected):
         "it\n  - Analyze `src/desk/`",
         "`n/a` on the `wip/*` branch",
         "it\n  - Search `src/**` and docs/a.md for the old name",
+        "it, and import the rates from `src/a.py`",
+        "it, following the retry pattern in src/a.py",
+        "it using the cases in `design.md`",
+        "it, while `src/a.py` stays unchanged",
+        "it\n  - Review src/a.py\n  - Acceptance: src/b.py is short",
+        "借出/归还/续借",
+        "the offsets `T-2/T/T+2`",
         "it (see docs/a.md and docs/b.md)",
         "it\n  - _Leverage: src/a.py, src/b.py_",
         "it\n  ```\n  src/a.py\n  ```",
@@ -65,6 +79,24 @@ def test_a_bare_name_takes_the_one_folder_that_the_plan_gives_it():
 def test_a_task_without_paths_has_the_files_of_its_group():
     plan = "## Changes in `src/a.py` and docs/\n- [ ] Widen it\n- [ ] Test it in tests/a.py"
     assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["src/a.py"], ["tests/a.py"]]
+
+
+def test_a_check_claims_only_what_it_says_to_change():
+    plan = "## Task 1: Verify\nThe totals of src/a.py hold.\nThen update docs/a.md."
+    assert read_plan(plan, lambda _: False).tasks[0].paths == ["docs/a.md"]
+
+
+def test_a_list_of_files_is_shared_out_among_the_steps():
+    plan = (
+        "## Steps\n1. Add `LoanTable`\n2. Print overdue letters\n## Files to modify\n- `src/mail.py`: overdue letters\n"
+        "- `src/db.py`: `LoanTable`\n- `src/old.py`: a reference for overdue letters"
+    )
+    assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["src/db.py"], ["src/mail.py"]]
+
+
+def test_a_checklist_gives_its_paths_to_the_headings_that_repeat_it():
+    plan = "- [ ] T1 Lend in src/a.py\n- [ ] T2 Return\n## T1: Lend\nHow.\n## T2: Return\nHow."
+    assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["src/a.py"], []]
 
 
 def test_paths_are_bounded():

@@ -4,14 +4,13 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
+from board.importing.plans.changes import beside_files, files_to_change, is_restraint, with_described_files
 from board.importing.plans.items import NOT_WORK, boxed_tasks, is_remark, opened
 from board.importing.plans.labels import doubt_labels
-from board.importing.plans.outline import CAPTION, Node, Outline
+from board.importing.plans.outline import CAPTION, Node, Outline, innermost
 from board.importing.plans.records import read_front_matter, read_table
 from board.importing.plans.sections import priority_of, role_of, roles_of
 from board.importing.plans.titles import read_field
-
-_FILES_TO_CHANGE = re.compile(r"(?i)\bfiles? to (?:be )?(?:chang|modif|creat|edit|updat|add|delet|remov|touch)")
 
 
 class Choice(NamedTuple):
@@ -35,9 +34,10 @@ def choose(outline: Outline) -> Choice:
     tasks = read_front_matter(outline) or among("")
     if _are_stray(tasks, roles):
         tracked = [node for node in usable if sureness.get(node) == 2 and node.title.text]
-        tasks = tracked or _files_to_change(usable) or tasks
+        tasks = tracked or files_to_change(usable) or beside_files(tasks) or tasks
     # What is in doubt counts only where the plan has no other work.
     tasks = tasks or among("doubtful") or among("finished") or _last_resort(usable, roles)
+    tasks = with_described_files([task for task in tasks if not is_restraint(task)] or tasks, usable, outline)
     return Choice(_with_what_follows(tasks, outline), roles)
 
 
@@ -48,16 +48,6 @@ def _are_stray(tasks: list[Node], roles: dict[Node, str]) -> bool:
     if len(tasks) == 1:
         return tasks[0].kind == "item" or tasks[0].title.kind == "stage"
     return not any(task.label for task in tasks)
-
-
-def _files_to_change(nodes: list[Node]) -> list[Node]:
-    """The headings, or else the items, under "Files to change", which is all that some plans list."""
-    tasks: list[Node] = []
-    for section in _innermost([n for n in nodes if n.kind == "heading" and _FILES_TO_CHANGE.search(n.written)]):
-        headings = [node for node in section.children if 0 < node.level <= CAPTION]
-        # A table of files is one piece of work.
-        tasks += headings or [node for node in section.children if node.kind == "item"] or [section]
-    return tasks
 
 
 def _last_resort(nodes: list[Node], roles: dict[Node, str]) -> list[Node]:
@@ -103,7 +93,10 @@ def _tasks_among(
     if boxes and is_boxed and len(boxes) >= len(rows):
         return boxed_tasks(everything, roles)
     if rows:
-        return [node for node in everything if sure.get(node) == 2 and roles[node] != "note" and node.title.text]
+        rows = [node for node in everything if sure.get(node) == 2 and roles[node] != "note" and node.title.text]
+        # A later table may say more of the same tasks.
+        tables = {row.label: row.block for row in reversed(rows) if row.title.kind == "code"}
+        return [row for row in rows if tables.get(row.label, row.block) == row.block]
     work = [node for node in nodes if roles[node] == "work"]
     has_prose = bool(sure) or any(node.has_prose for node in roles if node.kind == "heading")
     staged = [node for node in nodes if any(above.title.kind == "stage" for above in (node, *node.ancestors()))]
@@ -123,7 +116,7 @@ def _tasks_among(
 
 
 def _plain_headings(nodes: list[Node]) -> list[Node]:
-    return _innermost([n for n in nodes if n.kind == "heading" and n.level < CAPTION and not role_of(n)])
+    return innermost([n for n in nodes if n.kind == "heading" and n.level < CAPTION and not role_of(n)])
 
 
 def _task_headings(headings: list[Node], boxes: list[Node], rows: list[Node]) -> list[Node]:
@@ -147,7 +140,7 @@ def _task_headings(headings: list[Node], boxes: list[Node], rows: list[Node]) ->
         return []
     if named[0].level >= CAPTION and len(boxes) > len(named) and held < len(boxes) / 2:
         return []
-    return sorted(_innermost(named), key=lambda node: node.start)
+    return sorted(innermost(named), key=lambda node: node.start)
 
 
 def _is_title(heading: Node) -> bool:
@@ -175,7 +168,7 @@ def _with_their_like(tasks: list[Node], everything: list[Node], roles: dict[Node
         and (node.title.kind, node.level) in kinds
         and node.label not in labels
     ]
-    return _innermost(sorted({*tasks, *(node for node in more if node.label)}, key=lambda node: node.start))
+    return innermost(sorted({*tasks, *(node for node in more if node.label)}, key=lambda node: node.start))
 
 
 def _with_bare_phases(tasks: list[Node], nodes: list[Node]) -> list[Node]:
@@ -189,16 +182,11 @@ def _with_bare_phases(tasks: list[Node], nodes: list[Node]) -> list[Node]:
     return sorted([*tasks, *bare], key=lambda node: node.start)
 
 
-def _innermost(nodes: list[Node]) -> list[Node]:
-    above = {ancestor for node in nodes for ancestor in node.ancestors()}
-    return [node for node in nodes if node not in above]
-
-
 def _unboxed(nodes: list[Node], has_prose: bool, sure: dict[Node, int], is_work: bool) -> list[Node]:
     """The tasks of a plan without checkboxes: numbered headings, else numbered items, rows, bullets or phases."""
     tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
     headings = [node for node in nodes if node.kind == "heading" and node.title.kind in ("number", "stage")]
-    sections = _innermost([node for node in headings if not _is_title(node)])
+    sections = innermost([node for node in headings if not _is_title(node)])
     rows = [node for node in nodes if sure.get(node) and node.title.text]
     if sections and not _only_group(sections, set(tops), set(rows)):
         return sections

@@ -98,7 +98,7 @@ def _is_part(item: Node, child: Node, by_boxes: bool) -> bool:
     if item.title.has_box and not child.title.has_box:
         return False
     if item.title.kind == "stage":
-        return True
+        return not item.number or bool(child.label or child.title.has_box)
     if child.title.kind == "step" or (item.title.kind == "task" and child.title.kind != "task"):
         return False
     if child.title.kind == "code":

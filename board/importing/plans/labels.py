@@ -13,13 +13,14 @@ def doubt_labels(nodes: list[Node]) -> None:
     """Gives back to its title what only looks like a label: "S3 upload" or "Fix 404 Page" alone among its kind."""
     labelled = [node for node in nodes if node.title.label]
     families = Counter(map(family_of, {node.title.label for node in labelled}))
+    items = sum(node.kind == "item" and node.parent is not None and node.parent.kind != "item" for node in nodes)
     in_list = Counter(node.block for node in nodes)
     alike = Counter((node.block, node.title.kind) for node in labelled)
     for node in labelled:
         label, kind = node.title.label, node.title.kind
         is_worded = kind not in ("code", "number")
         is_odd = node.kind == "item" and alike[node.block, kind] <= in_list[node.block] / 2
-        is_rank = node.kind == "item" and re.fullmatch(r"P\d", label) and families["P"] < len(labelled)
+        is_rank = node.kind == "item" and re.fullmatch(r"P\d", label) and families["P"] < max(len(labelled), items / 2)
         is_alone = not is_worded and families[family_of(label)] == 1 and not _is_set_off(node)
         is_version = kind == "number" and "." in label and not node.title.has_box and node.title.text[:1].islower()
         if is_alone or is_rank or is_version or (is_odd and (node.number or kind == "step")):

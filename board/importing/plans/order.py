@@ -5,13 +5,14 @@ import re
 from itertools import groupby, pairwise
 
 from board.importing.plans.outline import CAPTION, Node
-from board.importing.plans.sections import priority_of
+from board.importing.plans.sections import is_one_change, priority_of
 
 # Two runs of parallel tasks need an edge for each pair. Beyond this many, one task closes the first run.
 _MOST_PAIRS = 2500
 _IN_ORDER = re.compile(
     r"(?i)\w (?:order|sequence)\W*$|^order of|(?:build|implementation|suggested|recommended) (?:order|sequence)\b"
 )
+_TESTS = re.compile(r"(?i)\W*(?:test(?:s|ing)?|verification|validation)\W*")
 
 
 def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bool], str]:
@@ -26,7 +27,9 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
         return inside, why or "it has numbered sections"
     if tasks[0].kind == "heading":
         return every, "its tasks are headings"
-    if any(task.title.is_parallel for task in tasks):
+    root = [tasks[0], *tasks[0].ancestors()][-1].parent or tasks[0]
+    # A legend for the mark shows that tasks without it run in order.
+    if any(node.title.is_parallel or "`[P]`" in node.written for node in root.descendants()):
         return every, "it marks some tasks [P]"
     if tasks[0].kind == "row":
         return (every, "it lists its tasks in its front matter") if tasks[0].block < 0 else ([], "it is a table")
@@ -40,6 +43,9 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
             return every, "its heading says so"
         if not has_statements and _are_steps(tasks, heading):
             return every, "it lists steps"
+    changes = set(filter(is_one_change, {above for task in tasks for above in task.ancestors()}))
+    if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in tasks) > len(tasks) / 2:
+        return every, "it lists steps"
     return [], "it is a flat list"
 
 
@@ -48,17 +54,17 @@ def _are_steps(tasks: list[Node], heading: Node) -> bool:
     if heading.level > 1 and re.fullmatch(r"(?i)(?:implementation )?to-?dos", heading.written):
         root = [heading, *heading.ancestors()][-1].parent or heading
         return sum(node.kind == "heading" and bool(node.label) for node in root.descendants()) > 1
+    is_document = any(node.has_prose for above in heading.ancestors() for node in (above, *above.children))
     if not all(task.label for task in tasks) or priority_of(heading) is not None:
         return False
     if heading.level < CAPTION and re.search(r"(?i)(?<!next )\bsteps\b", heading.written):
         return True
-    is_document = any(node.has_prose for above in heading.ancestors() for node in (above, *above.children))
     has_bullets = sum(bool(task.children) for task in tasks) > len(tasks) / 2
     return has_bullets and (is_document or all(task.title.has_box and task.title.kind for task in tasks))
 
 
 def _has_steps(task: Node) -> bool:
-    return task.title.kind == "task" and bool(task.label) and any(child.title.has_box for child in task.children)
+    return task.title.kind == "task" and any(child.title.has_box for child in task.children)
 
 
 def stage_of(task: Node) -> Node | None:
@@ -69,7 +75,7 @@ def stage_of(task: Node) -> Node | None:
 
 
 def _is_stage(node: Node, task: Node) -> bool:
-    if node.level == 1 and node.parent and len(node.parent.children) == 1:
+    if node.level == 1 and node.is_title:
         return False
     if node.title.kind == "code":
         return not (len(node.label) == 2 and node.label[0] == "P")
@@ -120,6 +126,17 @@ def chained(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> 
         return is_tests, marked.parent.parent if is_tests else marked.parent
 
     return _linked([list(run) for _, run in groupby(sequence, run_of)], stated)
+
+
+def checks_last(tasks: list[Node], implied: list[list[int]], stated: list[list[int]]) -> list[list[int]]:
+    """Puts a closing section of tests, which has its own labels, after the numbered work that it tests."""
+    section = tasks[-1].parent
+    if any(implied) or section is None or not _TESTS.fullmatch(section.written) or tasks[-1].title.kind != "code":
+        return implied
+    work = [place for place, task in enumerate(tasks) if task.parent is not section]
+    if not work or any(each >= len(work) for place in work for each in stated[place]):
+        return implied
+    return _linked([work, list(range(len(work), len(tasks)))], stated)
 
 
 def by_phase(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> list[list[int]]:

@@ -56,6 +56,16 @@ class Node:
     def label(self) -> str:
         return self.title.label or self.number
 
+    @property
+    def is_title(self) -> bool:
+        """Whether it is the heading under which the whole document stands."""
+        return (
+            self.kind == "heading"
+            and self.parent is not None
+            and not self.parent.parent
+            and len(self.parent.children) == 1
+        )
+
     def descendants(self) -> Iterator["Node"]:
         for child in self.children:
             yield child
@@ -78,6 +88,11 @@ class Outline:
     lines: list[str]
     prose: list[str]
     front_matter: int  # how many lines it has
+
+
+def innermost(nodes: list[Node]) -> list[Node]:
+    above = {ancestor for node in nodes for ancestor in node.ancestors()}
+    return [node for node in nodes if node not in above]
 
 
 def read_outline(text: str) -> Outline:

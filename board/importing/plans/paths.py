@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from board.document.text import code_spans
-from board.importing.plans.titles import read_field
+from board.importing.plans.intent import goes_on, is_check, lines_of_work, says_to_read, says_untouched
 
 MAX_PATHS = 1000
 _EXTENSIONS = (
@@ -32,7 +32,7 @@ _PRODUCT = re.compile(
 _NO_FOLDER = re.compile(
     r"(?:application|text|image|audio|video|multipart|origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|refs"
     r"|actions|and|either|net|encoding|next|api|v\d+)/"
-    r"|[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in)/|[A-Z\d/]+$|[\d./]+$|\w/\w$"
+    r"|[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in)/|[A-Z\d/+-]+$|[\d./]+$|\w/\w$"
 )
 # Editors link to a file of code by its path. A link to a document is for reading.
 _LINK = re.compile(
@@ -43,38 +43,12 @@ _WORD = re.compile(r"(?:[^\s`,;\"'“”‘’|{}\u3000-\u303f\uff00-\uffef—�
 _MAY_BE_PATH = re.compile(r"[/\\]|\.\w|file")
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LINES = re.compile(r"(?:::[\w:\[\]-]+|:~?L?\d[\d,:L~+–-]*|#[\w-]+|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$")
-_READ_FIELD = re.compile(
-    r"(?:see(?: also)?|ref(?:erence)?s?\b.*|leverage[sd]?|read(?: first| only|-only)?|files to read|context|docs|source"
-    r"|spec|design|requirements?|patterns?\b.*|\w+ references|run|commands?|verify|verification|expected|prompt|reuses?"
-    r"|depends on|dependencies|consumes|inputs?|evidence|mirror|imports|do not .*|must not .*|out of scope|参考|参照)"
-)
-_FILES_FIELD = re.compile(
-    r"(?:\w+ )?(?:files?|paths?|file\(s\))(?: to \w+| \w+ed)?|create|modify|edit|delete|文件|ファイル"
-)
-_READ_CUE = re.compile(
-    r"(?i)(?:\b(?:see|cf|per|refer to|references?|referencing|leverag(?:e|ing)|according to|based on|same as"
-    r"|similar to(?: \w+){0,3}|as in|like|unlike|follow(?:s|ing)?|mirror(?:s|ing)?|matching|modell?ed (?:on|after)"
-    r"|consult|against|outside"
-    r"|us(?:e|ing) (?:the )?existing|reus(?:e|es|ing)|(?:built|imported|copied|derived|lifted) from"
-    r"|(?:described|defined|documented|specified|shown|outlined|listed|patterns?|protocol) (?:in|from|of|by)"
-    r"|(?:do not|don't|never|without) (?:touch|edit|chang|modify)\w*)\b[.:]?(?: (?:also|the|existing|in|file|at)){0,3}"
-    r"|\b(?:read|run|running|execute|branch|import [^`]*` from)|参考|参照|参见)[\s`(\[*_@]*$"
-)
-_COMMAND = re.compile(
-    r"(?:\b(?:pytest|npx|git (?:add|commit|diff|rm|mv)|(?:npm|pnpm|yarn|uv|cargo|go|bun) (?:run|test|build)"
-    r"|python3?(?: -m \S+)?|node|bash|ruff check|mypy)(?: -\S+)*) $"
-)
-_CHECKING = re.compile(
-    r"[\s*-]*(?:\[[\w ]+\] )*(?:Run|Validate|Execute|Search|Grep|Scan|Inspect|Analy[sz]e|Confirm|(?:V|Re-v)erify) "
-    r"(?!.*\b(?:update|record|write|document|add|create|fix|remove|replace)\b)"
-)
-_LIST_GOES_ON = re.compile(r"[\s`,\])(\[]*(?:and|or|&)?[\s`\[]*")
 
 
 def paths_in(lines: list[str], exists: Callable[[str], bool]) -> list[str]:
     """The paths in a title and the lines under it, which hold no fenced code."""
     found: dict[str, bool] = {}
-    for line, is_listed in _lines_of_work(lines):
+    for line, is_listed in lines_of_work(lines):
         for path in _paths_in_line(line, exists):
             found[path] = found.get(path, False) or is_listed
         if len(found) > 2 * MAX_PATHS:
@@ -114,44 +88,26 @@ def is_file(path: str) -> bool:
     return "*" not in path and path.rpartition(".")[2] in _KNOWN
 
 
-def _lines_of_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
-    """The lines that are not about what to read or run, each with whether it is in the task's list of files."""
-    yield lines[0], False
-    field, depth = "", -1
-    for line in lines[1:]:
-        text = line.lstrip()
-        if not text:
-            continue
-        # A field goes on through the bullets under it.
-        indent = len(line) - len(text) + (text[:2] in ("- ", "* ", "+ ") or text[0].isdigit())
-        name, value = (text.lstrip("# ").lower(), "") if text[0] == "#" else read_field(line)
-        if indent <= depth:
-            field, depth = "", -1
-        is_read = _READ_FIELD.fullmatch(name) is not None
-        if not field and (is_read or _FILES_FIELD.fullmatch(name)):
-            field, depth = "read" if is_read else "files", indent
-        if field != "read" and not is_read:
-            yield value if _FILES_FIELD.fullmatch(name) else line, field == "files"
-
-
 def _paths_in_line(line: str, exists: Callable[[str], bool]) -> Iterator[str]:
     if not re.search(r"[/`\\]|\.\w|file", line):
         return
     if "](" in line:
         line = _SHORT_LINK.sub(lambda link: f"`{link[2]}`" if link[2].endswith("/" + link[1]) else link[0], line)
     line = _LINK.sub("] ", line)
-    is_read, last, is_check = False, 0, _CHECKING.match(line) is not None
+    is_read, last, only_checks = False, 0, is_check(line)
     for start, end, word, is_code in _words(line):
         paths = [path for each in _expanded(word) if (path := _path(each, is_code, exists))]
         if not paths:
             continue
-        before = line[max(last, start - 60) : start]
-        goes_on = is_read and _LIST_GOES_ON.fullmatch(line, last, start) is not None
-        is_read = goes_on or bool(_READ_CUE.search(before) or _COMMAND.search(before))
-        # "Run the checks in quickstart.md" changes no document, and "Search src/" no folder.
-        is_read = is_read or (is_check and (paths[0].endswith(".md") or not is_file(paths[0])))
+        is_document = paths[0].endswith(".md")
+        is_read = (is_read and goes_on(line[last:start])) or says_to_read(
+            line[max(last, start - 60) : start], is_document
+        )
+        # A check may ask for a test, as in "Verify the totals in tests/fares.py", or end with its file as a tag.
+        is_meant = re.search(r"(?i)test|\.spec\.", paths[0]) or (is_code and end == len(line))
+        is_read = is_read or (only_checks and not (is_meant and is_file(paths[0]) and not is_document))
         last = end
-        if not is_read and not line.startswith(" branch", end):
+        if not is_read and not says_untouched(line[end : end + 60]):
             yield from paths
 
 
@@ -231,7 +187,7 @@ def _looks_like_path(path: str, parts: list[str], is_code: bool, exists: Callabl
     if (
         is_named
         or (stem and re.fullmatch(r"[a-z]{2,5}", extension) and is_code)
-        or path.endswith("/")
+        or (path.endswith("/") and (is_code or path.isascii()))
         or _FOLDERS.match(path)
     ):
         return True

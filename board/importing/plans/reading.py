@@ -8,10 +8,11 @@ from typing import NamedTuple
 from board.document.text import gist
 from board.errors import InvalidInput
 from board.importing.plans.choosing import Choice, choose
+from board.importing.plans.echoes import by_label, by_words
 from board.importing.plans.labels import unique_labels, written_labels
-from board.importing.plans.order import by_phase, chained, circles, ordered_by_layout, sorted_by_statements
+from board.importing.plans.order import by_phase, chained, checks_last, circles, ordered_by_layout, sorted_by_statements
 from board.importing.plans.outline import Node, Outline, read_outline
-from board.importing.plans.paths import in_full, is_file, paths_in
+from board.importing.plans.paths import MAX_PATHS, in_full, is_file, paths_in
 from board.importing.plans.references import Names
 from board.importing.plans.renumbering import unnumbered
 from board.importing.plans.sections import priority_of
@@ -76,7 +77,8 @@ def read_plan(
     labels = unique_labels(nodes, written)
     names = Names(nodes, [label or str(place + 1) for place, label in enumerate(written)], labels, is_post)
     details = [details_of(node, outline) for node in nodes]
-    echoes = _echoes(outline, nodes, written)
+    echoes = by_label(outline, nodes, written)
+    parts = by_words(outline, nodes, choice.roles)
     said = _statements(outline, nodes, details, echoes, names)
     done = [
         is_finished(node, lines, choice.roles.get(node, "")) or any(echo.title.is_done for echo in echoed)
@@ -87,7 +89,8 @@ def read_plan(
     _refuse_problems(nodes, labels, said, circles(stated, set(range(len(nodes))) - set(sequence)))
     implied, why_order = _implied(nodes, said, stated, sequence, order)
     priority = cache(priority_of)
-    paths = _paths(outline, nodes, [[each.title, *lines] for each, lines in zip(said, details, strict=True)], exists)
+    texts = [[each.title, *lines] for each, lines in zip(said, details, strict=True)]
+    paths = _paths(outline, nodes, texts, [first + second for first, second in zip(echoes, parts, strict=True)], exists)
     tasks = []
     for place, (node, each) in enumerate(zip(nodes, said, strict=True)):
         ranks = (each.priority, *(priority(above) for above in node.ancestors() if above.kind == "heading"))
@@ -96,7 +99,7 @@ def read_plan(
                 line=node.start + 1,
                 label=labels[place],
                 has_own_label=bool(written[place]),
-                text=text_of(node, each.title or re.sub(r"^\[.\] | [(\[].*", "", node.written), outline),
+                text=text_of(node, each.title or re.sub(r"^\[.\] | [(\[].*", "", node.written), outline, parts[place]),
                 stated=each.after,
                 implied=implied[place],
                 after_ids=list(dict.fromkeys(each.posts)),
@@ -107,30 +110,8 @@ def read_plan(
                 is_done=done[place],
             )
         )
-    skipped = sorted(_skipped(outline, choice, tasks, said))
+    skipped = sorted(_skipped(outline, choice, tasks, said, [part for each in parts for part in each]))
     return Reading(tasks, skipped, order or ("listed" if any(implied) else "free"), why_order)
-
-
-def _echoes(outline: Outline, tasks: list[Node], labels: list[str]) -> list[list[Node]]:
-    """For each task, the rows and boxes of an overview that repeat its label. They may tick it, or order it."""
-    echoes: list[list[Node]] = [[] for _ in tasks]
-    places = {label: place for place, label in enumerate(labels) if label}
-    if len(places) < len(tasks):
-        return echoes
-    chosen = set(tasks)
-    for node in outline.root.descendants():
-        if node in chosen or node.title.label not in places or node.kind == tasks[0].kind:
-            continue
-        task = tasks[places[node.title.label]]
-        is_alike = node.title.kind in ("code", "task") or _words(node) & _words(task)
-        is_overview = node.kind == "row" or node.title.has_box
-        if is_overview and is_alike and chosen.isdisjoint(node.ancestors()):
-            echoes[places[node.title.label]].append(node)
-    return echoes
-
-
-def _words(node: Node) -> set[str]:
-    return set(re.findall(r"\w{4,}", node.title.text[:200].lower()))
 
 
 def _statements(
@@ -166,16 +147,23 @@ def _statements(
 
 
 def _paths(
-    outline: Outline, tasks: list[Node], texts: list[list[str]], exists: Callable[[str], bool]
+    outline: Outline, tasks: list[Node], texts: list[list[str]], echoes: list[list[Node]], exists: Callable[[str], bool]
 ) -> list[list[str]]:
-    """The paths that each task names, or else the files that its group does, as in "Changes in `page.py`"."""
+    """The paths that each task and its echoes name, or else its group's files, as in "Changes in `page.py`"."""
     exists = cache(exists)
 
     @cache
     def files_of(group: Node | None) -> list[str]:
         return list(filter(is_file, paths_in([group.title.text], exists))) if group and group.level != 1 else []
 
-    paths = [paths_in(text, exists) or files_of(task.parent) for task, text in zip(tasks, texts, strict=True)]
+    paths = []
+    for task, text, echoed in zip(tasks, texts, echoes, strict=True):
+        more = [path for echo in echoed for path in paths_in([echo.written, *details_of(echo, outline)], exists)]
+        own = paths_in(text, exists)
+        # The task's own spelling of a file stands.
+        known = {path.rpartition("/")[2] for path in own if "/" in path}
+        more = [path for path in more if path.rpartition("/")[2] not in known]
+        paths.append((own + more)[:MAX_PATHS] or files_of(task.parent))
     return in_full(paths, outline.prose, exists)
 
 
@@ -192,7 +180,7 @@ def _implied(
     if fields and (fields >= 0.8 * (len(tasks) - 1) or is_front_matter):
         implied = by_phase(tasks, sequence, stated)
         return implied, why if any(implied) else "its tasks say what they follow"
-    return chained(tasks, sequence, stated), why
+    return checks_last(tasks, chained(tasks, sequence, stated), stated), why
 
 
 def _refuse_problems(tasks: list[Node], labels: list[str], said: list[Stated], found: list[list[int]]) -> None:
@@ -215,7 +203,9 @@ def _refuse_problems(tasks: list[Node], labels: list[str], said: list[Stated], f
     raise InvalidInput("bad-plan", "\n".join([*lines, f"{more}Nothing was added. Mend the plan, and add it again."]))
 
 
-def _skipped(outline: Outline, choice: Choice, tasks: list[Planned], said: list[Stated]) -> Iterator[Skipped]:
+def _skipped(
+    outline: Outline, choice: Choice, tasks: list[Planned], said: list[Stated], parts: list[Node]
+) -> Iterator[Skipped]:
     for task, each in zip(tasks, said, strict=True):
         if task.is_done:
             yield Skipped(task.line, gist(task.text.partition("\n")[0], 60), "finished")
@@ -223,7 +213,7 @@ def _skipped(outline: Outline, choice: Choice, tasks: list[Planned], said: list[
             yield Skipped(task.line, gist(", ".join(each.unknown), 60), "a dependency that names no one task")
     chosen = set(choice.tasks)
     groups = {above for task in choice.tasks for above in task.ancestors()}
-    covered = {line for task in choice.tasks for line in range(task.start, task.end)}
+    covered = {line for task in (*choice.tasks, *parts) for line in range(task.start, task.end)}
     tables = set()
     for node in outline.root.descendants():
         if node in chosen or node.start in covered:

@@ -8,8 +8,8 @@ from board.importing.plans.outline import CAPTION, Node
 _NOTE_ANYWHERE = re.compile(
     r"\b(?:notes|criteria|criterion|definition of done|(?:done|complete) when|out[- ]of[- ]scope|not in scope"
     r"|non-?goals?"
-    r"|open questions|table of contents|lessons|learnings|legend|not doing|success (?:metrics|validation)"
-    r"|execution order"
+    r"|(?:open|research|unresolved) questions|table of contents|lessons|learnings|legend|not doing"
+    r"|success (?:metrics|validation)|execution order"
     r"|parallel (?:opportunit|execution|example)\w*|dependency (?:graph|order|map)|implementation strategy"
     r"|(?:relevant|key|critical|related|affected|modified|new|changed|reference) files|self-review|agent record"
     r"|(?:validation|completeness|review|quality) checklist)\b"
@@ -33,6 +33,10 @@ _NOTE_ALONE = re.compile(
     r"|desired end state|success|gotchas|traceability|root cause|impact"
     r"|概述|背景|目标|目標|风险|依赖关系?|依存関係|参考\w*|概要|目的|개요|objetivos?|contexto|dependencias|riesgos)"
 )
+# These head notes, but above checkboxes they name a part of the product.
+_TOPIC = re.compile(
+    r"commands|usage|examples?|change ?log|history|contributing|license|links|metrics|rules|limitations"
+)
 _CHECKS = re.compile(
     r"(?:(?:manual|automated|final|post-\w+|pre-\w+) )?(?:(?:verif\w+|validation|quality gates?)(?: \w+)?"
     r"|(?:testing|test|qa) (?:plan|strategy|steps|checklist|approach|cases|scenarios))|验证|検証"
@@ -45,10 +49,17 @@ _DOUBTFUL = re.compile(
 _WORK = re.compile(
     r"\b(?:tasks?|subtasks|to-?dos?|to do|steps|action items|work items|next up|backlog|remaining|work breakdown"
     r"|(?:implementation|execution|action|work|migration) (?:plan|order|phases|units|details|sequence))\b"
-    r"|^(?:the |proposed |planned |detailed |required )?"
+    r"|^(?:the |proposed |planned |detailed |required |key |code |implementation )?"
     r"(?:plan|changes|implementation|work|phases|approach|solution)"
     r"(?: required)?$"
     r"|任务|步骤|タスク|手順|작업|tareas|tarefas|tâches|aufgaben|задачи"
+)
+_FILES_TO_CHANGE = re.compile(
+    r"\bfiles?(?:/\w+)? (?:to (?:be )?)?(?:chang|modif|creat|edit|updat|add|delet|remov|touch|affected)"
+    r"|\b(?:affected|target|new|changed|modified) files|^files$"
+)
+_ONE_CHANGE = re.compile(
+    r"\b(?:changes?|implementation|approach|solution|technical details|(?<!next )steps|^plan|^(?:the )?fix)\b"
 )
 _FINISHED = re.compile(
     r"(?:recently |already )?(?:done|completed?|finished|shipped|released|archived?|implemented|resolved|fixed"
@@ -80,6 +91,8 @@ def role_of(heading: Node) -> str:
     is_sentence = heading.level >= CAPTION and len(words.split()) > 6
     if _NOTE_ANYWHERE.search(words) and (len(words.split()) < 7 or is_sentence) and "release notes" not in words:
         return "note"
+    if _TOPIC.fullmatch(words) and any(node.title.has_box for node in heading.descendants()):
+        return "doubtful"
     if _NOTE_ALONE.fullmatch(sides[0]) and not _WORK.search(sides[-1] if len(sides) > 1 else ""):
         return "note"
     if _CHECKS.fullmatch(sides[0]):
@@ -89,11 +102,41 @@ def role_of(heading: Node) -> str:
     return "work" if _WORK.search(words) and not is_sentence else ""
 
 
+def is_one_change(heading: Node) -> bool:
+    """Whether it heads the parts of one change, as "Approach" does in a document that has other sections too."""
+    if not (_is_section(heading) and _ONE_CHANGE.search(_words(heading.title.text))):
+        return False
+    beside = (node for above in (heading, *heading.ancestors()) if above.parent for node in above.parent.children[:12])
+    return any(
+        node is not heading
+        and _is_section(node)
+        and (node.has_prose or (node.parent or node).has_prose or role_of(node) in ("note", "checks"))
+        for node in beside
+    )
+
+
+def _is_section(node: Node) -> bool:
+    return 1 < node.level < CAPTION or (node.level >= CAPTION and node.written.startswith("**"))
+
+
+def lists_files(heading: Node) -> bool:
+    """Whether it heads the files that the plan changes."""
+    words = _words(heading.title.text)
+    return _FILES_TO_CHANGE.search(words) is not None and not re.search(r"\bnot?\b", words)
+
+
+def cites_files(heading: Node) -> bool:
+    """Whether it heads files that matter to the plan, which may also be files to read."""
+    return (
+        lists_files(heading) or re.fullmatch(r"(?:relevant|critical|key) files", _words(heading.title.text)) is not None
+    )
+
+
 def priority_of(heading: Node) -> int | None:
     """The priority that a heading such as "Urgent" or "P1: Payments" gives."""
     if heading.title.kind in ("stage", "task", "step") or (heading.level >= CAPTION and heading.written.count(" ") > 3):
         return None
-    if heading.level == 1 and heading.parent and len(heading.parent.children) == 1:
+    if heading.level == 1 and heading.is_title:
         return None
     text = re.sub(r"^[\W_]+", "", heading.written[:200]).lower()
     if found := re.match(r"(?:p|priority |tier )(\d)(?![-.]?\w)", text) or re.search(r"\(p(\d)\)", text):

@@ -135,7 +135,8 @@ def _read_field(stated: Stated, value: str, place: int, names: Names) -> None:
     for part in re.split(r"[,;] | and ", re.sub(r"\([^()]*\)", "", value).partition(". ")[0]):
         if part and _NONE.match(part):
             break
-        named = names.read(part, place)
+        # A word may come first, as in "approved T3".
+        named = names.read(re.sub(r"^[A-Za-z]+ed (?=[A-Z][\w-]*\d)", "", part.strip()), place)
         if not named.is_by_number or ENDS.match(named.rest):
             # A number among other words may be of anything, so it does not point down the plan.
             named.places = [each for each in named.places if each < place or not named.is_by_number]

@@ -18,23 +18,31 @@ def details_of(task: Node, outline: Outline) -> list[str]:
     return outline.prose[task.start + 1 : task.end]
 
 
-def text_of(task: Node, title: str, outline: Outline) -> str:
-    """The title and all that stands under it. Boxes are emptied, so that ticking a step does not change the task."""
+def text_of(task: Node, title: str, outline: Outline, parts: list[Node]) -> str:
+    """The title, all under it, and its `parts` elsewhere. Boxes are emptied, so that a tick changes no task."""
     if task.kind == "row":
         lines = [line for line in details_of(task, outline) if not re.search(r": [-—–]?$", line)]
     else:
         title += outline.lines[task.start][MOST_READ:]
-        span = range(task.start + 1, task.end)
-        lines = [_TICKED.sub(r"\1[ ]", outline.lines[n]) if outline.prose[n] else outline.lines[n] for n in span]
-        lines = _dedented([line.rstrip() for line in lines])
-    while lines and re.fullmatch(r"|[-*_=]{3,}|</?details>", lines[-1]):
-        lines.pop()
+        lines = _lines(outline, task.start + 1, task.end)
+    for part in parts:
+        lines += ["", *_lines(outline, part.start, part.end)]
     text = "\n".join([title, *lines])
     encoded = text.encode(errors="replace")
     if len(encoded) <= MAX_TEXT_BYTES:
         return text
     # Room is left for a line that names the plan's file.
     return encoded[: MAX_TEXT_BYTES - 1024].decode(errors="ignore").rstrip() + _CUT
+
+
+def _lines(outline: Outline, start: int, end: int) -> list[str]:
+    lines = [
+        _TICKED.sub(r"\1[ ]", outline.lines[n]) if outline.prose[n] else outline.lines[n] for n in range(start, end)
+    ]
+    lines = _dedented([line.rstrip() for line in lines])
+    while lines and re.fullmatch(r"|[-*_=]{3,}|</?details>", lines[-1]):
+        lines.pop()
+    return lines
 
 
 def _dedented(lines: list[str]) -> list[str]:
@@ -61,4 +69,4 @@ def is_finished(task: Node, details: list[str], role: str) -> bool:
     steps = [node.title.is_done for node in task.descendants() if node.title.has_box and node.written.startswith("[")]
     if steps:
         return all(steps)
-    return role == "finished" or any(above.title.is_done for above in task.ancestors())
+    return role == "finished" or any(above.title.is_done and not above.is_title for above in task.ancestors())

@@ -47,7 +47,7 @@ _FINISHED_MARK = re.compile(
     r"|^\[(?i:done|completed?)\]"
     rf"|(?i:\s[—–-]\s\W{{0,3}}(?:{_FINISHED})\W{{0,3}}$)|^(?:DONE\b:?|(?i:done|completed|fixed):)"
     r"|(?<![a-z] )\b(?:DONE|COMPLETED?)\W{0,3}$"
-    rf"|[{TICKS}](?:\W{{0,5}}$|\W{{0,5}}(?:[(\d]|(?i:{_FINISHED})).*)"
+    rf"|[{TICKS}](?:\W{{0,5}}$|[\s*\ufe0f—–:-]{{0,5}}(?:[(\d]|(?i:{_FINISHED})).*)"
 )
 _FINISHED_STATUS = re.compile(rf"(?i)[\W_]*(?:[{TICKS}]|\[x\]|x$|yes$|100%|(?:{_FINISHED})(?![a-z]))")
 _FIELD = re.compile(
