@@ -44,8 +44,9 @@ from board.store.store import Store
 from board.sync.syncer import syncer_for
 
 if TYPE_CHECKING:
+    from board.actions.tasks.mending import Mendable
     from board.actions.team.report import Report
-    from board.actions.team.watch import Glance, Look
+    from board.actions.team.watch import Glance, JobTasks, Look
     from board.actions.upkeep.adopt import Adoption
     from board.setup.doctor import Check
     from board.setup.run import SetupOptions, SetupReport
@@ -425,6 +426,42 @@ class Board:
     def peek_at_matches(self, words: str, limit: int) -> Page:
         """Search as `read(grep=words)` does, without giving a sign of life."""
         return Page(self._run_bare(read, Query(grep=words, limit=limit), None))
+
+    def peek_at_task(self, id: str) -> Mendable | None:
+        """Get the task that a post is or responds to, with the ways to deal with it."""
+        from board.actions.tasks.mending import mendable
+
+        return self._run_bare(mendable, id)
+
+    def peek_at_jobs(self) -> list[JobTasks]:
+        """Get every job with all of its tasks, without giving a sign of life."""
+        from board.actions.team.watch import whole_jobs
+
+        return self._run_bare(whole_jobs)
+
+    def check_output(self, id: str) -> str:
+        """Get what the task's last check printed."""
+        from board.actions.tasks.mending import check_output
+
+        return self._run_bare(check_output, id)
+
+    def reassign_task(self, id: str, to: Sequence[str]) -> Task:
+        """Make a task one for these agents or for anyone, and open it again if it has failed."""
+        from board.actions.tasks.mending import reassign
+
+        return Task(self._run(reassign, id, to))
+
+    def split_task(self, id: str, text: str) -> list[Task]:
+        """Replace a task by one for each line of the text."""
+        from board.actions.tasks.split import split
+
+        return [Task(each) for each in self._run(split, id, text)]
+
+    def merge_job(self, job: str, command: str) -> None:
+        """Merge a job's work into the person's branch, by the command that `status` gives for that."""
+        from board.actions.landing.merging import merge_job
+
+        self._run_bare(merge_job, job, command)
 
     def report(self, file: str | None) -> Report:
         """Gather all that `board report` shows of the board, or of the archive in `file`."""

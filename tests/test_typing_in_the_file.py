@@ -157,7 +157,7 @@ def test_an_agents_answer_needs_the_person_until_they_have_seen_it(project, ana,
     assert "by the agent Ben, not by a person" in project.run("inbox", "--peek", "--as", "Ana").stdout
     assert project.json("inbox", "--as", "Ana")["posts"][0]["on_behalf_of"] == "human"
     assert "Ben answered in your place: I think B." in summary(project)
-    assert "answered by Ben" in project.run("watch", "--once", env={"COLUMNS": "120"}).stdout.partition("Open")[0]
+    assert "Ben answered in your" in project.run("watch", "--once", env={"COLUMNS": "120"}).stdout.partition("Open")[0]
     project.run(*(asked.id if word == "ID" else word for word in seeing), "--as", "human")
     assert glance(project.context()).proxy_answers == []
     assert ("Ben answered" in summary(project)) == (seeing[0] != "reply")
@@ -167,7 +167,7 @@ def test_with_humans_set_they_are_one_reader_and_only_they_close_a_question(proj
     project.settings('humans = ["Dana"]')
     ana, ben, dana, human = map(project.board, ("Ana", "Ben", "Dana", "human"))
     first, second, third = (ana.post("question", f"For {name}?", to=name) for name in ("human", "Dana", "dana"))
-    assert project.notices == [] and len(glance(project.context()).for_reader.posts) == 3
+    assert project.notices == [] and len(glance(project.context()).status.needs) == 3
     assert ben.reply(first.id, "I think so.").kind == "note"
     with pytest.raises(Refused):
         ben.resolve(first.id)
@@ -189,7 +189,7 @@ def test_a_bad_list_of_humans_is_named(project, setting):
 def test_a_mention_of_human_needs_one(project, ana):
     ana.post("question", "First?", to="Ben")
     ana.post("question", "@human, may we?")
-    assert [post.body for post in glance(project.context()).for_reader.posts] == ["@human, may we?"]
+    assert [need.text for need in glance(project.context()).status.needs] == ["@human, may we?"]
     assert summary(project).index("needs a **human**") < summary(project).index("First?")
 
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from rich.cells import cell_len
@@ -6,9 +7,12 @@ from rich.console import Console
 
 from board import Unavailable
 from board.actions.team.watch import follow, glance
+from board.records import unwrap
 from board.views.live.panels import screen_of
 from board.views.live.screen import screen_lines
+from board.views.live.widgets import thread_view
 from tests.support import Project, context_of, eventually
+from tests.views.scene import set_scene
 
 
 def drawn(board, width=80, height=50):
@@ -67,9 +71,46 @@ def test_claims_show_time_left_and_agents_their_task(job, clock):
 def test_a_deadlock_is_shown_with_its_way_out(job, clock):
     job.board("API Dev", clock).post("blocker", "Need the form", to="Web Dev")
     job.board("Web Dev", clock).post("blocker", "Need the fares", to="API Dev")
-    shown = " ".join(panel(drawn(job.board(clock=clock)), "Deadlocks").split())
+    shown = " ".join(panel(drawn(job.board(clock=clock)), "Needs you").split())
     assert "API Dev → Web Dev → API Dev" in shown
     assert "board resolve" in shown
+
+
+def test_the_panel_and_json_have_the_one_list_with_matter_corrections_and_step(project, clock):
+    set_scene(project, clock)
+    board = project.board(clock=clock)
+    needs, shown = unwrap(board.status()).needs, panel(drawn(board, 120), "Needs you")
+    assert [need.event for need in needs] == ["question", "task_failed", "agent_gone"]
+    assert all(said in shown for need in needs for said in (need.matter, need.command, *need.corrections))
+    assert project.json("watch")["for_reader"] == project.json("status")["for_reader"]
+
+
+@pytest.mark.parametrize("width", [80, 160])
+def test_paths_crowd_out_no_title_and_no_number(project, clock, ana, ben, width):
+    paths = [f"src/{'deep/' * 20}{number}.py" for number in range(3)]
+    ben.tasks.add("Parse the fares", paths=paths, job="fares")
+    ben.tasks.add("Print the fares", paths=paths, job="fares")
+    ana.tasks.next()
+    lines = [line[: width // 2 if width > 80 else None] for line in drawn(project.board(clock=clock), width)]
+    assert re.search(r"1 +Ana +taken +Parse the fares.*\n 2 +waiting +Print the fares", panel(lines, "Job fares"))
+    assert "fares/1 Parse the fares" in "\n".join(drawn(project.board(clock=clock), width))
+
+
+def test_a_large_job_shows_its_latest_results_first(project, clock, ana):
+    ana.tasks.add_plan("".join(f"- Step {number}\n" for number in range(1, 151)), job="big")
+    for number in range(1, 7):
+        ana.tasks.done(f"big/{number}", f"Result {number}.")
+    shown = panel(drawn(project.board(clock=clock)), "Job big")
+    assert "6 of 150 done · 138 not listed" in shown
+    assert re.findall(r"Result (\d)", shown) == ["6", "5", "4", "3"] and "Step 7" in shown
+
+
+def test_technical_text_is_shown_as_typed(ana):
+    body = "60*60*24, count(*) or count(*), __name__, **.env**\n\n| a |\n|---|\n| `x|y` |"
+    body += "\n\nhttps://a.test/_b_\n- [x] done"
+    console = Console(width=80, file=io.StringIO())
+    console.print(thread_view([unwrap(ana.post("status", body))]))
+    assert [line.strip() for line in console.file.getvalue().splitlines()[1:]] == body.split("\n")
 
 
 def test_a_queue_names_the_holder(project):
@@ -177,5 +218,5 @@ def test_watching_fetches_posts_from_other_machines(project, tmp_path):
         each.settings('remote = "origin"\n')
     other.board("Web Dev").post("question", "From afar?", to="human")
     seen = follow(project.context())
-    found = eventually(lambda: not isinstance(now := next(seen), Unavailable) and now.for_reader.posts)
-    assert [post.body for post in found] == ["From afar?"]
+    found = eventually(lambda: not isinstance(now := next(seen), Unavailable) and now.status.needs)
+    assert [need.text for need in found] == ["From afar?"]

@@ -37,6 +37,15 @@ def test_each_new_need_is_one_alert_and_nothing_else_is(project, clock, ana, ben
     assert alerts() == []
 
 
+def test_an_alert_has_the_matter_and_the_step_of_its_need(project, clock, ana, ben):
+    ben.tasks.add("Ship", job="port"), ana.tasks.next()
+    looks = follow_with_alerts(project.context(clock=clock), limit=1)
+    next(looks), ana.leave()
+    (event,) = map(event_json, next(looks).alerts)
+    assert (event["event"], event["command"]) == ("agent_gone", "board task drop port/1 --as human")
+    assert event["summary"] == "A task's agent has gone. port/1 Ship — Ana has gone, and left it unfinished."
+
+
 def test_exec_needs_no_terminal_gets_json_and_tells_of_a_failure(project):
     events, text = project.root / "events", "$(touch pwned) `touch pwned`; ok?"
     project.write("record.py", "import sys\nopen('events', 'ab').write(sys.stdin.buffer.read())\nsys.exit(7)\n")

@@ -6,10 +6,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.support import eventually
+from tests.views.scene import set_scene
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")]
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:[349][0-8]|10[0-7])[;m]")
@@ -68,6 +70,35 @@ def test_watch_follows_posts_and_the_window_and_gives_the_screen_back(project, t
     assert "Not sent (Record a decision):\nHalf a thought" in screen
     assert "Traceback" not in screen
     assert terminal.modes() == "alternate=0 cursor=1"
+
+
+def test_a_lead_back_from_an_hour_away_sees_all_on_the_first_screen_and_mends_it(project, clock, terminal):
+    clock.time = datetime.now(UTC) - timedelta(hours=1)
+    asked = set_scene(project, clock)
+    terminal.press("board watch", "Enter")
+    screen = terminal.screen_with("space answer  r resolve")
+    question, failure = (
+        ("Cents or euros?", "I meant in the export."),
+        ("No locale data here.", "Only de_DE is missing."),
+    )
+    for text in (*question, *failure, "Cy has gone", "A day has 60*60*12 seconds.", "Export to CSV and to PDF"):
+        assert text in screen
+
+    terminal.press("Space", "Cents.", "Enter")
+    terminal.screen_with("Needs you  2")
+    terminal.press("Space", "Use the C locale.", "Enter")
+    terminal.screen_with("Needs you  1")
+    terminal.press("Space", "Enter")
+    terminal.screen_with("(?s)Needs you · nothing.*o redo")
+    terminal.press("o", "It has 24 hours.", "Enter")
+    terminal.screen_with("1 of 7 done")
+    terminal.press("Down", "Down", "Down", "s", "Export to CSV", "C-j", "Export to PDF", "Enter")
+    terminal.screen_with(r"5b +ready +Export to CSV .*\n 5c +waiting +Export to PDF")
+
+    tasks = {task.label: task for task in project.board().tasks.list()}
+    assert [tasks[label].state for label in ("2", "3", "4", "5")] == ["ready", "ready", "ready", "cancelled"]
+    assert set(tasks["7"].after) == {tasks["5c"].id, tasks["6"].id}
+    assert project.board("Ana").wait(asked.id).posts[-1].body == "Cents."
 
 
 def test_watch_honours_no_color_and_can_be_suspended(project, terminal):

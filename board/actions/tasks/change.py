@@ -44,7 +44,7 @@ def edit(context: Context, prefix: str, given: Edit) -> Task:
     context.require_name()
 
     def decide(tx: Transaction) -> Task:
-        item = _changeable(context, tx, prefix)
+        item = changeable(context, tx, prefix)
         old = terms_of(item, task_now(context, tx, item.id).text)
         added = past_skipped(
             tx.state, (dependency(context, tx, each, item.job) for each in split_references(given.after))
@@ -122,10 +122,10 @@ def cancel(context: Context, prefixes: Sequence[str], text: str, skip: bool) -> 
         posts = list({post.id: post for post in (find_task(tx, prefix) for prefix in prefixes)}.values())
         was_ready = ready_ids(context, tx)
         for post in posts:
-            _withdraw(context, tx, post, body, skip)
+            withdraw(context, tx, post, body, skip)
         if skip:
             for follower in followers(tx.state, [post.id for post in posts], through_open=False):
-                _follow_too(context, tx, follower, past_skipped(tx.state, follower.needs))
+                follow_too(context, tx, follower, past_skipped(tx.state, follower.needs))
         *others, last = tasks_of(tx, plan_for(context, tx), tx.posts.with_ids([post.id for post in posts]))
         return [*others, with_what_is_ready(context, tx, last, was_ready)]
 
@@ -175,7 +175,7 @@ def redo(context: Context, prefix: str, why: str) -> Task:
                 name = tx.state.name_of(post.id)
                 wait = f"This waits again, since {name} was sent back. Stop for now: you are first in line for it."
                 take_away(context, tx, follower, wait, is_kept=True)
-            _follow_too(context, tx, follower, [post.id])
+            follow_too(context, tx, follower, [post.id])
         return task_now(context, tx, post.id)
 
     return context.write(decide, exclusive=True)
@@ -189,7 +189,7 @@ def _others(context: Context, names: Sequence[str]) -> tuple[str, ...]:
     return addressees(name for name in names if is_name(name) and not context.caller.addressed_as([name]))
 
 
-def _changeable(context: Context, view: View, prefix: str) -> Item:
+def changeable(context: Context, view: View, prefix: str) -> Item:
     post = find_task(view, prefix)
     if post.kind != "task":
         raise InvalidInput("not-a-task", f"{post.id} is a request. Retract it, and send another.")
@@ -226,7 +226,7 @@ def _reassign(context: Context, tx: Transaction, item: Item, to: Sequence[str]) 
     take_away(context, tx, item, f"It is now for {listed(to)}, so stop working on it.")
 
 
-def _withdraw(context: Context, tx: Transaction, post: Post, body: str, skip: bool) -> None:
+def withdraw(context: Context, tx: Transaction, post: Post, body: str, skip: bool) -> None:
     ended = tx.state.takings.ended.get(post.id)
     if ended and ended.outcome in (CANCELLED, SKIPPED):
         if skip and ended.outcome == CANCELLED:
@@ -241,7 +241,7 @@ def _withdraw(context: Context, tx: Transaction, post: Post, body: str, skip: bo
         free_files(context, tx, item, work.owner)
 
 
-def _follow_too(context: Context, tx: Transaction, item: Item, needs: Sequence[str]) -> None:
+def follow_too(context: Context, tx: Transaction, item: Item, needs: Sequence[str]) -> None:
     """Let a task follow these as well, where it followed them only by way of a task that no longer holds it up."""
     ended = tx.state.takings.ended
     unmet = [need for need in needs if need not in ended or not ended[need].is_met]

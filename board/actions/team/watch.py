@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from board.actions.check_in import post_on_behalf_if_needed
 from board.actions.context import Context
 from board.actions.page import Page
-from board.actions.posts.people import reader_of, unseen_proxy_answers
+from board.actions.posts.people import reader_of
 from board.actions.posts.read import DEFAULT_POSTS
+from board.actions.tasks.offers import plan_for, tasks_of
 from board.actions.team.status import Status, status_of, with_needs
 from board.actions.waiting import ticks
 from board.document.model import Item, Post
@@ -20,13 +22,20 @@ from board.errors import BoardError, Unavailable, retried
 from board.state.claims import colliding
 from board.state.needs import ANSWERED_FOR_YOU, TASK_FAILED, Need
 from board.state.open_now import by_urgency
-from board.state.waits import Deadlock
+from board.state.outline import in_plan_order
+from board.state.plan import Progress
+from board.state.takings import DONE
+from board.state.task import Task
 from board.store.store import View
 from board.store.write import repair_if_needed
 
 _LOOK_EVERY = 0.2
 # Heartbeats, queues and leases change while the file does not.
 _REFRESH_EVERY = 2.0
+# Of each job so many of the latest results are shown, if they are among so many on the board.
+_RESULTS_OF_A_JOB = 4
+_RESULTS_LOOKED_AT = 40
+_MOST_JOBS = 8
 
 # An alert that asks nothing of the reader.
 PLAN_FINISHED = "plan_finished"
@@ -48,14 +57,26 @@ class AnsweredForYou(NamedTuple):
     answer: Post
 
 
+class JobTasks(NamedTuple):
+    """A job, or under "" the loose tasks: those that were finished last, newest first, and others as in its plan."""
+
+    name: str
+    progress: Progress
+    just_done: list[Task]
+    others: list[Task]
+
+
 class Alert(NamedTuple):
     """A need that is new. For a failed task or a proxy answer, `post` is the failure or the answer."""
 
-    event: str
+    need: Need
     project: str
     reader: str
     post: Post | None
-    deadlock: Deadlock | None
+
+    @property
+    def event(self) -> str:
+        return self.need.event
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -63,24 +84,26 @@ class Alert(NamedTuple):
             "project": self.project,
             "reader": self.reader,
             "post": self.post.to_json() if self.post else None,
-            "agents": self.deadlock.names if self.deadlock else [],
+            "agents": self.need.deadlock.names if self.need.deadlock else [],
+            "command": self.need.command or None,
         }
 
 
 class Glance(NamedTuple):
-    """The open posts, split by whether they are for the `reader`, the latest posts, and the rest of the status."""
+    """The status, which has what needs the `reader`, with the other open posts, the jobs and the latest posts."""
 
     project: str
     reader: str
-    for_reader: Page
     for_others: Page
+    jobs: list[JobTasks]
     queues: list[Queued]
     latest: Page
     status: Status
     is_damaged: bool
     has_typed_text: bool
     proxy_answers: list[AnsweredForYou]
-    needs: list[Need]
+    # All that is worth an alert when it is new.
+    events: list[Need]
 
     def to_json(self) -> dict[str, Any]:
         answers = {"answered_for_reader": [each.answer.to_json() for each in self.proxy_answers]}
@@ -136,10 +159,10 @@ def follow_with_alerts(context: Context, limit: int) -> Iterator[Look]:
             # All is new on a board that is made later.
             before = [] if before is None and seen.code == "no-board" else before
         elif before is None:
-            before = seen.needs
-        elif seen.needs is not before:
+            before = seen.events
+        elif seen.events is not before:
             with suppress(Unavailable):
-                alerts, before = _alerts_for(context, seen.project, seen.reader, seen.needs, before), seen.needs
+                alerts, before = _alerts_for(context, seen.project, seen.reader, seen.events, before), seen.events
         yield Look(seen, alerts)
 
 
@@ -149,6 +172,18 @@ def thread_of(context: Context, post_id: str) -> Page:
         if post := view.posts.get(post_id):
             return Page(view.posts.thread(post))
     return Page([])
+
+
+def whole_jobs(context: Context) -> list[JobTasks]:
+    """Every job with all of its tasks."""
+    with context.store.read() as view:
+        by_job: dict[str, list[Item]] = {}
+        for item in view.state.tasks():
+            by_job.setdefault(item.job, []).append(item)
+        return [
+            JobTasks(job, progress, [], _tasks(context, view, _in_order(by_job.get(job, []))))
+            for job, progress in plan_for(context, view).progress().items()
+        ]
 
 
 def _repair(context: Context) -> None:
@@ -166,19 +201,20 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
         # The open posts are loaded below, so the status needs them only where all is asked for.
         status = status_of(context, view, reader=None, limit=None if limit is None else 0)
         status = with_needs(context, view, status, limit)
-        items = by_urgency(view.state.open_items(context.now()))
+        needed = {need.post_id for need in status.needs}
+        items = by_urgency([item for item in view.state.open_items(context.now()) if item.id not in needed])
         return Glance(
             project=os.path.basename(os.path.dirname(place.agent_folder) if place.is_in_agent_folder else place.board),
             reader=reader.name,
-            for_reader=_loaded(view, [item for item in items if reader.is_needed_by(item)], limit),
-            for_others=_loaded(view, [item for item in items if not reader.is_needed_by(item)], limit),
+            for_others=_loaded(view, items, limit),
+            jobs=_jobs(context, view, status),
             queues=_queues(context, view, status),
             latest=latest or _latest(view, limit or DEFAULT_POSTS),
             status=status,
             is_damaged=bool(view.snapshot.has_lost_posts or view.snapshot.conflict),
             has_typed_text=view.snapshot.has_typed_text,
-            proxy_answers=_proxy_answers(view, context.settings.humans) if reader.is_person else [],
-            needs=[*status.needs, *_finished_jobs(status)],
+            proxy_answers=_proxy_answers(view, status.needs),
+            events=[*status.needs, *_finished_jobs(status)],
         )
 
 
@@ -187,8 +223,36 @@ def _loaded(view: View, items: Sequence[Item], limit: int | None) -> Page:
     return Page(posts, omitted=len(items) - len(posts))
 
 
-def _proxy_answers(view: View, humans: list[str]) -> list[AnsweredForYou]:
-    pairs = ([question, each.answer] for question, each in unseen_proxy_answers(view, humans).items())
+def _jobs(context: Context, view: View, status: Status) -> list[JobTasks]:
+    """The jobs, unfinished ones first, with the tasks that their checklists show and those that were just done."""
+    state, jobs = view.state, []
+    results = view.posts.latest(_RESULTS_LOOKED_AT, kind="result")[0] if status.progress else []
+    ended = (state.takings.ended.get(each or "") for each in dict.fromkeys(post.re for post in reversed(results)))
+    done = [each.item for each in ended if each and each.outcome == DONE]
+    for job in sorted(status.progress, key=state.is_finished)[:_MOST_JOBS]:
+        latest = [item.id for item in done if item.job == job][:_RESULTS_OF_A_JOB]
+        shown = state.outline.jobs[job].shown if job in state.outline.jobs else ()
+        others = [each for each in _in_order(list(filter(None, map(state.item_of, shown)))) if each not in latest]
+        others.sort(key=lambda each: each in state.takings.ended and state.takings.ended[each].outcome == DONE)
+        jobs.append(JobTasks(job, status.progress[job], _tasks(context, view, latest), _tasks(context, view, others)))
+    return jobs
+
+
+def _in_order(tasks: Sequence[Item]) -> list[str]:
+    """The ids of one job's tasks as its plan has them, with the parts of one that was split in its place."""
+    ordered = in_plan_order(tasks)
+    places = {task.label: place for place, task in enumerate(ordered) if task.label}
+    wholes = {task.id: "" if task.place else task.label.rstrip(ascii_lowercase) for task in ordered}
+    by_id = {task.id: places.get(wholes[task.id], place) for place, task in enumerate(ordered)}
+    return sorted(by_id, key=by_id.__getitem__)
+
+
+def _tasks(context: Context, view: View, ids: Sequence[str]) -> list[Task]:
+    return tasks_of(view, plan_for(context, view).among(ids), view.posts.with_ids(ids))
+
+
+def _proxy_answers(view: View, needs: Sequence[Need]) -> list[AnsweredForYou]:
+    pairs = ([need.post_id, need.occasion] for need in needs if need.event == ANSWERED_FOR_YOU)
     return [AnsweredForYou(*posts) for posts in map(view.posts.with_ids, pairs) if len(posts) == 2]
 
 
@@ -223,7 +287,7 @@ def _alerts_for(context: Context, project: str, reader: str, needs: list[Need], 
     if not new:
         return []
     with context.store.read() as view:
-        return [Alert(need.event, project, reader, _post_for(view, need), need.deadlock) for need in new]
+        return [Alert(need, project, reader, _post_for(view, need)) for need in new]
 
 
 def _post_for(view: View, need: Need) -> Post | None:

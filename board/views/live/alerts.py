@@ -6,33 +6,45 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from board.actions.team.watch import PLAN_FINISHED, Alert, Look
 from board.api import Board
-from board.document.headline import headline
+from board.document.kinds import KINDS
 from board.document.text import gist, printable_json
 from board.errors import Unavailable
-from board.state.needs import ANSWERED_FOR_YOU, DEADLOCK, TASK_FAILED
-from board.views.posts import action_on, command_for
+from board.state import needs
 from board.wording import counted
 
 _COMMAND_SECONDS = 60
 _NOTIFIER_SECONDS = 5
-_MOST_TEXT = 300
+_MOST_TEXT = 600
 _TITLES = {
     "question": "A question needs you",
     "request": "A request needs you",
     "blocker": "An agent is blocked",
     "error": "A request has failed",
-    ANSWERED_FOR_YOU: "An agent answered in your place",
-    DEADLOCK: "Agents are waiting for each other",
-    TASK_FAILED: "A task has failed",
+    needs.ANSWERED_FOR_YOU: "An agent answered in your place",
+    needs.DEADLOCK: "Agents are waiting for each other",
+    needs.TASK_FAILED: "A task has failed",
+    needs.STRANDED: "A task cannot start",
+    needs.AGENT_GONE: "A task's agent has gone",
+    needs.TASK_FOR_YOU: "A task is for you",
+    needs.LANDING_BLOCKED: "Work cannot land",
+    needs.UNMERGED: "Work is ready to merge",
     PLAN_FINISHED: "The plan is finished",
 }
+
+
+def announce(alerts: Sequence[Alert], write: Callable[[str], None]) -> None:
+    """Ring and notify, once for all alerts that came together. `write` writes to the terminal."""
+    if alerts:
+        write("\a")
+        if not notify_desktop(alerts[0]):
+            write(notification_sequence(alerts[0]))
 
 
 def notify_desktop(alert: Alert) -> bool:
@@ -114,18 +126,14 @@ def run_without_terminal(board: Board, command: str, notify: Callable[[str], Non
 
 def summary_of(alert: Alert) -> str:
     """The alert as one printable line."""
-    detail = ""
-    if alert.post:
-        detail = f"{alert.post.author}: {headline(alert.post, _MOST_TEXT)}"
-    elif alert.deadlock:
-        detail = alert.deadlock.describe()
-    return gist(f"{_title_of(alert)}. {detail}", 2 * _MOST_TEXT)
+    need = alert.need
+    about = f"{need.who}: {need.text}" if need.event in KINDS else f"{need.name} {need.text}".strip()
+    detail = " — ".join(filter(None, (about, need.matter, *(f"later: {text}" for text in need.corrections))))
+    return gist(f"{_title_of(alert)}. {detail}", _MOST_TEXT)
 
 
 def event_json(alert: Alert) -> dict[str, Any]:
-    action = action_on(alert.post, alert.reader) if alert.post else None
-    command = command_for(action, alert.reader) if action else None
-    return alert.to_json() | {"summary": summary_of(alert), "command": command}
+    return alert.to_json() | {"summary": summary_of(alert)}
 
 
 def _title_of(alert: Alert) -> str:
@@ -135,6 +143,6 @@ def _title_of(alert: Alert) -> str:
 
 def _watching(look: Look) -> str:
     assert not isinstance(look.seen, Unavailable)
-    old = len(look.seen.needs) - len(look.alerts)
+    old = len(look.seen.events) - len(look.alerts)
     unsent = f" It does not run for the {counted(old, 'event')} from before. See: board watch --once" if old else ""
     return f"Watching for {look.seen.reader}. The command runs for each new event.{unsent}"

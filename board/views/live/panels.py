@@ -1,25 +1,29 @@
 """What `watch` says, as plain rows. Times are whole minutes, so that an idle board is seldom redrawn."""
 
+from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from board.actions.page import Page
+from board.actions.team.needs import Needed
 from board.actions.team.presence import GONE, Agent
-from board.actions.team.status import Status
-from board.actions.team.watch import AnsweredForYou, Glance, Queued
+from board.actions.team.watch import Glance, JobTasks, Queued
 from board.document.headline import headline
-from board.document.model import Post
-from board.document.names import NO_NAME, name_key
+from board.document.kinds import KINDS
+from board.document.model import TASK, TITLE, Post
+from board.document.names import NO_NAME, is_person, name_key
 from board.document.text import gist
 from board.document.times import write_duration
 from board.state.claims import Claim
-from board.state.plan import total
+from board.state.needs import Need, Unmerged
+from board.state.plan import WAITING
+from board.state.takings import SKIPPED
 from board.state.task import Task
-from board.views.posts import action_on, addressees_of, command_for, outdated_by, who
-from board.wording import as_option, listed
+from board.views.live.steps import post_of, step_of
+from board.views.posts import addressees_of, outdated_by, who
+from board.wording import listed
 
 NEEDS_YOU = "Needs you"
-DEADLOCKS = "Deadlocks"
 OPEN = "Open"
 QUEUES = "Queues"
 TASKS = "Tasks"
@@ -35,13 +39,14 @@ _SURE_TEXT = 40
 # The cells of the bar that shows what is left of a lease.
 _GAUGE = 5
 _ENDING_SOON = 5 * 60
+_MOST_CORRECTIONS = 2
 
 
 class Row(NamedTuple):
     """One row of a panel.
 
-    `tag` is an id or a time. `kind` is shown, and `hint` is a command for the line below. `post`, `agent` and `claim`
-    are what the row is about, for a reader who acts on it.
+    `tag` is an id, a task's number or a time. `below` has further lines. `post`, `agent`, `claim` and `need` are what
+    the row is about, for a reader who acts on it.
     """
 
     tag: str = ""
@@ -50,10 +55,15 @@ class Row(NamedTuple):
     text: str = ""
     remark: str = ""
     is_urgent: bool = False
-    hint: str = ""
+    below: Sequence[str] = ()
     post: str = ""
     agent: str = ""
     claim: Claim | None = None
+    need: Need | None = None
+
+    @property
+    def step(self) -> str:
+        return step_of(self.need) if self.need else ""
 
     @property
     def key(self) -> str:
@@ -81,11 +91,11 @@ def screen_of(glance: Glance) -> Screen:
     status, others, latest = glance.status, glance.for_others, glance.latest
     now = status.time.timestamp()
     claims = sorted([*status.claims, *status.holds], key=lambda claim: claim.expires or float("inf"))
+    needed = {each.need.post_id for each in status.for_reader}
     panels = [
-        _needs_you_panel(glance, now),
-        _panel(DEADLOCKS, [Row(text=gist(circle.describe(), _MOST_TEXT)) for circle in status.deadlocks]),
+        _needs_you_panel(status.for_reader, len(status.needs), now),
+        *(_job_panel(job, status.unmerged, but_for=needed) for job in glance.jobs),
         _panel(OPEN, [_open_row(post, now) for post in others.posts], others.omitted),
-        _tasks_panel(status),
         Panel(CLAIMS, [_claim_row(claim, now) for claim in claims[:MOST_ROWS]], total=len(claims)),
         _panel(QUEUES, [_queued_row(queued) for queued in glance.queues]),
         _agents_panel(glance, now),
@@ -104,46 +114,59 @@ def found_panel(words: str, page: Page, now: datetime) -> Panel:
     return _panel(FOUND, rows, page.omitted)._replace(note=f"{'' if rows else 'nothing for '}{gist(words, 40)}")
 
 
+def whole_job_panels(jobs: Sequence[JobTasks]) -> list[Panel]:
+    """Every task, in the order of its plan and with its result."""
+    panels = [_job_panel(job, ())._replace(rows=[_task_row(task, True) for task in job.others]) for job in jobs]
+    return panels or [Panel(TASKS, [], 0, "none")]
+
+
 def _panel(title: str, rows: list[Row], not_loaded: int = 0) -> Panel:
     return Panel(title, rows[:MOST_ROWS], total=len(rows) + not_loaded)
 
 
-def _needs_you_panel(glance: Glance, now: float) -> Panel:
-    rows = []
-    for post in glance.for_reader.posts:
-        action = action_on(post, glance.reader)
-        hint = command_for(action, glance.reader) if action else ""
-        rows.append(_open_row(post, now)._replace(name=_name(post.author), hint=hint))
-    rows += [_answered_row(each, glance.reader) for each in glance.proxy_answers]
-    return _panel(NEEDS_YOU, rows, glance.for_reader.omitted)._replace(note="" if rows else "nothing")
+def _needs_you_panel(needed: Sequence[Needed], in_all: int, now: float) -> Panel:
+    return Panel(NEEDS_YOU, [_need_row(each, now) for each in needed[:MOST_ROWS]], in_all, "" if needed else "nothing")
 
 
-def _answered_row(pair: AnsweredForYou, reader: str) -> Row:
-    question, answer = pair
-    text = f"answered by {_name(answer.author)}: {headline(answer, 60)} — asked: {headline(question, _MOST_TEXT)}"
-    hint = f"board read {question.id}{as_option(reader)}"
-    return Row(question.id, _name(question.author), question.kind, text, hint=hint, post=question.id)
+def _need_row(needed: Needed, now: float) -> Row:
+    need, post = needed
+    later = [f"later: {text}" for text in need.corrections[-_MOST_CORRECTIONS:]]
+    below = [gist(line, _MOST_TEXT) for line in (need.matter, *later) if line]
+    if post and need.event in KINDS:
+        return _open_row(post, now)._replace(tag="", name=_name(need.who), below=below, need=need)
+    kind = "deadlock" if need.deadlock else ""
+    return Row(gist(need.name, 80), "", kind, gist(need.text, _MOST_TEXT), below=below, post=post_of(need), need=need)
 
 
-def _task_row(task: Task) -> Row:
-    name, text = gist(task.owner or listed(task.to), 64), gist(_task_text(task), _MOST_TEXT)
-    return Row(task.name, name, task.state, text, post=task.id)
+def _job_panel(job: JobTasks, unmerged: Sequence[Unmerged], but_for: Container[str] = ()) -> Panel:
+    """A job's latest results and its other tasks, without those that are shown as needs."""
+    rows = [_task_row(task, with_result=True) for task in job.just_done]
+    rows += [_task_row(task, with_result=False) for task in job.others if task.id not in but_for]
+    notes = [f"{job.progress.done} of {sum(job.progress)} done"]
+    notes += [f"on {each.branch}, not yet in {each.into}" for each in unmerged if each.job == job.name]
+    if unseen := max(0, sum(job.progress) - len(job.just_done) - len(job.others)):
+        notes.append(f"{unseen} not listed")
+    return Panel(gist(f"Job {job.name}", 60) if job.name else TASKS, rows, 0, gist(" · ".join(notes), _MOST_TEXT))
 
 
-def _tasks_panel(status: Status) -> Panel:
-    progress = total(status.progress)
-    rows = [_task_row(task) for task in status.tasks[:MOST_ROWS]]
-    note = ", ".join(f"{job} {each.done} of {sum(each)} done".lstrip() for job, each in status.progress.items())
-    return Panel(TASKS, rows, total=sum(progress) - progress.done, note=note)
-
-
-def _task_text(task: Task) -> str:
-    return " — ".join(filter(None, (task.title, task.why or task.result)))
+def _task_row(task: Task, with_result: bool) -> Row:
+    remarks = [task.why if task.state == WAITING else "", f"priority {task.priority}" if task.priority else ""]
+    return Row(
+        tag=gist(task.label or "", 20) if task.job else task.id,
+        name=gist(task.owner or listed(task.to), 64),
+        kind=SKIPPED if task.why == SKIPPED else task.state,
+        text=gist(task.title, _MOST_TEXT),
+        remark=gist(", ".join(filter(None, remarks)), 100),
+        below=[gist(f"→ {task.result}", _MOST_TEXT)] if with_result and task.result else (),
+        post=task.id,
+    )
 
 
 def _agents_panel(glance: Glance, now: float) -> Panel:
-    here = [agent for agent in glance.status.agents if agent.activity != GONE]
-    gone = [agent.name for agent in glance.status.agents if agent.activity == GONE]
+    humans = list(glance.status.reader.humans)
+    agents = [agent for agent in glance.status.agents if not is_person(agent.name, humans)]
+    here = [agent for agent in agents if agent.activity != GONE]
+    gone = [agent.name for agent in agents if agent.activity == GONE]
     last_status = {
         name_key(post.author): headline(post, _MOST_TEXT)
         for post in glance.latest.posts
@@ -188,8 +211,7 @@ def _open_row(post: Post, now: float) -> Row:
 
 
 def _claim_row(claim: Claim, now: float) -> Row:
-    reason = f" — {claim.reason}" if claim.reason and claim.sealed else ""
-    text = gist(listed(claim.paths, 3) + reason, _MOST_TEXT)
+    text = gist(_joined(listed(claim.paths, 3), claim.reason if claim.sealed else ""), _MOST_TEXT)
     row = Row(tag=claim.id or "(auto)", name=_name(claim.holder), text=text, post=claim.id, claim=claim)
     if claim.expires is None:
         return row._replace(remark="no expiry")
@@ -224,8 +246,10 @@ def _agent_row(agent: Agent, last_status: str, now: float) -> Row:
 
 
 def _post_row(post: Post, now: datetime) -> Row:
-    paths = listed(post.paths, 3) if post.sealed else ""
-    text = " — ".join(filter(None, (paths, headline(post, _MOST_TEXT, _SURE_TEXT)))) or post.fields.get("type", "")
+    # The paths come last, where they crowd nothing out.
+    said = _joined(headline(post, _MOST_TEXT, _SURE_TEXT), post.fields.get(TITLE, ""))
+    text = _joined(f"{post.fields.get(TASK, '')} {said}".strip(), listed(post.paths, 3) if post.sealed else "")
+    text = text or post.fields.get("type", "")
     if not text and post.re:
         text = f"re {post.re}"
     if outdated := outdated_by(post):
@@ -237,6 +261,10 @@ def _post_row(post: Post, now: datetime) -> Row:
         text=gist(text, _MOST_TEXT),
         post=post.id,
     )
+
+
+def _joined(*pieces: str) -> str:
+    return " — ".join(filter(None, pieces))
 
 
 def _time_or_day(time: datetime | None, now: datetime) -> str:

@@ -8,7 +8,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from board.views.live.panels import AGENTS, CLAIMS, DEADLOCKS, LATEST, NEEDS_YOU, OPEN, QUEUES, Panel, Row, Screen
+from board.document.text import printable
+from board.views.live.panels import AGENTS, CLAIMS, LATEST, NEEDS_YOU, OPEN, QUEUES, Panel, Row, Screen
 from board.views.terminal import kind_style, names_text
 
 # Widths, in characters.
@@ -18,6 +19,7 @@ _GUTTER = 4
 _CELL_GAP = "  "
 _NAMES_CUT_FROM = 8
 _LEAST_TEXT_WIDTH = 4
+_INDENT = "   "
 
 # Heights, in lines. Below the first, every text is cut to one line. From the second on, open posts get two.
 _WRAPPING_FROM = 14
@@ -28,14 +30,13 @@ _LINES_FOR_EACH_WARNING = 5
 # There are blank lines between panels if that leaves room for so many rows of each.
 _ROWS_BEFORE_SPACING = 3
 
-_URGENT = (NEEDS_YOU, DEADLOCKS)
+_URGENT = (NEEDS_YOU,)
 # An urgent panel gets so many lines for a text, and so many rows for each one that another panel gets.
-_URGENT_LINES = 3
+_URGENT_LINES = 2
 _URGENT_TURNS = 3
 
 _TITLE_STYLES = {
     NEEDS_YOU: "bold reverse yellow",
-    DEADLOCKS: "bold reverse red",
     OPEN: "bold yellow",
     CLAIMS: "bold blue",
     QUEUES: "bold magenta",
@@ -49,8 +50,7 @@ class _Widths(NamedTuple):
     tag: int
     name: int
     kind: int
-    text: int
-    remark: int
+    whole: int
 
 
 class _Table(NamedTuple):
@@ -72,10 +72,20 @@ def still_screen(screen: Screen) -> str:
     return captured.get()
 
 
-def row_lines(console: Console, rows: Sequence[Row], width: int) -> list[Text]:
-    """Draw each row as one line."""
-    widths = _widths(rows, width)
-    return [_fitted(_row(console, row, widths, most_lines=1)[0], width) for row in rows]
+def live_rows(console: Console, rows: Sequence[Row], width: int) -> list[list[Text]]:
+    """Draw each row as its lines. A need ends with the key for its step."""
+    widths, drawn = _widths(rows, width), []
+    for row in rows:
+        lines = _row(console, row, widths, _URGENT_LINES if row.need else 1)
+        if row.step:
+            step = Text.assemble(("space", "bold"), f" {row.step}", style="yellow")
+            lines[-1].rstrip()
+            room = width - step.cell_len
+            if lines[-1].cell_len + len(_CELL_GAP) > room:
+                lines.append(Text())
+            lines[-1] = _fitted(lines[-1], max(1, room)).append_text(step)
+        drawn.append([_fitted(line, width) for line in lines])
+    return drawn
 
 
 def screen_lines(console: Console, screen: Screen, height: int) -> list[Text]:
@@ -95,6 +105,20 @@ def title_line(screen: Screen, width: int) -> Text:
     title = Text.assemble(("board", "dim"), (f" {screen.title}", "bold"))
     line = _fitted(title, max(1, width - cell_len(screen.clock)))
     return line.append(screen.clock, "dim")
+
+
+def keys_text(lines: Sequence[str], width: int) -> Text:
+    """Draw lines such as `a answer, q quit`. None breaks between a key and its meaning."""
+    drawn = []
+    for keys in lines:
+        drawn.append(Text())
+        for key, _, meaning in (each.partition(" ") for each in keys.split(", ") if each):
+            if drawn[-1].cell_len + len(f"{key} {meaning}") > width:
+                drawn[-1].rstrip()
+                drawn.append(Text())
+            drawn[-1].append(key, "bold").append(f" {meaning}", "dim").append("  ")
+        drawn[-1].rstrip()
+    return Text("\n").join(drawn)
 
 
 def heading_line(panel: Panel, shown: int, width: int) -> Text:
@@ -151,7 +175,7 @@ def _column(
         most_lines = _most_lines_for_a_text(panel, height, is_alone=len(panels) == 1)
         rows = panel.rows[:height]
         widths = _widths(rows, width)
-        tables.append(_Table(panel, [_row(console, row, widths, most_lines) for row in rows]))
+        tables.append(_Table(panel, [_still_row(console, row, widths, most_lines) for row in rows]))
     if is_spaced is None:
         is_spaced = height >= _height_when_spaced(tables)
 
@@ -219,38 +243,49 @@ def _widths(rows: Sequence[Row], width: int) -> _Widths:
     tag = _widest([row.tag for row in rows])
     name = min(_widest([row.name for row in rows]), max(_NAMES_CUT_FROM, width * 2 // 7))
     kind = _widest([row.kind for row in rows]) if width >= _KINDS_SHOWN_FROM else 0
-    remark = _widest([row.remark for row in rows])
-    taken = sum(cell + len(_CELL_GAP) for cell in (tag, name, kind, remark) if cell)
-    # A row also starts with one space.
-    text = max(_LEAST_TEXT_WIDTH, width - 1 - taken)
-    return _Widths(tag=tag, name=name, kind=kind, text=text, remark=remark)
+    return _Widths(tag=tag, name=name, kind=kind, whole=width)
 
 
 def _widest(texts: Sequence[str]) -> int:
     return max(map(cell_len, texts), default=0)
 
 
+def _still_row(console: Console, row: Row, widths: _Widths, most_lines: int) -> list[Text]:
+    """A row for a reader without keys. A need ends with its command."""
+    lines = _row(console, row, widths, most_lines)
+    if row.need and most_lines == 1:
+        return lines[:1]
+    if row.need and row.need.command:
+        lines.append(Text(f"{_INDENT}↳ {printable(row.need.command)}", "dim"))
+    return lines
+
+
 def _row(console: Console, row: Row, widths: _Widths, most_lines: int) -> list[Text]:
-    """The row's own line, then the rest of its text and its hint."""
+    """The row's own line, then the rest of its text and what stands below it."""
+    if row.need:
+        # Needs are too unlike for columns.
+        widths = _widths([row], widths.whole)
     first_line = _cells_before_text(row, widths)
     indent = first_line.cell_len
-    first_text, *more_text = _wrapped(console, row.text, widths.text, most_lines)
-    first_line.append_text(_fitted(Text(first_text), widths.text))
-    first_line.append(_CELL_GAP + row.remark.rjust(widths.remark), "bold red" if row.is_urgent else "dim")
-    lines = [first_line]
-    for text in more_text:
-        lines.append(_fitted(Text(" " * indent + text), indent + widths.text))
-    if row.hint and most_lines > 1:
-        # Further left than the text if need be, since a command that is cut cannot be pasted.
-        spare = indent + widths.text + widths.remark - cell_len(row.hint)
-        hint_indent = max(1, min(indent, spare))
-        lines.append(Text(" " * hint_indent + f"↳ {row.hint}", "dim"))
+    # The text has the first call on the room.
+    room = widths.whole - indent
+    remark = Text(_CELL_GAP + row.remark if row.remark else "", "bold red" if row.is_urgent else "dim")
+    remark.truncate(max(room - cell_len(row.text), room * 2 // 5, 1), overflow="ellipsis")
+    text_width = max(_LEAST_TEXT_WIDTH, room - remark.cell_len)
+    # A task is known by the start of its title, and its matter needs the lines more.
+    first_text, *more_text = _wrapped(console, row.text, text_width, 1 if row.tag and row.below else most_lines)
+    lines = [first_line.append_text(_fitted(Text(first_text), text_width)).append_text(remark)]
+    lines += [_fitted(Text(" " * indent + text), indent + text_width) for text in more_text]
+    margin = _INDENT if row.need else " " * (widths.tag + len(_INDENT))
+    for line in row.below:
+        wrapped = _wrapped(console, line, max(_LEAST_TEXT_WIDTH, widths.whole - len(margin)), most_lines)
+        lines += [Text(margin + text) for text in wrapped]
     return lines
 
 
 def _cells_before_text(row: Row, widths: _Widths) -> Text:
     cells = [
-        (Text(row.tag, "dim"), widths.tag),
+        (Text(row.tag, "bold" if row.need else "dim"), widths.tag),
         (names_text(row.name), widths.name),
         (Text(row.kind, kind_style(row.kind)), widths.kind),
     ]

@@ -1,11 +1,10 @@
 """The list of panels, whose selection stays on its row while they change, and the thread beside it."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from itertools import accumulate
 from typing import ClassVar, NamedTuple
 
 from rich.console import Group, RenderableType
-from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.text import Text
 from textual.binding import Binding, BindingType
@@ -13,13 +12,10 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from board.document.model import Post
-from board.document.text import printable
+from board.document.text import code_spans, printable
 from board.views.live.panels import Panel, Row
-from board.views.live.screen import heading_line, row_lines
-from board.views.markup import post_parser
+from board.views.live.screen import heading_line, live_rows
 from board.views.terminal import head_text
-
-_PARSER = post_parser()
 
 
 class _Place(NamedTuple):
@@ -42,6 +38,8 @@ class Rows(OptionList):
         self._panels: Sequence[Panel] = ()
         # For each option, its row. None for a heading.
         self._places: list[_Place | None] = []
+        # For each option, the line on which it starts.
+        self._starts: list[int] = []
         self._drawn: object = None
 
     @property
@@ -59,11 +57,13 @@ class Rows(OptionList):
             return
         self._drawn = (panels, width)
         old_index, old_scroll = self.highlighted or 0, self.scroll_y
+        old_start = self._starts[old_index] if self._starts else 0
         self.set_options(self._options_for(panels, width))
         index = self._index_after(chosen, old_index)
         self.highlighted = index
-        # Each row is one line, so this keeps the selection at its height where it can.
-        self.scroll_to(y=old_scroll + (index or 0) - old_index if old_scroll else 0, animate=False, immediate=True)
+        # This keeps the selection at its height where it can.
+        moved = self._starts[index] - old_start if index else 0
+        self.scroll_to(y=old_scroll + moved if old_scroll else 0, animate=False, immediate=True)
         self.scroll_to_highlight()
 
     def show_from_top(self, panels: Sequence[Panel]) -> None:
@@ -72,6 +72,9 @@ class Rows(OptionList):
 
     def on_resize(self) -> None:
         self.show(self._panels)
+        # What needs the reader is at the top, so as much of that as fits comes back into view.
+        self.scroll_home(animate=False, immediate=True)
+        self.scroll_to_highlight()
 
     def on_option_list_option_highlighted(self) -> None:
         if self.highlighted is not None and not any(self._places[: self.highlighted]):
@@ -82,14 +85,14 @@ class Rows(OptionList):
         return None if self.highlighted is None else self._places[self.highlighted]
 
     def _options_for(self, panels: Sequence[Panel], width: int) -> list[Option]:
-        options, self._places = [], []
+        drawn: list[list[Text]] = []
+        self._places = []
         for panel in panels:
-            options.append(Option(heading_line(panel, len(panel.rows), width), disabled=True))
-            self._places.append(None)
-            for number, line in enumerate(row_lines(self.app.console, panel.rows, width)):
-                options.append(Option(Text(line.plain, spans=line.spans, no_wrap=True)))
-                self._places.append(_Place(panel.title, number, panel.rows[number]))
-        return options
+            drawn += [[heading_line(panel, len(panel.rows), width)], *live_rows(self.app.console, panel.rows, width)]
+            self._places += [None, *(_Place(panel.title, number, row) for number, row in enumerate(panel.rows))]
+        self._starts = [0, *accumulate(map(len, drawn))]
+        texts = (Text("\n", no_wrap=True).join(lines) for lines in drawn)
+        return [Option(text, disabled=place is None) for text, place in zip(texts, self._places, strict=True)]
 
     def _index_after(self, chosen: _Place | None, old_index: int) -> int | None:
         """The index to select after a redraw: that of the same row, or else of the one that has taken its place."""
@@ -111,7 +114,7 @@ def _with_row(panels: Sequence[Panel], chosen: _Place, earlier: Sequence[_Place 
     at = [panel.title for panel in found].index(chosen.panel)
     rows = found[at].rows
     if all(row.key != chosen.row.key for row in rows):
-        kept = chosen.row._replace(remark="no longer listed", is_urgent=False)
+        kept = chosen.row._replace(remark="no longer listed", is_urgent=False, need=None)
         found[at] = found[at]._replace(rows=[*rows[: chosen.number], kept, *rows[chosen.number :]])
     return found
 
@@ -125,20 +128,18 @@ def thread_view(posts: list[Post]) -> RenderableType:
 
 
 def _content(post: Post) -> Iterator[RenderableType]:
-    if post.paths and post.sealed:
-        yield Text(printable(", ".join(post.paths)), overflow="fold")
     if post.body:
-        yield _markdown(post.body)
+        yield _as_typed(post.body)
+    if post.paths and post.sealed:
+        yield Text(printable(", ".join(post.paths)), "dim", overflow="fold")
     if post.payload_text:
         yield Text(printable(post.payload_text), "dim", overflow="fold")
 
 
-@lru_cache(maxsize=256)
-def _markdown(body: str) -> Markdown:
-    """A post's body, ready to draw. A link shows its address, so its words cannot hide where it leads."""
-    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    markdown.parsed = _PARSER.parse(printable(body))
-    for token in (child for block in markdown.parsed for child in block.children or ()):
-        if token.type == "softbreak":
-            token.type = "hardbreak"
-    return markdown
+def _as_typed(body: str) -> Text:
+    """A post's body with its code in colour. Every character stays, since any may be part of a name or a formula."""
+    lines = [Text(line) for line in printable(body).split("\n")]
+    for line in lines:
+        for start, end, _ in code_spans(line.plain):
+            line.stylize("cyan", start, end)
+    return Text("\n", overflow="fold").join(lines)
