@@ -13,18 +13,28 @@ class Entries {
     source.remove();
   }
 
+  // A long checklist starts with only the tasks that matter now.
   keep(test) {
     this.matching = test ? this.all.filter(test) : this.all;
-    this.show(0, this.batch);
+    const isLong = !test && this.all.length > this.batch;
+    const near = isLong ? this.all.filter((entry) => entry.html.startsWith("<article data-near")) : [];
+    if (!near.length) return this.show(0, this.batch);
+    const shown = near.slice(0, this.batch);
+    this.range = null;
+    this.put([], shown, moreButton(this.all.length - shown.length, "the whole plan", () => this.show(0, 4 * this.batch)));
   }
 
   show(start, end) {
     const shown = this.matching.slice(start, end);
-    for (const entry of shown) this.mark(entry);
     const left = this.matching.length - start - shown.length;
     const earlier = moreButton(start, "earlier", () => this.show(Math.max(0, start - this.batch), end));
-    const later = moreButton(left, "more", () => this.show(start, end + this.batch));
-    this.holder.replaceChildren(...earlier, ...shown.map((entry) => entry.node), ...later);
+    this.range = [start, end];
+    this.put(earlier, shown, moreButton(left, "more", () => this.show(start, end + this.batch)));
+  }
+
+  put(before, shown, after) {
+    for (const entry of shown) this.mark(entry);
+    this.holder.replaceChildren(...before, ...shown.map((entry) => entry.node), ...after);
   }
 
   // Whether an entry that passes the filter holds this text. If so, it is now on the page.
@@ -56,7 +66,7 @@ class Entry {
       id: node.dataset.id ?? node.id.slice(2),
       who: node.dataset.who.split(" "),
       kind: node.dataset.kind,
-      text: folded(node.dataset.text ?? node.textContent),
+      text: folded([node.dataset.text ?? node.textContent, node.id.slice(2), node.dataset.id, node.dataset.also].join(" ")),
       paths: node.dataset.paths ? folded(node.dataset.paths).split("\n") : [],
       successor: node.dataset.successor,
     }));

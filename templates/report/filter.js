@@ -5,16 +5,10 @@ function filterValues() {
   return Object.fromEntries(new FormData(form));
 }
 
-// Whether a claim on a folder or glob takes in the file that the word names. A glob goes by its two ends.
-function covers(path, word) {
-  const parts = path.split(/[*?]+|\{.*\}/);
-  if (parts.length === 1) return word.startsWith(path.replace(/\/?$/, "/"));
-  return /[./]/.test(word) && word.startsWith(parts[0]) && word.endsWith(parts.at(-1));
-}
-
 // A thread stays whole if any of its posts matches, since an answer means little without its question.
 function applyFilter() {
-  const { text, agent, kind } = filterValues();
+  const { text, kind } = filterValues();
+  const agent = form.elements.agent.selectedOptions[0]?.dataset.number;
   const words = folded(text).split(/\s+/).filter(Boolean);
   const isFiltered = Boolean(words.length || agent || kind);
   const matches = (post) =>
@@ -29,6 +23,10 @@ function applyFilter() {
   for (const list of Object.values(lists)) {
     list.mark = (entry) => {
       for (const post of entry.posts) post.node.classList.toggle("miss", !isWanted(post));
+      for (const fold of words.length ? all("details", entry.node) : []) {
+        const [inside, above] = [fold, fold.previousElementSibling].map((node) => folded(node.textContent));
+        fold.open = words.some((word) => inside.includes(word) && !above.includes(word));
+      }
     };
     list.keep(isFiltered && ((entry) => entry.posts.some(isWanted)));
     list.holder.closest("section").hidden = isFiltered && !list.matching.length;
@@ -37,15 +35,17 @@ function applyFilter() {
   const ids = isFiltered && new Set(lists.threads.matching.flatMap((entry) => entry.posts.map((post) => post.id)));
   const files = words.length && lists.files ? lists.files.matching : [];
   filterTimeline(ids, files, agent);
-  filterPlan(ids);
+  document.body.classList.toggle("searching", Boolean(words.length || kind));
   const count = form.querySelector("output");
   count.hidden = !isFiltered;
   count.textContent = `${found.length} of ${count.dataset.total} posts`;
   document.getElementById("no-match").hidden = all("section").some((section) => !section.hidden);
 }
 
-function filterPlan(ids) {
-  const plan = document.getElementById("plan");
-  for (const step of all(".step")) step.classList.toggle("miss", ids && !ids.has(step.hash.slice(3)));
-  if (plan) plan.hidden = !plan.querySelector(".step:not(.miss)");
+// Scrolls to the top of what the filter has left, and on to the first match if that is far down a thread.
+function showResults() {
+  const top = document.querySelector("main").offsetTop - form.offsetHeight;
+  scrollTo(0, Math.min(scrollY, top));
+  const first = document.querySelector("section:not([hidden]) .post:not(.miss)");
+  if (first && first.getBoundingClientRect().top > innerHeight - 100) first.scrollIntoView();
 }

@@ -39,7 +39,7 @@ function zoomTo(button) {
   scroller.scrollLeft = centre * scroller.scrollWidth - scroller.clientWidth / 2;
 }
 
-// A phone shows no tooltips, so a bar tells its story in place.
+// A phone shows no tooltips, so a bar tells its story below the lanes, or at the foot of the screen.
 function tell(bar) {
   const story = document.querySelector(".story");
   story.hidden = false;
@@ -47,4 +47,19 @@ function tell(bar) {
   story.lastElementChild.setAttribute("href", bar.getAttribute("href"));
   for (const chosen of all(".bar.chosen")) chosen.classList.remove("chosen");
   bar.classList.add("chosen");
+}
+
+function timelineView() {
+  const scroller = document.querySelector(".scroller");
+  const zoom = document.querySelector(".zoom [aria-pressed=true]")?.value;
+  return scroller && { zoom, left: scroller.scrollLeft, chosen: document.querySelector(".bar.chosen")?.hash };
+}
+
+function restoreTimeline(view) {
+  const button = all(".zoom button").find((each) => each.value === view?.zoom);
+  if (!button) return;
+  zoomTo(button);
+  document.querySelector(".scroller").scrollLeft = view.left;
+  const chosen = [...all("a.bar.chosen"), ...all("a.bar")].find((bar) => bar.hash === view.chosen);
+  if (chosen) tell(chosen);
 }

@@ -58,6 +58,8 @@ class Reader:
     def __init__(self, tab, address):
         self.tab, self.address = tab, f"{address}?{next(self._visits)}"
         tab.go(self.address)
+        # Firefox may take a write to the last page's history for the end of this navigation.
+        eventually(lambda: tab.value_of("document.readyState == 'complete' && location.href") == self.address)
 
     def each(self, selector, expression="each.innerText"):
         """For the elements that are shown."""
@@ -78,13 +80,13 @@ class Reader:
 
 
 def commands_posts_and_markdown_fit(reader, ids):
-    assert reader.each("#open .command code") == [f"board reply {ids['asked']} TEXT --as human"]
-    assert "needs a human" in reader.each("#open .for-human")[0]
-    assert reader.each("#open li strong") == ["one"] and reader.each(".text :is(h1, h2, h3)") == []
-    assert len(set(reader.each("#open pre, #open .t-gi, #open .t-gd", "getComputedStyle(each).color"))) == 3
+    assert reader.each("#needs .command code", "each.textContent") == [f"board reply {ids['asked']} TEXT --as human"]
+    reader.click("#needs summary")
+    assert reader.each("#needs li strong") == ["one"] and reader.each(".text :is(h1, h2, h3)") == []
+    assert len(set(reader.each("#needs :is(pre, .t-gi, .t-gd)", "getComputedStyle(each).color"))) == 3
     assert reader.tab.value_of("document.documentElement.scrollWidth <= innerWidth")
     reader.click(".copy")
-    assert reader.tab.value_of("getSelection().toString()").startswith("board reply")
+    assert reader.tab.value_of("getSelection().toString()") == f"board reply {ids['asked']} TEXT --as human"
 
 
 def a_file_has_its_own_history(reader, ids):
@@ -134,8 +136,23 @@ def a_long_list_is_shown_in_parts(reader, ids):
     assert len(reader.each("#threads article")) == 50
     reader.click("#threads .more")
     assert len(reader.each("#threads article")) == 100
-    reader.click("#open a.id")
+    reader.click("#needs a.id")
     eventually(lambda: reader.sees(f"#p-{ids['asked']}.target"))
+
+
+def going_back_keeps_the_list_and_the_place(reader, ids):
+    reader.click("#threads .more")
+    link = "#threads article:nth-of-type(90) a.id"
+    reader.tab.value_of(f"document.querySelector('{link}').scrollIntoView({{block: 'center'}})")
+    [place] = reader.each(link, "each.getBoundingClientRect().top")
+    reader.click(link)
+    eventually(lambda: reader.sees(".target"))
+    reader.tab.go(f"{reader.address}#p-{ids['asked']}")
+    eventually(lambda: reader.sees(f"#p-{ids['asked']}.target"))
+    reader.tab.value_of("history.go(-2)")
+    eventually(lambda: reader.each(link, "each.getBoundingClientRect().top") == [pytest.approx(place, abs=1)])
+    reader.tab.reload()
+    assert reader.each(link, "each.getBoundingClientRect().top") == [pytest.approx(place, abs=1)]
 
 
 # One test for each browser, since starting one takes longer than all of these.
@@ -149,4 +166,5 @@ def test_the_report_is_read(tab, story):
         a_superseded_decision_leads_to_its_successor(Reader(tab, address), ids)
         a_link_outlasts_a_reload_a_filter_and_going_back(Reader(tab, address), ids)
         a_long_list_is_shown_in_parts(Reader(tab, address), ids)
+        going_back_keeps_the_list_and_the_place(Reader(tab, address), ids)
     assert tab.errors == []

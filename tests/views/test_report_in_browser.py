@@ -69,8 +69,8 @@ def server():
 
 def test_the_page_has_open_items_decisions_threads_and_a_timeline_to_scale(job, opened):
     page = opened()
-    expect(page.locator("#open article")).to_contain_text(["Do children travel free?"])
-    expect(page.locator("#open")).not_to_contain_text("sold out")
+    expect(page.locator("#needs article")).to_contain_text(["Do children travel free?"])
+    expect(page.locator("#needs")).not_to_contain_text("sold out")
     expect(page.locator("#decisions article")).to_contain_text(["superseded by", "in force"])
     thread = page.locator("#threads article", has_text="sold out")
     expect(thread.locator(".post")).to_contain_text(["answered by API Dev", "409, with sold_out."])
@@ -97,7 +97,7 @@ def test_filters_narrow_every_part_and_a_link_reaches_a_hidden_post(job, opened)
     page.locator("a.bar.claim").click()
     expect(page.locator(".story")).to_contain_text("API Dev: api/routes.py (10m from Mar 02 10:00, released)")
     page.get_by_role("link", name="Go to the post").click()
-    expect(page.locator(".post:target")).to_be_in_viewport()
+    expect(page.locator(".post.target")).to_be_in_viewport()
     expect(threads).to_have_count(4)
     page.get_by_label("Kind").select_option("decision")
     expect(threads).to_have_count(1)
@@ -172,3 +172,73 @@ def test_a_request_that_was_passed_on_shows_its_payload_and_who_did_it(project, 
     expect(first.get_by_text('{"file": "<b>fares.py"}')).to_be_visible()
     expect(page.locator("#threads")).to_contain_text("verdict: ALL PASSING")
     assert "handed over to Web Dev" in page.locator("a.bar.handed-over").get_attribute("title")
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_a_long_question_a_failure_and_a_task_share_the_first_screen(project, clock, opened, width):
+    ana = project.board("Ana", clock)
+    plan = "1. Step\n" + "".join(f"{n}. Step (after {n - 1 if n > 140 else 1})\n" for n in range(2, 211))
+    ana.tasks.add_plan(plan, job="port")
+    ana.tasks.done(ana.tasks.take("port/1").id)
+    ana.tasks.fail(ana.tasks.take("port/140").id, "No libfoo here.")
+    ana.tasks.add("Sign the contract", to="human")
+    ana.post("question", "Some background.\n" * 24 + "Cents or euros?", to="human")
+    page = opened(viewport={"width": width, "height": 700})
+    needs = page.locator("#needs article")
+    expect(needs).to_contain_text(["Cents or euros?", "No libfoo here. 141, 142, 143 and 67 more", "Sign the"])
+    expect(needs.last).to_be_in_viewport(ratio=0.98)
+    expect(page.locator("#plan .is-failed")).to_contain_text("No libfoo here.")
+    page.get_by_role("button", name="Show the whole plan").click()
+    expect(page.locator("#plan article")).to_have_count(200)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+    page.mouse.wheel(0, 3000)
+    page.get_by_label("Text").fill("failed")
+    expect(needs).to_be_in_viewport(ratio=0.98)
+    expect(page.locator("#plan .id").first).to_have_text("140")
+    expect(page.locator("#plan article").nth(5)).to_contain_text("behind 140 (failed)")
+
+
+def test_what_is_asked_for_comes_into_view_among_many_agents(project, clock, opened):
+    project.settings("rate_limit = 0")
+    for number in range(20):
+        project.board(f"Agent {number}", clock).claim(f"{number}.py")
+        clock.advance(minutes=1)
+    ana = project.board("Ana", clock)
+    asked = ana.post("question", "Port?", to="Agent 1")
+    for number in range(20):
+        ana.reply(asked.id, f"Try {8000 + number}.")
+    page = opened(viewport={"width": 1200, "height": 600})
+    page.locator("a.bar").first.click()
+    expect(page.locator(".story")).to_be_in_viewport(ratio=0.9)
+    page.get_by_label("Text").fill("Try 8019")
+    expect(page.get_by_text("Try 8019.")).to_be_in_viewport()
+
+
+def test_the_chosen_agent_stays_when_the_report_is_made_anew(project, clock, job, opened):
+    page = opened()
+    page.get_by_label("Agent", exact=True).select_option(label="Web Dev")
+    project.board("Web Dev", clock).archive(carry=True)
+    project.board("Zoe", clock).post("status", "New here.")
+    opened()
+    page.reload()
+    expect(page.locator(".lane .name:visible")).to_have_text(["Web Dev"])
+
+
+def test_a_file_finds_only_the_globs_that_cover_it(project, clock, opened):
+    ana = project.board("Ana", clock)
+    for path in ("docs/*.md", "lib/**/*.{js,ts}", "a?/b*c*.py"):
+        ana.claim(path)
+    page = opened()
+    for file, found in {
+        "docs/x.md": ["docs/*.md"],
+        "docs/sub/x.md": [],
+        "lib/x.ts": ["lib/**/*.{js,ts}"],
+        "lib/a/b/x.js": ["lib/**/*.{js,ts}"],
+        "lib/x.py": [],
+        "ax/b1c2.py": ["a?/b*c*.py"],
+        "axx/b1c2.py": [],
+        "ax/b12.py": [],
+    }.items():
+        page.get_by_label("Text").fill(file)
+        expect(page.locator("#open code:visible")).to_have_text(found)

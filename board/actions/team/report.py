@@ -7,11 +7,13 @@ from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
 from board.actions.context import Context
-from board.actions.posts.people import unseen_proxy_answers
-from board.actions.team.watch import AnsweredForYou
+from board.actions.team.needs import local_facts
+from board.actions.team.presence import agents
+from board.actions.waiting import all_waits
 from board.document.kinds import SECTIONS
 from board.document.markers import MARKERS
 from board.document.model import Post
+from board.document.names import HUMAN
 from board.document.parse import Document
 from board.document.redaction import ids_redacted_by, redact, redacted_ids, unredacted
 from board.document.title import project_of
@@ -19,13 +21,15 @@ from board.errors import Interrupted, InvalidInput, Unavailable
 from board.state import timeline
 from board.state.claims import Claim, in_force
 from board.state.decisions import Decision, decision_log, terms_of
+from board.state.job_tasks import JobTasks, job_tasks
+from board.state.needs import Local, Need, Reader, needs_of
 from board.state.open_now import by_urgency
 from board.state.outcomes import threads, with_outcome
-from board.state.plan import Plan, Progress
+from board.state.plan import Plan
 from board.state.replay import Replay
-from board.state.task import Task, task_of
+from board.state.task import task_of
 from board.state.timeline import FileHistory, file_histories
-from board.state.waits import Deadlock, deadlocks, posted_waits
+from board.state.waits import deadlocks, posted_waits
 from board.store import archives, files
 from board.store.gitignore import ignore_private_files
 from board.store.links import check_links
@@ -44,19 +48,20 @@ class Report(NamedTuple):
     source: str
     is_live: bool
     time: datetime
+    # What needs a person, and every open post that is no task.
+    needs: list[Need]
     open_posts: list[Post]
     claims: list[Claim]
-    deadlocks: list[Deadlock]
     decisions: list[Decision]
     threads: list[list[Post]]
     moments: dict[str, timeline.Moment]
     held: list[timeline.Stretch]
     waits: list[timeline.Stretch]
-    tasks: list[Task]
-    progress: dict[str, Progress]
+    jobs: list[JobTasks]
     files: list[FileHistory]
-    proxy_answers: list[AnsweredForYou]
     humans: list[str]
+    # What a command needs in order to find this board, as ` --board PATH`.
+    option: str
 
 
 def make_report(context: Context, file: str | None = None) -> Report:
@@ -71,7 +76,13 @@ def make_report(context: Context, file: str | None = None) -> Report:
         now = max(moment.time for moment in moments.values())
     items = by_urgency(replay.state.open_items(now))
     claims, _ = in_force(replay.state.claims.values(), now, place.folds_case)
-    plan = Plan(replay.state, now, claims, place.folds_case)
+    if is_live:
+        with context.store.read() as view:
+            local = local_facts(context, view, agents(context, view), deadlocks(all_waits(context, view)))
+    else:
+        local = Local(deadlocks=deadlocks(posted_waits(replay.state, now)))
+    handed_in = {replay.state.takings.of(task_id).taking for task_id in local.submitted}
+    plan = Plan(replay.state, now, claims, place.folds_case, handed_in)
     posts = [with_outcome(post, replay.state) for post in replay.posts]
     responses: dict[str | None, list[Post]] = {}
     for post in posts:
@@ -79,32 +90,26 @@ def make_report(context: Context, file: str | None = None) -> Report:
     by_id = {post.id: post for post in posts}
     held = timeline.claim_stretches(replay, moments, now)
     humans = context.settings.humans
-    proxy_answers = replay.state.proxy_answers
-    if is_live:
-        with context.store.read() as view:
-            proxy_answers = unseen_proxy_answers(view, humans)
+    # The page is for a person, even if an agent makes it.
+    reader = Reader((context.caller.name if context.is_person else None) or HUMAN, humans)
+    tasks = [task_of(post, responses.get(post.id, ()), replay.state, plan) for post in posts if post.kind == "task"]
     return Report(
         project=project_of(replay.document),
         source=source,
         is_live=is_live,
         time=datetime.fromtimestamp(now, _zone_of(replay.posts)),
+        needs=needs_of(replay.state, now, reader, local),
         open_posts=[by_id[item.id]._replace(to=item.to) for item in items],
         claims=claims,
-        deadlocks=deadlocks(posted_waits(replay.state, now)),
         decisions=decision_log(terms_of(replay.posts), replay.state, now),
         threads=threads(posts, _parents(replay)),
         moments=moments,
         held=held,
         waits=timeline.wait_stretches(replay, moments, now),
-        tasks=[task_of(post, responses.get(post.id, ()), replay.state, plan) for post in posts if post.kind == "task"],
-        progress=plan.progress(),
+        jobs=job_tasks(replay.state, tasks, plan.progress()),
         files=file_histories(held, place.folds_case),
-        proxy_answers=[
-            AnsweredForYou(by_id[question], by_id[each.answer])
-            for question, each in proxy_answers.items()
-            if question in by_id and each.answer in by_id
-        ],
         humans=humans,
+        option=local.option,
     )
 
 

@@ -286,7 +286,7 @@ def test_a_long_chain_needs_no_recursion(project, ana):
     first, *_ = project.board("Lead").tasks.add_plan(plan)
     ana.tasks.fail(first.id, "No.")
     assert refusal(ana.tasks.next, wait=True).code == "none-left"
-    assert "of 1500 tasks are drawn" in project.run("report", "-o", "-").stdout
+    assert "and 1496 more wait for it" in project.run("report", "-o", "-").stdout
 
 
 def test_watch_and_the_report_show_the_plan(project):
@@ -295,7 +295,7 @@ def test_watch_and_the_report_show_the_plan(project):
     screen = project.run("watch", "--once", env={"LINES": "40"}).stdout
     assert all(words in screen for words in ("0 of 2 done", "taken", "Print — after"))
     page = project.run("report", "-o", "-").stdout
-    assert page.count('class="arrow"') == 1 and "taken by Ana" in page and "<b>it</b>" not in page
+    assert "waiting: after 1" in page and "taken by Ana" in page and "<b>it</b>" not in page
 
 
 def test_takeover_moves_everything_and_says_where_the_work_lies(project, clock, lead, ana, ben):

@@ -43,6 +43,7 @@ def test_an_archive_is_shown_as_of_its_newest_post(project, clock):
     assert (report.time, len(report.claims), len(report.open_posts)) == (newest, 1, 1)
     live = make_report(project.context(clock=clock))
     assert (live.claims, live.open_posts) == ([], [])
+    assert 'class="command"' not in report_page(report)
     assert project.run("report", str(archive)).stdout == f"Wrote {archive.stem}.report.html\n"
 
 
