@@ -99,7 +99,7 @@ def test_what_a_person_is_told_to_type_reaches_the_agents(project):
 @needs_posix
 def test_the_session_on_tasks_runs(project):
     code, said = shell("".join(blocks("docs/tasks.md", "sh")), project.root)
-    assert code == 0 and "(done by Ana)" in said
+    assert code == 0 and "(done by Ana: " in said
 
 
 def test_the_librarys_example_runs(project):

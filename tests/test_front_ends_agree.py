@@ -117,12 +117,12 @@ def test_how_to_respond(project, monkeypatch, kinds_made_by, advice):
     ):
         assert re.findall(r"(?:↳|respond:) (board .*?) *\r?$", text, re.MULTILINE) == [f"{advice} --as Ben"]
     if "reply" not in advice:
-        assert f"To close it: {advice}\n" in project.run("reply", post_id, "Looking.", "--as", "Ben").stderr
+        assert f"To close it: {advice} --as Ben\n" in project.run("reply", post_id, "Looking.", "--as", "Ben").stderr
 
     project.board("Ben").post("blocker", "I need yours.", to="Ana")
     with pytest.raises(Refused, match=re.escape(advice)):
         project.board("Ana").wait(post_id, timeout=0)
-    project.run(*shlex.split(advice)[1:], "--as", "Ben")
+    project.run(*shlex.split(advice.replace("TEXT", "Done."))[1:], "--as", "Ben")
     assert "closed" in in_a_pipe(project, "read", post_id).partition("\n")[0]
 
 

@@ -28,6 +28,8 @@ _MAX_PATHS = 1000
 # Of all the paths together, with their braces spelled out.
 _MAX_PATTERNS = 8000
 _MAX_KEY = 200
+# What stands in a suggested command for the reader's own words.
+_PLACEHOLDERS = {"TEXT": "what you have to say", "WHY": "your reason", "TASK": "what you work on"}
 
 
 def several(values: Paths | None) -> list[str]:
@@ -49,6 +51,8 @@ def lifetime(ttl: Duration | None) -> float | None:
 
 def recipients(names: Sequence[str]) -> tuple[str, ...]:
     """The addressees who are named one by one. A word such as `all` is left to `all_field`."""
+    if "NAME" in names:
+        raise _placeholder("NAME", "an agent's name")
     unique = addressees(check_name(name) for name in _split(names) if not means_everyone(name))
     if len(unique) > MAX_ADDRESSEES:
         raise InvalidInput("too-large", f"A post names at most {MAX_ADDRESSEES} agents. To reach everyone: --to all")
@@ -66,9 +70,21 @@ def _split(names: Sequence[str]) -> list[str]:
     return [name.strip(" ").removeprefix("@") for each in lists for name in each]
 
 
+def own_words(text: str) -> str:
+    """The text as it will read back, unless it is the placeholder of a command that was pasted unchanged."""
+    body = check_body(text)
+    if body in _PLACEHOLDERS:
+        raise _placeholder(body, _PLACEHOLDERS[body])
+    return body
+
+
+def _placeholder(word: str, meant: str) -> InvalidInput:
+    return InvalidInput("placeholder", f"{word} is a placeholder, so nothing was posted. Put {meant} in its place.")
+
+
 def optional_body(marker: str, text: str) -> str:
     """The text as a body, without the marker if the poster wrote that too."""
-    _, body = without_own_marker(marker, check_body(text))
+    _, body = without_own_marker(marker, own_words(text))
     return body
 
 
@@ -114,6 +130,8 @@ def _stored_spelling(place: Place, given: str) -> str:
     if not given.strip() or given != given.strip(" ") or not given.isprintable() or len(given) > MAX_PATH:
         rule = f"1 to {MAX_PATH} printable characters, with no outer spaces"
         raise InvalidInput("bad-path", f'"{given[:80]}" is not a path: give {rule}.')
+    if given in ("PATH", "PATH...") and not os.path.lexists(os.path.join(place.cwd, given)):
+        raise _placeholder(given, "the paths")
     if given.startswith(RESOURCE):
         return given
     path, lines = split_range(given.replace("\\", "/"))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from board.actions import naming
 from board.actions.claims.unconfirmed import warn_of_unconfirmed
 from board.actions.context import Context
-from board.actions.posts.mailbox import mailbox_of
-from board.actions.tasks.offers import offered_ids
+from board.actions.posts.mailbox import mailbox_of, note_farewells
+from board.actions.tasks.offers import occasion_of, offered_ids
 from board.actions.team.presence import needs_post_on_behalf
 from board.document.kinds import ASKING
 from board.document.names import name_key
@@ -185,18 +185,36 @@ def _check_out(context: Context, has_more_to_do: bool, nudge: bool) -> None:
 
 
 def _nudge(context: Context) -> None:
-    """Tell the caller of ready tasks and unread posts."""
+    """Tell the caller of unread posts, and once each of ready tasks and of who has left."""
+    me = context.me
     with context.store.read() as view:
         mailbox = mailbox_of(context, view)
-        count = mailbox.count(up_to=_COUNTED_UP_TO)
-        are_farewells = 0 < count < _COUNTED_UP_TO and not mailbox.unread_except(["leave"])
-        offers = [view.state.name_of(task_id) for task_id in offered_ids(context, view)]
-    if offers:
-        context.notify(f"Ready for you: {listed(offers)}. To start: board task next{as_option(context.me)}")
+        count, farewells = mailbox.count(up_to=_COUNTED_UP_TO), []
+        if 0 < count < _COUNTED_UP_TO and not (mailbox.unread_except(["leave"]) or mailbox.unread_by_name(1)):
+            count, farewells = (
+                0,
+                [post for post in view.posts.with_ids(mailbox.unread()) if _has_left(view, post.author)],
+            )
+        is_here = not _has_left(view, me) or view.sessions.agent(me).wants_work
+        ready = offered_ids(context, view) if is_here else []
+        offers = {f"offered {occasion_of(view, each)}": view.state.name_of(each) for each in ready}
+        are_new = not all(view.inbox.has_come_up(me, about) for about in offers)
+    if are_new:
+        with context.store.sidecar.update() as records:
+            for about in offers:
+                records.inbox.is_first_time(me, about)
+        context.notify(f"Ready for you: {listed([*offers.values()])}. To start: board task next{as_option(me)}")
+    if is_here and (untold := note_farewells(context, farewells)):
+        names = list(dict.fromkeys(post.author for post in untold))
+        context.notify(f"{listed(names)} {'has' if len(names) == 1 else 'have'} left.")
     if count:
         posts = f"{count}+ new posts" if count == _COUNTED_UP_TO else counted(count, "new post")
-        about = ", only of who has left" if are_farewells else ""
-        context.notify(f"{posts} for you{about}: board inbox{as_option(context.me)}")
+        context.notify(f"{posts} for you: board inbox{as_option(me)}")
+
+
+def _has_left(view: View, name: str) -> bool:
+    member = view.state.members.get(name_key(name))
+    return member is not None and member.left
 
 
 def _is_renewal_due(context: Context, view: View) -> bool:

@@ -43,6 +43,10 @@ _BY_GUESS = {guess: meant for guesses, meant in _MEANINGS.items() for guess in g
 _SHARED_WITH_VALUE = ("--as", "--board")
 
 
+def is_guessed_command(word: str) -> bool:
+    return word.lower() in _BY_GUESS or word.lower() in ("reply", "resolve", "unblocked")
+
+
 def advice_for(guess: str, arguments: Sequence[str]) -> str | None:
     """Advice for a guessed command, which ends in the real one to paste. None for a word that is no known guess."""
     meant = _BY_GUESS.get(guess.lower())

@@ -64,6 +64,7 @@ _FILES = {name: file for group in GROUPS.values() for name, (file, _) in group.i
 COMMANDS = list(_FILES)
 _SHARED_OPTIONS = ("--as", "--board", "--json")
 _ALLOW_SECRET = "--allow-secret"
+_FLAGS = ("-", "--json", "--wait", "--done", "--force")
 _LONG_RUNNING = ("wait", "watch", "mcp")
 
 
@@ -174,7 +175,8 @@ def _command_first(arguments: list[str]) -> list[str]:
         start += 2 if takes_next_word else 1
     if start >= len(arguments):
         return ["--help"]
-    return arguments[start:] + arguments[:start]
+    rest = _before_double_dash(arguments[start:])
+    return rest + arguments[:start] + arguments[start + len(rest) :]
 
 
 def _invoke(name: str, arguments: list[str]) -> int:
@@ -193,13 +195,29 @@ def _invoke(name: str, arguments: list[str]) -> int:
     if name in _LONG_RUNNING or "--wait" in arguments:
         gc.freeze()
         gc.enable()
+    command, arguments = typer.main.get_command(app), _text_kept(arguments)
+    if _may_have_unquoted_text(name, arguments):
+        from board.cli.words import with_text_joined
+
+        arguments = with_text_joined(command, arguments)
     try:
-        code = typer.main.get_command(app).main(_text_kept(arguments), f"board {name}", standalone_mode=False)
+        code = command.main(arguments, f"board {name}", standalone_mode=False)
     except typer.TyperException as error:
         problem = error.format_message().rstrip(".")
         problem += "" if problem.endswith("?") else "."
         raise InvalidInput("bad-usage", f"{problem} See: board {name} --help") from None
     return code if isinstance(code, int) else 0
+
+
+def _may_have_unquoted_text(name: str, arguments: list[str]) -> bool:
+    """Whether to load what joins words. The usual command has no more plain words than it takes."""
+    plain = [
+        argument
+        for previous, argument in zip(["", *arguments], arguments, strict=False)
+        if not argument.startswith("-") and (previous in _FLAGS or not previous.startswith("-") or "=" in previous)
+    ]
+    has_kind = name == "post" and plain[:1] in (["status"], ["question"], ["decision"], ["blocker"])
+    return len(plain) > (2 if has_kind else 0 if name == "leave" else 1) or "--" in arguments
 
 
 def _overview() -> str:

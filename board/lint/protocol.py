@@ -210,8 +210,8 @@ def still_open(subject: Subject) -> Problems:
 
 
 @rule(
-    severity="warning",
-    reason="With `--complete`: a finished job without one decision has probably left its reasons unrecorded.",
+    severity="ignore",
+    reason="With `--complete`: for projects in which every finished job has to record a decision.",
     remedy="record what was decided with `board post decision TEXT`",
     passes=handwritten("Decision Log", "Ana: Decision: prices are in cents."),
     fails="## Decision Log",

@@ -75,6 +75,9 @@ def _own_files(place: Place) -> Iterator[Check]:
     except BoardError as error:
         yield Check("settings", FAULT, "Until this is mended, commands fail.", error.message)
         return
+    if store.settings.remote and not store.has_board():
+        yield Check("board", OK, f"It is not here yet. The first command fetches it from {store.settings.remote}.")
+        return
     yield _board(store)
     if not os.path.isfile(place.file):
         return

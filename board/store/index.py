@@ -18,6 +18,7 @@ from board.store.sidecar.posts import ARCHIVED, GONE, LIVE, Arrival, Copy
 from board.store.sidecar.records import Records
 
 if TYPE_CHECKING:
+    from board.state.model import State
     from board.state.replay import Replay
 
 
@@ -75,10 +76,22 @@ def update(
             records.copies.set_original(post.re, None)
 
     absent = [copy for copy in known.values() if copy.id not in document.by_id and copy.presence != ARCHIVED]
-    _retire_archived(records, [copy.id for copy in absent if copy.id in archived], known, document.by_id)
+    if newly_archived := [copy.id for copy in absent if copy.id in archived]:
+        _retire_archived(records, newly_archived, known, document.by_id)
+        _forget_signs_of_life(
+            records, but={*names_with_work(replay.state), *(name_key(post.author) for post, _ in new)}
+        )
     gone = _retire_missing(records, [copy for copy in absent if copy.id not in archived], [post for post, _ in new])
     records.copies.update_sums()
     return gone
+
+
+def names_with_work(state: State) -> set[str]:
+    """The keys of those who have a claim or a task, or have written or are named by an open post."""
+    names = [claim.holder for claim in state.claims.values()]
+    names += [work.owner for work in state.takings.work.values() if work.has_owner]
+    names += [name for item in state.items.all() for name in (item.author, *item.to)]
+    return set(map(name_key, set(names)))
 
 
 def retire_deleted_board(records: Records) -> None:
@@ -134,11 +147,18 @@ def _take_edit(records: Records, old: Copy, new: Copy, post: Post) -> None:
 
 def _retire_archived(records: Records, ids: Sequence[str], known: Mapping[str, Copy], on_board: Container[str]) -> None:
     """Mark these copies as archived, and forget those from the archive before."""
-    if ids:
-        records.copies.forget(
-            [copy.id for copy in known.values() if copy.presence == ARCHIVED and copy.id not in on_board]
-        )
-        _retire(records, ids)
+    records.copies.forget([copy.id for copy in known.values() if copy.presence == ARCHIVED and copy.id not in on_board])
+    _retire(records, ids)
+
+
+def _forget_signs_of_life(records: Records, but: Container[str]) -> None:
+    """Let the next board start without the last one's agents, except those that are known to be still here."""
+    here = {name_key(waiter.name) for waiter in records.leases.waiters()}
+    for sessions in records.sessions.by_own_name().values():
+        here.update(name_key(name) for session in sessions if not session.has_ended for name in session.names)
+    for key in records.sessions.agents():
+        if key not in here and key not in but:
+            records.sessions.update_agent(key, seen=0.0)
 
 
 def _retire(records: Records, ids: Sequence[str]) -> None:

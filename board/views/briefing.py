@@ -12,7 +12,7 @@ from board.document.names import name_key
 from board.document.text import gist
 from board.state.claims import Claim
 from board.state.plan import describe_each
-from board.views.posts import name_of, outdated_by, page_text, who
+from board.views.posts import name_of, outdated_by, page_text, to_paste, who
 from board.views.status import checkout_of
 from board.wording import as_option, listed, quoted
 
@@ -24,7 +24,6 @@ _NOTE_WIDTH = 300
 _WIDTH = 120
 _NAMES_WIDTH = 50
 _MOST_ROWS = 20
-_STATUS = "board status"
 
 Measure = Callable[[str], int]
 
@@ -48,15 +47,16 @@ class _Part(NamedTuple):
     title: str
     rows: list[_Row]
     # The command that shows the rest, and how many more there are than the rows.
-    more: str = _STATUS
+    more: str = ""
     omitted: int = 0
     # How many rows it adds in each turn.
     weight: int = 1
     is_shared: bool = False
 
 
-def briefing_text(briefing: Briefing) -> Briefed:
-    greeting = f"You are {briefing.name}.\n"
+def briefing_text(briefing: Briefing, shell_knows_name: bool) -> Briefed:
+    how = "" if shell_knows_name else f" Give every command{as_option(briefing.name)}"
+    greeting = f"You are {briefing.name}.{how}\n"
     # One more for the line break at the end.
     text, shown = briefing_within(briefing, BRIEFING_ROOM - len(greeting) - 1)
     return Briefed(greeting + text, shown)
@@ -101,17 +101,20 @@ def _own_parts(briefing: Briefing) -> list[_Part]:
     said = [post for post in own.last_said if post.id not in closed and not _is_among_decisions(post, briefing)]
     new, told = ([_with_question(row, closed) for row in rows] for rows in (new, told))
     tasks = [_row(post, "", _NOTE_WIDTH, is_whole=True) for post in own.tasks]
-    mine = f"board read --from {quoted(me)}"
+    mine, status = to_paste(f"read --from {quoted(me)}"), to_paste("status")
+    done = to_paste(f"task done {name_of(own.tasks[0]) if len(own.tasks) == 1 else 'ID'} TEXT", me)
     return [
         _Part(holding(own.claims), []),
-        _Part("Your task, until you run `board task done ID TEXT`", tasks, "board task list"),
-        _Part("For you", new, f"board inbox{as_option(me)}", own.news.omitted, weight=2),
+        _Part(f"Your task, until you run `{done}`", tasks, to_paste("task list")),
+        _Part("For you", new, to_paste("inbox", me), own.news.omitted, weight=2),
         _Part("Your note to yourself", [_row(post, "", _NOTE_WIDTH, is_whole=True) for post in own.notes], mine),
-        _Part("Deadlocks", [_Row(f"  {gist(circle.describe(), 250)}") for circle in briefing.status.deadlocks]),
-        _Part("Waiting on you", [_held(held) for held in own.waiting_on_you]),
-        _Part("You wait for", [_row(post, f"{post.kind} to {listed(post.to) or 'anyone'}") for post in own.open]),
-        _Part("You last said", [_row(post, "") for post in said], more=""),
-        _Part("You were last told", told, more=""),
+        _Part("Deadlocks", [_Row(f"  {gist(circle.describe(), 250)}") for circle in briefing.status.deadlocks], status),
+        _Part("Waiting on you", [_held(held) for held in own.waiting_on_you], status),
+        _Part(
+            "You wait for", [_row(post, f"{post.kind} to {listed(post.to) or 'anyone'}") for post in own.open], status
+        ),
+        _Part("You last said", [_row(post, "") for post in said]),
+        _Part("You were last told", told),
     ]
 
 
@@ -127,17 +130,18 @@ def _shared_parts(briefing: Briefing) -> list[_Part]:
     still_open = [
         _row(post, f"{who(post.author, post.to)} {post.kind}") for post in (*status.blockers, *status.questions)
     ]
+    more, take = to_paste("status"), to_paste("task next", briefing.name)
     parts = [
-        _Part("Here", here) if here else _Part("No other agent is here.", []),
+        _Part("Here", here, more) if here else _Part("No other agent is here.", []),
         _Part(
-            f"{listed(describe_each(status.progress), 3, between='. ')}. Take one with `board task next`."
+            f"{listed(describe_each(status.progress), 3, between='. ')}. Take one with `{take}`."
             if status.tasks
             else "",
             [],
         ),
-        _Part("Held by others", _claims_of_others(briefing)),
-        _Part("Decisions in force, latest first", decided, "board read --in-force", decisions.omitted, weight=2),
-        _Part("Open", still_open, omitted=status.omitted),
+        _Part("Held by others", _claims_of_others(briefing), more),
+        _Part("Decisions in force, latest first", decided, to_paste("read --in-force"), decisions.omitted, weight=2),
+        _Part("Open", still_open, more, status.omitted),
     ]
     return [part._replace(is_shared=True) for part in parts]
 

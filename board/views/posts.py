@@ -1,6 +1,7 @@
 """Posts as compact plain text. A post's later lines are indented, so that none can pass for another post."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 
 from board.actions.page import SHOWN_BODY, Page
 from board.document.model import TASK, Post
@@ -16,6 +17,13 @@ _DETAILS = (
     *("after", "not-after", "assigned", "priority", "branch", "landed", "commit", "check", "aside"),
 )
 _ON_VERDICTS = "The other verdicts are 'ISSUES FOUND' and 'NEED HELP'. TEXT gives test results, issues and questions."
+# ` --board PATH`, while a command runs that was given one.
+BOARD_OPTION = ContextVar("board_option", default="")
+
+
+def to_paste(words: str, reader: str | None = None) -> str:
+    """The command `board WORDS`, as the reader has to give it in order to reach this board."""
+    return f"board {words}{as_option(reader)}{BOARD_OPTION.get()}"
 
 
 def who(author: str, to: Sequence[str]) -> str:
@@ -79,7 +87,7 @@ def text_of(post: Post, width: int | None) -> str:
     if post.payload_text:
         text += f"\n{post.payload_text}"
     if width and len(text) > width:
-        text = f"{text[:width].rstrip()}… (all of it: board read {name_of(post)})"
+        text = f"{text[:width].rstrip()}… (all of it: {to_paste(f'read {name_of(post)}')})"
     return printable(text)
 
 
@@ -106,7 +114,7 @@ def action_on(post: Post, reader: str | None) -> NextAction | None:
 def command_for(action: NextAction, reader: str | None) -> str:
     """The command for the action, on one line and ready to paste."""
     verdict = " --verdict 'ALL PASSING'" if action.needs_verdict else ""
-    return f"{action.command}{as_option(reader)}{verdict}"
+    return f"{action.command}{as_option(reader)}{verdict}{BOARD_OPTION.get()}"
 
 
 def how_to_respond(action: NextAction, reader: str | None) -> str:
@@ -129,7 +137,7 @@ def page_text(page: Page, width: int | None, more: str, reader: str | None = Non
         if action and not _goes_without_saying(action, told):
             if action.kind == "taking" and sum(each.kind == "task" for each in page.posts) > 1:
                 # Everyone who is offered these would otherwise go for the first.
-                lines.append(f"↳ to take one of these tasks: board task next{as_option(reader)}")
+                lines.append(f"↳ to take one of these tasks: {to_paste('task next', reader)}")
             else:
                 lines.append(f"↳ respond: {how_to_respond(action, reader)}")
             told.append(action)
@@ -139,7 +147,7 @@ def page_text(page: Page, width: int | None, more: str, reader: str | None = Non
 
 
 def inbox_text(page: Page, reader: str, whole: bool = False) -> str:
-    more = f"board inbox{as_option(reader)} (--all for every one)"
+    more = f"{to_paste('inbox', reader)} (--all for every one)"
     return page_text(page, None if whole else SHOWN_BODY, more, reader) or "Nothing new."
 
 
@@ -150,7 +158,8 @@ def receipt(post: Post) -> str:
     if post.kind == "release":
         done = f"Handed {listed(post.paths)} to {post.to[0]}" if post.to else f"Released {listed(post.paths)}"
         return printable(f"{done} ({post.id})")
-    return printable(f"Posted {post.kind} {post.id}")
+    changed = f". Changed: {listed(post.paths, 3)}" if post.kind == "leave" and post.paths else ""
+    return printable(f"Posted {post.kind} {post.id}{changed}")
 
 
 def _goes_without_saying(action: NextAction, told: Sequence[NextAction]) -> bool:

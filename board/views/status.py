@@ -13,7 +13,7 @@ from board.document.times import write_duration
 from board.state.claims import Claim
 from board.state.needs import UNMERGED, Need
 from board.state.plan import describe_each
-from board.views.posts import who
+from board.views.posts import to_paste, who
 from board.views.tasks import remark_on
 from board.wording import listed
 
@@ -50,7 +50,7 @@ def short_parts(status: Status, whole: bool) -> tuple[list[Part], list[str]]:
         - _row_count(shown)
         + (status.omitted or len(status.needs[len(status.for_reader) :]))
     ):
-        notes.append(f"… {left_out} more: board status --all")
+        notes.append(f"… {left_out} more: {to_paste('status --all')}")
     return shown, notes
 
 
@@ -90,7 +90,9 @@ def _parts(status: Status, whole: bool) -> list[Part]:
 def _footnotes(status: Status) -> list[str]:
     notes = []
     if status.tasks:
-        notes.append(f"{listed(describe_each(status.progress), _MOST_JOBS, between='. ')}. See: board task list")
+        notes.append(
+            f"{listed(describe_each(status.progress), _MOST_JOBS, between='. ')}. See: {to_paste('task list')}"
+        )
     elif not (
         status.questions or status.blockers or status.claims or status.omitted or status.unmerged or status.needs
     ):
@@ -98,9 +100,9 @@ def _footnotes(status: Status) -> list[str]:
     said = {each.need.occasion for each in status.for_reader if each.need.event == UNMERGED}
     notes += [printable(each.describe()) for each in status.unmerged[:_MOST_JOBS] if each.job not in said]
     if status.dead_letters:
-        notes.append(f"{status.dead_letters} dead letters: board dead-letters")
+        notes.append(f"{status.dead_letters} dead letters: {to_paste('dead-letters')}")
     if status.unsent:
-        notes.append(f"{len(status.unsent)} unsent ({listed(status.unsent)}): board sync")
+        notes.append(f"{len(status.unsent)} unsent ({listed(status.unsent)}): {to_paste('sync')}")
     return notes
 
 

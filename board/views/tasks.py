@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from board.actions.page import Page
@@ -14,13 +15,18 @@ from board.document.text import gist, printable
 from board.state.plan import SUBMITTED, WAITING
 from board.state.takings import CANCELLED, DONE, FAILED
 from board.state.task import Task
-from board.views.posts import LISTED_BODY, page_text, post_text
-from board.wording import as_option, listed
+from board.views.posts import LISTED_BODY, page_text, post_text, text_of, to_paste
+from board.wording import listed
 
 if TYPE_CHECKING:
     from board.actions.tasks.plans import PlanReport
 
 _MOST_LINES = 50
+_MOST_WIDE_LINES = 20
+# Where a line cuts a title or a result: in a long list, in a short one, and with `--all`.
+_NARROW, _WIDE, _WIDEST = 100, 240, 2000
+# For all the posts that come with a task.
+_RESULTS_ROOM = 6000
 
 
 def remark_on(task: Task) -> str:
@@ -34,26 +40,37 @@ def remark_on(task: Task) -> str:
     return f"{task.state} for {listed(task.to)}" if task.to and task.state != CANCELLED else task.state
 
 
-def task_line(task: Task) -> str:
-    priority = f", priority {task.priority}" if task.priority and task.state not in (DONE, CANCELLED) else ""
-    cause = f": {gist(task.result, 80)}" if task.state == FAILED and task.result else ""
-    title = gist(task.title, 100)
-    unsaid = [path for path in task.paths if path not in title] if task.state not in (DONE, CANCELLED) else []
-    if unsaid:
+def task_line(task: Task, width: int = _WIDE, is_under_job: bool = False) -> str:
+    """The task on one line, with its title and its result each cut to `width`."""
+    has_ended = task.state in (DONE, CANCELLED)
+    priority = f", priority {task.priority}" if task.priority and not has_ended else ""
+    result = f": {gist(task.result, width)}" if task.state in (DONE, FAILED) and task.result else ""
+    # What finished work came to matters more than what was asked.
+    title = gist(task.title, width // 4 if result and has_ended else width)
+    if unsaid := [path for path in task.paths if path not in title and not has_ended]:
         title += f" [{gist(listed(unsaid), 200)}]"
     # A loose task is called by its id, whatever its plan called it.
     number = f" {task.label}." if task.label and not task.job else ""
-    return f"{task.name}{number} {title} ({gist(remark_on(task), 160)}{cause}{priority})"
+    name = task.label if is_under_job else task.name
+    return f"{name}{number} {title} ({gist(remark_on(task), 160)}{result}{priority})"
 
 
 def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
-    """The tasks, one to a line. A long list leaves out the done and cancelled ones first."""
+    """The tasks, one to a line, under their jobs. A long list has shorter lines, and omits the ended ones first."""
     shown = list(tasks)
     if not whole and len(shown) > _MOST_LINES:
         shown = ([task for task in shown if task.state not in (DONE, CANCELLED)] or shown[-_MOST_LINES:])[:_MOST_LINES]
-    lines = [task_line(task) for task in shown]
+    width = _WIDEST if whole else _WIDE if len(shown) <= _MOST_WIDE_LINES else _NARROW
+    lines = []
+    for job, group in groupby(shown, key=lambda task: task.job):
+        first, *others = group
+        if job and others:
+            lines.append(f"Job {job} (ids are as {first.name}):")
+            lines += [f"  {task_line(task, width, is_under_job=True)}" for task in (first, *others)]
+        else:
+            lines += [task_line(task, width) for task in (first, *others)]
     if len(shown) < len(tasks):
-        lines.append(f"… {len(tasks) - len(shown)} more: board task list --all")
+        lines.append(f"… {len(tasks) - len(shown)} more: {to_paste('task list --all')}")
     return "\n".join(lines) or "No tasks."
 
 
@@ -80,30 +97,60 @@ def plan_text(report: PlanReport) -> str:
 
 def taken_text(task: Task) -> str:
     """What is said to someone who has taken a task: all that they need in order to start."""
+    me = task.owner
     if task.state == SUBMITTED:
-        return (
-            f"Your task {task.name} is submitted. For its verdict: board task done {task.name}{as_option(task.owner)}"
-        )
+        return f"Your task {task.name} is submitted. For its verdict: {to_paste(f'task done {task.name}', me)}"
     lines = [*map(printable, task.cautions), printable(f"Your task is {task.name}: {task.text}").replace("\n", "\n  ")]
     if task.plan:
         lines.append(printable(f"The rest of the plan is in {task.plan}."))
     if task.held:
         lines.append(printable(f"You hold {listed(task.held, 20)}."))
     if task.background:
-        lines += ["Before it:", *(post_text(post, _width_for(post)) for post in task.background)]
-    me = as_option(task.owner)
+        lines += ["Before it:", *_background(task)]
     if task.reviews:
         reviewed = task.name_of(task.reviews)
-        lines.append(f"You review {reviewed}. If it is not good enough: board task redo {reviewed} WHY{me}")
+        lines.append(f"You review {reviewed}. If it is not good enough: {to_paste(f'task redo {reviewed} WHY', me)}")
     if task.check:
         lines.append(f"It has to pass: {gist(masked(task.check), 200)}")
-    lines.append(f"When it is finished: board task done {task.name} TEXT{me} (or fail, or drop)")
+    lines.append(f"When it is finished: {to_paste(f'task done {task.name} TEXT', me)}")
     return "\n".join(lines)
 
 
-def _width_for(post: Post) -> int | None:
-    """Why a task was sent back is part of the task, and so is never cut."""
-    return None if post.kind in ("redo", "rejection") else LISTED_BODY
+def _background(task: Task) -> list[str]:
+    """What the task's dependencies came to, and what was said of it. The short posts leave their room to the long."""
+    width, room, sizes = _RESULTS_ROOM, _RESULTS_ROOM, sorted(len(post.body) for post in task.background)
+    for number, size in enumerate(sizes):
+        width = max(LISTED_BODY, room // (len(sizes) - number))
+        if size > width:
+            break
+        room -= size
+    lines = []
+    for post in task.background:
+        if post.kind == "result" and post.re in task.after and not (post.retracted_by or post.invalid):
+            lines.append(_result_line(task, post, width))
+        else:
+            # Why a task was sent back is part of the task, and so is never cut.
+            lines.append(post_text(post, None if post.kind in ("redo", "rejection") else width))
+    if unshown := len(set(task.after).difference(post.re for post in task.background)):
+        lines.append(
+            f"… {unshown} more: {to_paste(f'task list --all --job {task.job}' if task.job else 'task list --all')}"
+        )
+    return lines
+
+
+def _result_line(task: Task, result: Post, width: int) -> str:
+    """A dependency's result. Only work that has not landed needs its branch and commit."""
+    fields = {} if "landed" in result.fields else result.fields
+    where = "".join(f" {word} {fields[name]}" for word, name in (("on", "branch"), ("at", "commit")) if name in fields)
+    head = printable(f"{_short_name(task, result.re or '')} by {result.author}{where}".replace("\n", " "))
+    text = text_of(result, width).replace("\n", "\n  ")
+    return f"{head}: {text or 'done'}"
+
+
+def _short_name(task: Task, other_id: str) -> str:
+    """The name of another task, without the job if that is the same."""
+    name = task.name_of(other_id)
+    return name.removeprefix(f"{task.job}/") if task.job else name
 
 
 def ended_text(task: Task, reader: str | None, others: Sequence[Task] = ()) -> str:
@@ -118,7 +165,7 @@ def ended_text(task: Task, reader: str | None, others: Sequence[Task] = ()) -> s
     if task.was_last:
         lines.append("No task is left.")
     elif task.state != CANCELLED and not (reader and name_key(reader) == HUMAN):
-        lines.append(f"For your next: board task next --wait{as_option(reader)}")
+        lines.append(f"For your next: {to_paste('task next --wait', reader)}")
     return "\n".join(lines)
 
 
@@ -158,7 +205,7 @@ def takeover_text(found: Takeover, reader: str | None) -> str:
         lines.append(f"You hold {listed(found.paths, 20)}.")
     if found.questions:
         owed = Page(found.questions[:10], omitted=len(found.questions[10:]))
-        lines += ["You owe:", page_text(owed, LISTED_BODY, f"board inbox{as_option(reader)}", reader)]
+        lines += ["You owe:", page_text(owed, LISTED_BODY, to_paste("inbox", reader), reader)]
     if found.last_said:
         lines += ["Its last word:", post_text(found.last_said, LISTED_BODY)]
     return printable("\n".join([*lines, _where(found)]))

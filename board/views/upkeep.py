@@ -7,6 +7,7 @@ from board.document.model import Post
 from board.document.names import NO_NAME
 from board.document.text import gist, printable
 from board.lint.findings import Finding, LintReport
+from board.views.posts import to_paste
 from board.wording import counted, listed
 
 # Limits for `board lint`.
@@ -20,6 +21,8 @@ _SKIPPED_WIDTH = 70
 
 
 def lint_text(report: LintReport, for_github: bool, whole: bool) -> str:
+    if not (report.files or report.findings):
+        return "Found nothing to check."
     # Errors first: both a reader and GitHub stop after so many.
     findings = sorted(report.findings, key=lambda finding: finding.severity != "error")
     errors = sum(finding.severity == "error" for finding in findings)
@@ -31,7 +34,7 @@ def lint_text(report: LintReport, for_github: bool, whole: bool) -> str:
         lines.append(_one_line(f"Fixed {listed(report.fixed)}."))
     counts = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}" if findings else "clean"
     files = listed(report.files, len(report.files) if whole else _MOST_FILES)
-    return "\n".join([*lines, _one_line(f"Checked {files}: {counts}.")])
+    return "\n".join([*lines, _one_line(f"Checked {files or 'no files'}: {counts}.")])
 
 
 def _finding_line(finding: Finding) -> str:
@@ -65,7 +68,7 @@ def adoption_text(adoption: Adoption, is_dry: bool, archive: str | None) -> str:
     if archive:
         lines.append(f"The file as it was is now {archive}.")
     if adoption.posts and not is_dry:
-        lines.append("To read them: board read --kind history")
+        lines.append(f"To read them: {to_paste('read --kind history')}")
     return printable("\n".join(lines))
 
 

@@ -43,6 +43,8 @@ left-open = "error"
 The examples are excerpts of boards, judged at {NOW:%Y-%m-%d %H:%M} UTC. The tests run every one of them.
 """
 
+HEADINGS = {"error": "Error", "warning": "Warning", "ignore": "Off by default"}
+
 
 def example(title, text):
     fence = "`" * max(3, longest_backtick_run(text) + 1)
@@ -52,7 +54,7 @@ def example(title, text):
 
 
 def entry(rule):
-    blocks = [f"## {rule.name}", f"**{rule.severity.capitalize()}.** {rule.reason}", f"Remedy: {rule.remedy}."]
+    blocks = [f"## {rule.name}", f"**{HEADINGS[rule.severity]}.** {rule.reason}", f"Remedy: {rule.remedy}."]
     if rule.earlier:
         blocks.append(example("Given this earlier board", rule.earlier))
     blocks += [example("Passes", rule.passes), example("Fails", rule.fails)]
@@ -65,6 +67,7 @@ def links_to_rules(severity):
 
 def page():
     contents = [f"Errors: {links_to_rules('error')}", f"Warnings: {links_to_rules('warning')}"]
+    contents.append(f"Off by default: {links_to_rules('ignore')}")
     entries = [entry(rule) for rule in RULES.values()]
     return mdformat.text("\n\n".join([INTRODUCTION, *contents, *entries]))
 

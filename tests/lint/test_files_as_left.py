@@ -160,7 +160,8 @@ def test_a_fresh_clone_checks_its_archives_and_never_calls_nothing_clean(project
     project.commit()
     project.git("clone", "-q", ".", str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone")
-    assert "init --track" in clone.run("lint", code=5).stderr
+    said = clone.run("lint")
+    assert "init --track" in said.stderr and said.stdout == "Found nothing to check.\n"
     archive = ana.archive()
     project.commit()
     clone.git("pull", "-q")

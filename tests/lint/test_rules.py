@@ -15,6 +15,8 @@ CLOSING_CHECKS = ("still-open", "no-decisions")
 @pytest.mark.parametrize("name", RULES)
 def test_each_example_does_as_the_manual_says(project, name, example):
     rule = RULES[name]
+    if rule.severity == "ignore":
+        project.settings(f'[rules]\n{name} = "warning"')
     board = project.board(clock=lambda: NOW)
     against = None
     if rule.earlier:
@@ -25,7 +27,7 @@ def test_each_example_does_as_the_manual_says(project, name, example):
     report = board.lint(complete=name in CLOSING_CHECKS, against=against)
     found = {finding.severity for finding in report.findings if finding.rule == name}
     if example == "fails":
-        assert found == {rule.severity}
+        assert found == {"warning" if rule.severity == "ignore" else rule.severity}
     else:
         assert found == set()
         assert report.ok
@@ -77,7 +79,7 @@ def test_the_closing_checklist(project, ana, visitor):
     assert visitor.lint().ok
     report = visitor.lint(complete=True)
     assert rules(report, "error") == ["still-open"] * 3 + ["no-author", "unclear-time"]
-    assert rules(report, "warning") == ["no-decisions"]
+    assert rules(report, "warning") == []
 
 
 def test_an_archive_is_never_late(ana, visitor, clock):

@@ -4,7 +4,17 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from board.actions.arguments import Duration, Names, Paths, claimable, key_field, lifetime, optional_body, several
+from board.actions.arguments import (
+    Duration,
+    Names,
+    Paths,
+    claimable,
+    key_field,
+    lifetime,
+    optional_body,
+    own_words,
+    several,
+)
 from board.actions.claims.check import Held, describe, not_lent, obstacles, tell_holders
 from board.actions.claims.own_claims import adopt_name, gather_under_my_name, paths_of
 from board.actions.claims.uncommitted import Traces, warn_of_traces
@@ -27,6 +37,8 @@ from board.wording import as_option, listed, path_arguments
 # The refusals that waiting can get past.
 _WORTH_WAITING = ("held", "queued")
 # Words that are given as a path by someone who wants to see the claims.
+# So many paths that do not exist are looked at for slips.
+_MOST_ABSENT = 20
 _MEANT_AS_COMMAND = ("list", "ls", "show", "status")
 _SHORTEST_ID = 4
 
@@ -51,7 +63,7 @@ def claim(
         raise InvalidInput("bad-usage", "--force goes with --take WHY.")
     if take is not None and (wait is not None or not take.strip()):
         raise InvalidInput("bad-usage", "--take needs a reason, and does not go with --wait.")
-    body = optional_body("claim", "; ".join(filter(None, (take, why))))
+    body = optional_body("claim", "; ".join(map(own_words, filter(None, (take, why)))))
     seconds, fields = lifetime(ttl), key_field(key)
     context.require_name()
     absent = _absent(context, paths)
@@ -82,7 +94,10 @@ def claim(
         # Only now is there a sidecar that can remember the name.
         adopt_name(context)
     if absent:
-        context.notify(_no_such_file(context, absent))
+        from board.actions.claims.slips import may_be_slip
+
+        if slips := [path for path in absent[:_MOST_ABSENT] if may_be_slip(context.place.worktree, path)]:
+            context.notify(_no_such_file(context, slips))
     return posted
 
 

@@ -179,7 +179,8 @@ def _take_up_posted(context: Context) -> None:
     for post in posts:
         name, commit, way = post.fields.get("task", post.re), post.fields.get("commit", ""), post.fields.get("way")
         if way not in (LAND, CHECK_COMMIT):
-            context.notify(f"{name} is checked in its owner's checkout. They carry on with: board task done {name}")
+            again = f"board task done {name}{as_option(post.author)}"
+            context.notify(f"{name} is checked in its owner's checkout. They carry on with: {again}")
         elif not (config_for(place, jobs[post.id]).push or _is_of_this_clone(context, post)):
             context.notify(f"{name} was submitted in another clone. It is landed here only with git config board.push")
         else:

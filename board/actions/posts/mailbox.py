@@ -70,6 +70,15 @@ def mark_shown(context: Context, posts: Sequence[Post], *, is_only_printed: bool
             view.sessions.update(session.id, printed=[each for each in session.printed if each not in ids])
 
 
+@retried
+def note_farewells(context: Context, posts: Sequence[Post]) -> list[Post]:
+    """Note that the caller knows of each `leave` among the posts. Returns those of which it did not know yet."""
+    if not (farewells := [post for post in posts if post.kind == "leave"]):
+        return []
+    with context.store.sidecar.update() as records:
+        return [post for post in farewells if records.inbox.is_first_time(context.me, f"left {post.id}")]
+
+
 def shown_to(context: Context, post_id: str) -> list[str]:
     """The names of those who have been shown the post on this machine, in the order in which they saw it."""
     with context.store.sidecar.read() as records:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from board.actions.arguments import Duration
 from board.actions.context import Caution, Context
 from board.actions.page import Page, page_size
-from board.actions.posts.mailbox import mark_shown, shown_to, under_present_name
+from board.actions.posts.mailbox import mark_shown, note_farewells, shown_to, under_present_name
 from board.document.kinds import KINDS, OPENING
 from board.document.model import Post
 from board.document.names import name_key
@@ -64,6 +64,8 @@ def read(context: Context, query: Query, show: Callable[[Page], None] | None) ->
         _tell_of_unread_headers(context)
     if show:
         show(page)
+    if context.caller.name:
+        note_farewells(context, page.posts)
     if query.post_id is not None and context.caller.name:
         # A thread can be read in the archives while there is no board, and so no mail.
         with suppress(Unavailable):

@@ -29,6 +29,8 @@ from board.store.transaction import Transaction
 from board.wording import as_option, path_arguments
 
 # A shorter word, such as `ack`, starts some id by chance on a long board.
+# Unlike an id, a word of four letters or more has a vowel.
+_PLAIN_WORD = r"(?![b-df-hj-np-tv-xz]{4,}$)[^\d/]+"
 _SHORTEST_ID = 4
 
 # The kinds that cannot be retracted, since they did more than say something, and the command that undoes each.
@@ -145,7 +147,12 @@ def split_off_text(context: Context, words: Sequence[str], takes_labels: bool = 
     """The ids and the text in the words `ID... [TEXT]`. With `takes_labels`, a task's bare number is an id too."""
     context.require_name()
     has_text = len(words) > 1 and not _is_another_id(context, words[-1], words[0], takes_labels)
-    ids, text = (words[:-1], words[-1]) if has_text else (words, None)
+    start = len(words) - 1 if has_text else len(words)
+    if not any(len(word.split()) > 1 for word in words):
+        # Text without quotes begins at the first word that is neither an id nor a mistyped one.
+        plain = (at for at in range(1, len(words) - 1) if re.fullmatch(_PLAIN_WORD, words[at]))
+        start = next((at for at in plain if not _is_another_id(context, words[at], words[0], takes_labels)), start)
+    ids, text = words[:start], " ".join(words[start:]) if words[start:] else None
     return [post_id for word in ids for post_id in word.strip(",").split(",")], text
 
 

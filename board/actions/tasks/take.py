@@ -189,11 +189,13 @@ def _reason(context: Context, view: View, plan: Plan, item: Item, open_to_caller
     if found.state in (TAKEN, SUBMITTED):
         return f"is {found.state} by {view.state.takings.of(item.id).owner}"
     if found.state == FAILED:
-        return f"has failed (board task take {item.name} tries again)"
+        return f"has failed (to try again: board task take {item.name})"
     if item.id in open_to_caller:
         first = plan.kept_for_another(item, is_me)
         return (
-            f"waits: {found.why}" if found.why else f"was sent back to {first} (board task take {item.name} takes it)"
+            f"waits: {found.why}"
+            if found.why
+            else f"was sent back to {first} (to take it: board task take {item.name})"
         )
     if item.to and not is_me(item.to):
         return f"is for {listed(item.to)}"

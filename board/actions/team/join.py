@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from board.actions.arguments import Paths, claimable
+from board.actions.arguments import Paths, claimable, own_words
 from board.actions.check_in import around_command
 from board.actions.claims.own_claims import adopt_name, apart_from_takings, append_release, paths_of
 from board.actions.claims.uncommitted import say_what_is_uncommitted
@@ -12,8 +12,8 @@ from board.actions.posts.inbox import inbox_page
 from board.actions.posts.mailbox import mark_shown, owed_ids
 from board.actions.tasks.offers import my_tasks
 from board.actions.team.briefing import Briefing, briefing_for, mark_briefed
+from board.actions.team.changed_files import changed_files
 from board.actions.team.on_behalf import fail_lost_tasks, keep_submitted
-from board.document.body import check_body
 from board.document.model import Post
 from board.document.names import check_label, name_key
 from board.errors import retried
@@ -26,7 +26,7 @@ _INBOX_BUDGET = 1300
 
 def join(context: Context, task: str, topics: Sequence[str], show: Callable[[Briefing], object] | None) -> Briefing:
     with around_command(context, nudge=False):
-        body = check_body(task)
+        body = own_words(task)
         context.require_name()
         named = [check_label("topic", topic) for topic in topics]
         adopt_name(context, is_joining=True)
@@ -46,8 +46,9 @@ def join(context: Context, task: str, topics: Sequence[str], show: Callable[[Bri
 
 
 def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
-    """Release everything, and tell everyone which files changed."""
-    paths, me, body = claimable(context.place, changed), context.me, check_body(note)
+    """Release everything, and tell everyone which files changed: those named, or else those known of."""
+    named, me, body = claimable(context.place, changed), context.me, own_words(note)
+    paths = named or changed_files(context)
     if paths and not body:
         body = ONLY_CHANGED
 
@@ -55,7 +56,7 @@ def leave(context: Context, changed: Paths = (), note: str = "") -> Post:
 
     def decide(tx: Transaction) -> Post:
         held = [hold.path for hold in tx.leases.holds(context.now()) if context.caller.is_named(hold.holder)]
-        given_up[:] = [*paths, *held, *paths_of(tx.state.claims_of(me))]
+        given_up[:] = [*named, *held, *paths_of(tx.state.claims_of(me))]
         tx.leases.drop_holds(me)
         tx.sessions.update_agent(me, wants_work=False)
         keep_submitted(context, tx, me)
@@ -104,9 +105,8 @@ def _loose_ends(context: Context) -> list[str]:
             f"You leave questions unanswered: {listed(owed)}. You can still run: board reply {owed[0]} TEXT"
         )
     if unfinished:
-        warnings.append(
-            f"These tasks are back in the queue: {listed(unfinished)}. If one is finished: board task done ID"
-        )
+        done = f"board task done {unfinished[0]} TEXT"
+        warnings.append(f"These tasks are back in the queue: {listed(unfinished)}. If one is finished: {done}")
     if asked:
         warnings.append(f"Your own posts are still open: {listed(asked)}. To close one: board resolve {asked[0]}")
     return warnings

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from board.actions import naming
 from board.actions.claims.worktrees import shown_worktree
 from board.actions.context import Context
-from board.document.names import TOOL, name_key
+from board.document.names import TOOL, is_person, name_key
 from board.git.folders import branch_in, worktree_with_id
 from board.hosts.event import USAGE_LIMIT
 from board.hosts.registry import NAMES, host_named
 from board.state.model import Member
+from board.store.index import names_with_work
 from board.store.locks import is_held
 from board.store.processes import is_running
 from board.store.settings import Settings
@@ -74,6 +75,8 @@ def agents(context: Context, view: View) -> list[Agent]:
     # A name that a session has given up is nobody, unless someone has used it since.
     nobody = {TOOL, *map(name_key, view.sessions.all_former_names())}.difference(key for key in beats if key != TOOL)
     keys = [key for key in dict.fromkeys([*members, *heard_from]) if key not in nobody]
+    only_carried = _only_carried(view, [key for key in keys if key not in known or not known[key].seen])
+    keys = [key for key in keys if key not in only_carried]
     blocked = {name_key(waiter.name) for waiter in view.leases.waiters()}
     sessions_by_name = view.sessions.by_own_name()
     busy = _names_in_commands(view, now)
@@ -94,6 +97,18 @@ def agents(context: Context, view: View) -> list[Agent]:
             agent = agent._replace(branch=branch or None, worktree=shown_worktree(context.place, worktree))
         found.append(agent)
     return sorted(found, key=lambda agent: (agent.activity == GONE, (ACTIVE, IDLE, GONE).index(agent.state)))
+
+
+def agents_to_list(context: Context, view: View) -> list[Agent]:
+    """The agents, less any person who only leads: who has not joined, and holds no file or task."""
+
+    def only_leads(name: str) -> bool:
+        member = view.state.members.get(name_key(name))
+        is_working = (member and member.has_joined) or view.state.claims_of(name) or view.state.takings.owned_by(name)
+        return not is_working
+
+    humans = context.settings.humans
+    return [each for each in agents(context, view) if not (is_person(each.name, humans) and only_leads(each.name))]
 
 
 def is_active(context: Context, view: View, name: str) -> bool:
@@ -183,6 +198,12 @@ def _in_commands(records: Records, now: float, ending: str | None = None) -> lis
 
 def _names_in_commands(records: Records, now: float) -> set[str]:
     return {name_key(name) for session, _ in _in_commands(records, now) for name in session.names}
+
+
+def _only_carried(view: View, keys: list[str]) -> set[str]:
+    """Those of these members who are on the board only through carried posts, and have no work left on it."""
+    carried = {key for key in keys if all(post.carried for post in view.posts.latest(1, author=key)[0])}
+    return carried - names_with_work(view.state) if carried else carried
 
 
 def _agent(member: Member | None, record: AgentRecord, now: float) -> Agent:

@@ -10,7 +10,7 @@ from board.actions.posts.people import reader_of
 from board.actions.posts.read import unread_headers
 from board.actions.tasks.offers import plan_for, tasks_of
 from board.actions.team.needs import Needed, local_facts, needed
-from board.actions.team.presence import Agent, agents
+from board.actions.team.presence import Agent, agents_to_list
 from board.actions.waiting import FOR_A_TASK, all_waits
 from board.document.kinds import ASKING, BLOCKING, KINDS
 from board.document.model import Post
@@ -129,7 +129,7 @@ def status_of(context: Context, view: View, reader: str | None, limit: int | Non
         questions=questions,
         blockers=blockers,
         claims=context.claims(view),
-        agents=agents(context, view),
+        agents=agents_to_list(context, view),
         deadlocks=deadlocks(all_waits(context, view)),
         waiting=[
             Waiting(waiter.name, list(waiter.paths), None if waiter.post == FOR_A_TASK else waiter.post)

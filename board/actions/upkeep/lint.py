@@ -50,9 +50,12 @@ def lint(
     sources = lint_sources.from_disk(place, paths) if ref is None else lint_sources.from_commit(place, ref)
     if not paths and all(source.is_archive for source in sources):
         where = ref or place.shown(place.board)
-        if not sources or complete:
+        # The default board is git-ignored, so a checkout may well lack it. One that was asked for must be there.
+        is_asked_for = ref is not None or not place.is_main_board or place.git_dir is None
+        if complete or (is_asked_for and not sources):
             raise Unavailable("no-board", f"There is no board to check at {where}. {_INTO_CI}")
-        context.notify(f"Saw no live board at {where}, so only archives were checked. {_INTO_CI}")
+        checked = "so only archives were checked" if sources else "and no archive"
+        context.notify(f"Saw no live board at {where}, {checked}. {_INTO_CI}")
     earlier = {} if against is None else _earlier_posts(context, against, sources, are_named=bool(paths))
 
     fixed = []

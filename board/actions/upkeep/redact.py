@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from board.actions.arguments import own_words
 from board.actions.context import Context
-from board.document.body import check_body
 from board.document.edit import Editor, carried
 from board.document.kinds import STATUS
 from board.document.model import REDACTED, Post
@@ -29,7 +29,7 @@ class _Found(NamedTuple):
 
 
 def redact(context: Context, post_id: str, why: str) -> Post:
-    reason, start = check_body(why), clean_id(post_id)
+    reason, start = own_words(why), clean_id(post_id)
     if not reason:
         raise InvalidInput("empty-text", 'Say why, without repeating the secret: -m "an API key"')
     secrets: list[str] = []

@@ -96,10 +96,9 @@ def check(
             paths or [path for each in claims for path in each.paths],
             board.agent,
         )
-        error = {"code": held.code, "message": held.message}
-        output.show(
-            lambda: {"claims": [each.to_json() for each in claims], "error": error}, lambda: printable(held.message)
-        )
+        message = output.completed(held.message)
+        error = {"code": held.code, "message": message}
+        output.show(lambda: {"claims": [each.to_json() for each in claims], "error": error}, lambda: printable(message))
         if board.agent is None:
             output.notify("If that is you, say so with --as NAME, or set BOARD_AGENT.")
         return held.exit_code

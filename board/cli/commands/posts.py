@@ -32,7 +32,7 @@ from board.document.markers import Marked, misspelt_kind, read_typed_marker
 from board.document.times import read_duration
 from board.errors import InvalidInput
 from board.records import Page, unwrap
-from board.views.posts import LISTED_BODY, inbox_text, page_text, receipt
+from board.views.posts import LISTED_BODY, inbox_text, page_text, receipt, to_paste
 from board.wording import alternatives, quoted
 
 Several = list[str] | None
@@ -100,7 +100,7 @@ def post(
         def show(page: Page) -> None:
             output.deliver(
                 lambda: {"post": posted.to_json(), **page.to_json()},
-                lambda: page_text(unwrap(page), None, f"board read {posted.id}"),
+                lambda: page_text(unwrap(page), None, to_paste(f"read {posted.id}")),
             )
 
         output.notify(f"{receipt(unwrap(posted))}; waiting until it is closed.")

@@ -67,8 +67,10 @@ def doctor(name: As = None, board_path: BoardPath = None, as_json: Json = False)
     # The checks report such faults themselves.
     checks = Board(board_path, _front_end=FrontEnd(on_fault=lambda _: None)).doctor()
     is_healthy = all(check.state != FAULT for check in checks)
-    Output(as_json).show(
-        lambda: {"ok": is_healthy, "checks": [check._asdict() for check in checks]}, lambda: _doctor_text(checks)
+    output = Output(as_json, name=name, path=board_path)
+    output.show(
+        lambda: {"ok": is_healthy, "checks": [check._asdict() for check in checks]},
+        lambda: output.completed(_doctor_text(checks)),
     )
     return 0 if is_healthy else 1
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from board.api import Board
 from board.cli.options import All, As, BoardPath, Json, text_from
 from board.cli.output import opened, shown_path
 from board.errors import InvalidInput
@@ -33,7 +34,7 @@ def join(
     with opened(board_path, name, as_json) as (board, output):
 
         def show(briefing: Briefing) -> Page | None:
-            text, shown = briefing_text(unwrap(briefing))
+            text, shown = briefing_text(unwrap(briefing), shell_knows_name=Board(board_path).agent == briefing.name)
             output.deliver(briefing.to_json, lambda: text)
             return None if as_json else Page(shown)
 
@@ -41,7 +42,10 @@ def join(
 
 
 def leave(
-    changed: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="The files you changed.")] = None,
+    changed: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PATH...", help="The files you changed. Default: those that the board knows of."),
+    ] = None,
     note: Annotated[str, typer.Option("-m", "--message", metavar="TEXT", help="A last word.")] = "",
     name: As = None,
     board_path: BoardPath = None,

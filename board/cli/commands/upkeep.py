@@ -99,12 +99,12 @@ def lint(
     """
     with opened(board_path, name, as_json) as (board, output):
         report = board.lint(files or (), strict=strict, complete=complete, against=against, fix=fix, ref=ref)
-        output.show(report.to_json, lambda: lint_text(unwrap(report), style == "github", everything))
+        output.show(report.to_json, lambda: output.completed(lint_text(unwrap(report), style == "github", everything)))
         return 0 if report.ok else 1
 
 
 def archive(
-    carry: Annotated[bool, typer.Option("--carry", help="Take open items and decisions in force along.")] = False,
+    carry: Annotated[bool, typer.Option("--carry", help="Take open items along too.")] = False,
     name: As = None,
     board_path: BoardPath = None,
     as_json: Json = False,

@@ -70,7 +70,7 @@ def test_a_plan_is_a_job_whose_tasks_are_called_by_their_numbers(project):
         ["read", "007-lockers/T4"],
     ):
         shown = project.run(*view, env={"LINES": "60", "COLUMNS": "160"}).stdout
-        assert "007-lockers/T4" in shown and task["id"] not in shown
+        assert ("\n  T4 " if view == ["task", "list"] else "007-lockers/T4") in shown and task["id"] not in shown
     project.run("reply", "007-lockers/T4", "Mind the deposit.", "--as", "Lead")
     project.run("task", "done", "T4", "--as", "Ana")
     assert project.board().lint().findings == []

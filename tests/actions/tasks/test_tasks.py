@@ -40,14 +40,14 @@ def test_the_commands_and_their_json(project):
     assert f"on main at {commit}" in said and "Ready now: plan/2" in said
     assert project.board().status().claims == [] and "Job `plan`: 1 of 2 done" in project.text
     said = project.run("task", "next", "--as", "Ben").stdout
-    assert all(words in said for words in ("It parses.", "branch=main", commit))
+    assert all(words in said for words in ("It parses.", "on main at", commit))
     assert project.board().lint().findings == []
 
 
 def test_workers_who_start_before_the_plan_are_told_each_next_step(project):
     project.run("join", "--as", "Ana")
     assert "board wait --as Ana" in project.run("task", "next", "--wait", "--as", "Ana", code=3).stderr
-    plan = f"1. Parse {'it all ' * 20} `src/parse.py`\n2. Print\n3. Review (after 1) (@Lead)\n"
+    plan = f"1. Parse {'it all ' * 40} `src/parse.py`\n2. Print\n3. Review (after 1) (@Lead)\n"
     assert "[src/parse.py]" in project.run("task", "add", "--plan", "-", "--as", "Lead", input=plan).stdout
     offered = project.run("wait", "--as", "Ana").stdout
     assert "board task next --as Ana" in offered and "task take" not in offered
@@ -59,7 +59,7 @@ def test_workers_who_start_before_the_plan_are_told_each_next_step(project):
     last = finish("Ana").stdout
     assert "No task is left." in last and "For your next" not in last
     project.board("Lead").leave()
-    assert "1 new post for you, only of who has left" in project.run("heartbeat", "--as", "Ana").stderr
+    assert " has left." in project.run("heartbeat", "--as", "Ana").stderr
 
 
 def test_the_section_appears_with_the_first_task(project, lead):
