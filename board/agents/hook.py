@@ -129,7 +129,7 @@ class _Replier:
 
 def _concerns_us(host: Host, event: Event) -> bool:
     if event.moment == PERMISSION:
-        return event.may_call_board
+        return event.may_call_board or host.is_allowed_by_launch(event)
     if event.moment == BEFORE_TOOL:
         return bool(event.edits or event.command) or _needs_more_than_guard(host, event)
     return event.moment is not None

@@ -49,5 +49,6 @@ def refuse_hidden_need_for_consent(host: Host, event: Event, reply: Reply) -> bo
 
 def permit_call(host: Host, event: Event, reply: Reply) -> None:
     """Allow our MCP tools and everyday commands. To anything else there is no reply, and the host asks the user."""
-    if event.board_tool is not None or (event.has_posix_shell and is_only_coordination(event.command or "")):
+    is_everyday = event.has_posix_shell and is_only_coordination(event.command or "")
+    if event.board_tool is not None or is_everyday or host.is_allowed_by_launch(event):
         reply(host.permit())

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
 
     from board.hosts.event import Event
+    from board.hosts.headless import CommandLine, Launch, Outcome
     from board.hosts.host import Json
     from board.hosts.project import Fault, Plan, Project
 
@@ -22,6 +23,9 @@ _IMPORTS_AGENTS_MD = r"(?m)^@(\./)?AGENTS\.md\s*$"
 # The first of these that has a setting decides it.
 _SETTINGS = (".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json")
 _WAKER_SECONDS = 7 * 24 * 3600
+# Its own ten take three minutes.
+_RETRIES = "4"
+_COUNTED = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
 
 
 class Claude(Host):
@@ -46,6 +50,8 @@ class Claude(Host):
     starts_idle = True
     signs = (".claude", "CLAUDE.md", ".cursor")
     to_trust = "Claude Code: start a new session, and trust this folder."
+    program = "claude"
+    setup_files = (hooks_file,)
 
     def dialect_of(self, payload: Json) -> Host:
         if "cursor_version" in payload or "conversation_id" in payload:
@@ -109,6 +115,64 @@ class Claude(Host):
             twice = "Cursor runs Claude Code's hooks as well as its own, so ours run twice."
             yield "fault", "cursor", twice, "Remove board-hook from .cursor/hooks.json."
 
+    @property
+    def confines(self) -> str:
+        import shutil
+
+        has_sandbox = shutil.which("bwrap") and shutil.which("socat")
+        return "commands write only in the worktree, the board and git, with no network" if has_sandbox else ""
+
+    def command_line(self, launch: Launch) -> CommandLine:
+        import json
+
+        from board.hosts.headless import CommandLine
+        from board.hosts.headless_commands import EVERYDAY, LOOKING, REFUSED, parts_of
+
+        commands = [_as_rule(command) for command in (*EVERYDAY, *LOOKING, *parts_of(launch.commands))]
+        allowed = [f"Bash({command}{rest})" for command in commands for rest in ("", " *")]
+        refused = [f"Bash({pattern})" for pattern in REFUSED]
+        settings: Json = {"permissions": {"allow": [*allowed, "mcp__board"], "deny": refused}}
+        if self.confines:
+            settings["sandbox"] = {
+                "enabled": True,
+                "autoAllowBashIfSandboxed": True,
+                "allowUnsandboxedCommands": False,
+                "failIfUnavailable": True,
+                "filesystem": {"allowWrite": [launch.board_folder]},
+            }
+        path = os.path.join(launch.scratch, "claude-settings.json")
+        argv = [self.program, "--print", "--output-format", "stream-json", "--verbose", "--settings", path]
+        argv += ["--permission-mode", "acceptEdits", "--permission-prompts", "none"]
+        argv += [f"--resume={launch.resume}"] if launch.resume else []
+        retries = os.environ.get("CLAUDE_CODE_MAX_RETRIES", _RETRIES)
+        return CommandLine(argv, {"CLAUDE_CODE_MAX_RETRIES": retries}, {path: json.dumps(settings, indent=2)})
+
+    def read_output(self, line: Json, outcome: Outcome) -> None:
+        from board.hosts.headless import LOGIN, number_at, text_at, total_of, value_at
+
+        outcome.session = text_at(line, "session_id") or outcome.session
+        kind = text_at(line, "type")
+        if kind == "assistant":
+            usage = value_at(line, "message", "usage")
+            outcome.count_reply(text_at(line, "message", "id"), total_of(usage, *_COUNTED))
+            blocks = value_at(line, "message", "content")
+            if isinstance(blocks, list) and not line.get("parent_tool_use_id") and not line.get("error"):
+                outcome.last_words = "".join(text_at(block, "text") for block in blocks) or outcome.last_words
+        elif text_at(line, "subtype") == "api_retry" and number_at(line, "error_status") == 401:
+            outcome.fail(f"401 {text_at(line, 'error')}", trouble=LOGIN)
+        elif kind == "result":
+            # The replies' own counts have those of subagents, and this one has all of the output.
+            outcome.tokens = max(outcome.tokens, total_of(line.get("usage"), *_COUNTED))
+            if cost := number_at(line, "total_cost_usd"):
+                outcome.cost = cost - outcome.cost_before if cost >= outcome.cost_before else cost
+            if line.get("is_error"):
+                errors = line.get("errors")
+                said = " ".join(map(str, errors)) if isinstance(errors, list) else text_at(line, "subtype")
+                outcome.fail(text_at(line, "result") or said, number_at(line, "api_error_status"))
+            else:
+                outcome.last_words = text_at(line, "result") or outcome.last_words
+                outcome.trouble = outcome.why = ""
+
 
 class Cursor(Claude):
     """Cursor, whose payloads reach the hooks that were installed for Claude Code."""
@@ -143,6 +207,12 @@ class Cursor(Claude):
 
     def inform(self, event: Event, text: str) -> Json:
         return {**super().inform(event, text), "additional_context": text}
+
+
+def _as_rule(command: str) -> str:
+    """The command as it stands between a rule's parentheses. Both the rule and its pattern have escapes."""
+    pattern = re.sub(r"[\\*]", r"\\\g<0>", command)
+    return re.sub(r"[\\()]", r"\\\g<0>", pattern)
 
 
 HOST = Claude()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
 
     from board.hosts.event import Edit, Event
+    from board.hosts.headless import CommandLine, Launch, Outcome
     from board.hosts.host import Alarm, Json
     from board.hosts.project import Fault, Plan, Project
 
@@ -40,6 +41,8 @@ class Codex(Host):
     needs_waker_started = True
     signs = (".codex", "AGENTS.override.md")
     to_trust = "Codex: trust this project, then trust the hooks in /hooks. It skips them until you do."
+    program = "codex"
+    setup_files = (hooks_file, ".codex/config.toml", ".codex/rules/board.rules")
 
     def edits_by(self, event: Event) -> list[Edit]:
         return edits_in_patch(event.tool_input["command"])
@@ -85,6 +88,37 @@ class Codex(Host):
 
     def faults(self, project: Project) -> Iterator[Fault]:
         yield "note", self.name, "Whether its hooks are trusted cannot be seen from here.", "Look at /hooks in Codex."
+
+    @property
+    def confines(self) -> str:
+        return "commands write only in the worktree, the board and temporary folders, with no network"
+
+    def command_line(self, launch: Launch) -> CommandLine:
+        from board.hosts.headless import CommandLine
+
+        argv = [self.program, "exec", "--json", "--sandbox", "workspace-write", "-c", 'approval_policy="never"']
+        argv += ["--add-dir", launch.board_folder]
+        argv += ["resume", launch.resume] if launch.resume else []
+        return CommandLine([*argv, "-"], {}, {})
+
+    def read_output(self, line: Json, outcome: Outcome) -> None:
+        from board.hosts.headless import LOGIN, text_at, total_of
+
+        kind = text_at(line, "type")
+        if kind == "thread.started":
+            outcome.session = text_at(line, "thread_id") or outcome.session
+        elif kind == "item.completed" and text_at(line, "item", "type") == "agent_message":
+            outcome.last_words = text_at(line, "item", "text")
+        elif kind == "turn.completed":
+            outcome.count_session(
+                total_of(line.get("usage"), "input_tokens", "output_tokens", less="cached_input_tokens")
+            )
+            outcome.trouble = outcome.why = ""
+        elif kind == "turn.failed":
+            outcome.fail(text_at(line, "error", "message"))
+        elif kind == "error" and "status 401" in text_at(line, "message"):
+            # It announces each retry this way.
+            outcome.fail(text_at(line, "message"), trouble=LOGIN)
 
 
 HOST = Codex()

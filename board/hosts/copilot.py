@@ -12,12 +12,18 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from board.hosts.event import Edit, Event
+    from board.hosts.headless import CommandLine, Launch, Outcome
     from board.hosts.host import Json
     from board.hosts.project import Plan, Project
 
 _ASKS_PERMISSION = "permissionRequest"
 # It passes on only the provider's own words.
 _USAGE_LIMIT = r"(?i)(rate|usage)[ _-]?limit|quota|too many requests|\b429\b"
+_ALLOWING_HOOKS = ".github/hooks/board-allow.json"
+# Holds a launch's commands, as JSON.
+_COMMANDS_VARIABLE = "BOARD_RUN_COMMANDS"
+_USAGE_FILE = "copilot-usage.json"
+_SESSION_FILE = "copilot-session"
 
 
 class Copilot(Host):
@@ -44,6 +50,8 @@ class Copilot(Host):
     can_be_woken = True
     signs = (".github/copilot-instructions.md", ".github/copilot")
     to_trust = "Copilot CLI: trust this folder, and start a new session. It can be woken only with /experimental on."
+    program = "copilot"
+    setup_files = (hooks_file, _ALLOWING_HOOKS)
 
     def read_event(self, payload: Json) -> Event:
         # Some events come in Copilot's own spelling whatever the file has, or in a mixture.
@@ -106,8 +114,62 @@ class Copilot(Host):
 
     def allow(self, plan: Plan, for_user: bool) -> None:
         # No setting in a project allows a command, but a hook can answer the prompt.
-        path = "~/.copilot/hooks/board-allow.json" if for_user else ".github/hooks/board-allow.json"
+        path = "~/.copilot/hooks/board-allow.json" if for_user else _ALLOWING_HOOKS
         plan.own_json_file(path, self._hooks({_ASKS_PERMISSION: PERMISSION}, for_user))
+
+    def command_line(self, launch: Launch) -> CommandLine:
+        import json
+        import uuid
+
+        from board.hosts.headless import CommandLine
+
+        # It names its session only in its last line, which one that is ended never prints.
+        session = launch.resume or str(uuid.uuid4())
+        usage = f"{launch.scratch}/{_USAGE_FILE}"
+        argv = [self.program, "--output-format", "json", "--no-ask-user", f"--session-id={session}"]
+        argv += ["--usage-output-file", usage, "--allow-tool=write"]
+        # Its own rules see only a program's name, so one for `uv run pytest` would allow all of `uv`.
+        env = {_COMMANDS_VARIABLE: json.dumps(list(launch.commands))}
+        return CommandLine(argv, env, {usage: "", f"{launch.scratch}/{_SESSION_FILE}": session})
+
+    def is_allowed_by_launch(self, event: Event) -> bool:
+        import os
+
+        if not event.command or _COMMANDS_VARIABLE not in os.environ:
+            return False
+        import json
+
+        from board.hosts.headless_commands import is_listed
+
+        commands = json.loads(os.environ[_COMMANDS_VARIABLE])
+        return is_listed(event.command, commands, event.cwd) if event.has_posix_shell else event.command in commands
+
+    def read_output(self, line: Json, outcome: Outcome) -> None:
+        from board.hosts.headless import number_at, text_at
+
+        kind = text_at(line, "type")
+        if kind == "assistant.message":
+            outcome.last_words = text_at(line, "data", "content") or outcome.last_words
+        elif kind == "session.error":
+            outcome.fail(text_at(line, "data", "message"), number_at(line, "data", "statusCode"))
+        elif kind == "result":
+            outcome.session = text_at(line, "sessionId") or outcome.session
+
+    def read_end(self, code: int, stderr: str, launch: Launch, outcome: Outcome) -> None:
+        import json
+        from contextlib import suppress
+        from pathlib import Path
+
+        from board.hosts.headless import total_of, value_at
+
+        outcome.note_exit(code, stderr)
+        with suppress(OSError, ValueError):
+            outcome.session = outcome.session or Path(launch.scratch, _SESSION_FILE).read_text(encoding="utf-8")
+            models = value_at(json.loads(Path(launch.scratch, _USAGE_FILE).read_bytes()), "modelMetrics")
+            if isinstance(models, dict):
+                usages = [value_at(model, "usage") for model in models.values()]
+                counts = [total_of(usage, "inputTokens", "outputTokens", less="cacheReadTokens") for usage in usages]
+                outcome.count_session(sum(counts))
 
     def _hooks(self, events: Mapping[str, str], for_user: bool) -> Json:
         """The content of a hooks file for these events."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from board.hosts.event import Event
+    from board.hosts.headless import CommandLine, Launch, Outcome
     from board.hosts.host import Json
     from board.hosts.project import Plan, Project
 
@@ -50,6 +51,30 @@ mcpName = "board"
 toolName = "*"
 decision = "allow"
 priority = 1"""
+_LAUNCH_POLICY = """
+
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = {looking}
+decision = "allow"
+priority = 1
+
+[[rule]]
+toolName = "run_shell_command"
+commandRegex = 'git .* --output'
+decision = "deny"
+priority = 2
+"""
+# The commands within a substitution are judged by themselves.
+_GIVEN_POLICY = """
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = {commands}
+allowRedirection = true
+allowCommandSubstitution = true
+decision = "allow"
+priority = 1
+"""
 
 
 class Gemini(Host):
@@ -83,6 +108,8 @@ class Gemini(Host):
     starts_idle = True
     signs = (".gemini", "GEMINI.md")
     to_trust = "Gemini CLI: trust this folder, and start a new session."
+    program = "gemini"
+    setup_files = (hooks_file,)
 
     def edits_by(self, event: Event) -> list[Edit]:
         path = event.tool_input["file_path"]
@@ -145,8 +172,7 @@ class Gemini(Host):
 
     def allow(self, plan: Plan, for_user: bool) -> None:
         # Not `tools.allowed`: once that names a command, Gemini denies all others without asking.
-        commands = ", ".join(f'"board {command}"' for command in COMMANDS)
-        policy = _POLICY.format(commands=commands, asking="|".join((*OPTIONS_THAT_ASK, *_HIDDEN_INPUT)))
+        policy = _everyday_policy()
         if for_user:
             plan.own_text("~/.gemini/policies/board.toml", policy)
             return
@@ -154,6 +180,46 @@ class Gemini(Host):
         # This setting takes the place of the user's own folder of policies, unless it names that too.
         ours = [".gemini/board-policy.toml"]
         plan.json_list_entries(self.hooks_file, ["policyPaths"], ours, beside=["~/.gemini/policies"])
+
+    def command_line(self, launch: Launch) -> CommandLine:
+        import json
+
+        from board.hosts.headless import CommandLine
+        from board.hosts.headless_commands import LOOKING, parts_of
+
+        # A JSON list of strings is TOML too.
+        policy = _everyday_policy() + _LAUNCH_POLICY.format(looking=json.dumps(LOOKING))
+        if commands := parts_of(launch.commands):
+            policy += _GIVEN_POLICY.format(commands=json.dumps(commands, ensure_ascii=False))
+        path = os.path.join(launch.scratch, "gemini-policy.toml")
+        argv = [self.program, "--output-format", "stream-json", "--approval-mode", "auto_edit", "--policy", path]
+        # That option takes the place of the user's own folder of policies, unless it names that too.
+        argv += ["--policy", os.path.join(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini", "policies")]
+        argv += [f"--resume={launch.resume}"] if launch.resume else []
+        return CommandLine(argv, {}, {path: policy})
+
+    def read_output(self, line: Json, outcome: Outcome) -> None:
+        from board.hosts.headless import text_at, total_of
+
+        kind = text_at(line, "type")
+        is_speaking = kind == "message" and text_at(line, "role") == "assistant"
+        if is_speaking:
+            outcome.last_words = (outcome.last_words if outcome.is_speaking else "") + text_at(line, "content")
+        elif kind == "init":
+            outcome.session = text_at(line, "session_id") or outcome.session
+        elif kind == "result":
+            outcome.tokens = total_of(line.get("stats"), "input_tokens", "output_tokens", less="cached")
+            if text_at(line, "status") == "error":
+                outcome.fail(text_at(line, "error", "message"))
+        outcome.is_speaking = is_speaking
+
+    def read_end(self, code: int, stderr: str, launch: Launch, outcome: Outcome) -> None:
+        from board.hosts.headless import LIMIT, LOGIN, UNTRUSTED
+
+        outcome.note_exit(code, stderr)
+        # After an error of the API, the code is the HTTP status, which POSIX cuts to a byte.
+        troubles = {41: LOGIN, 55: UNTRUSTED, 401: LOGIN, 401 % 256: LOGIN, 429: LIMIT, 429 % 256: LIMIT}
+        outcome.trouble = troubles.get(code, outcome.trouble)
 
     def _instructions_file(self, project: Project) -> str:
         """The file from which Gemini reads instructions. Its setting `context.fileName` has one name or a list."""
@@ -164,6 +230,11 @@ class Gemini(Host):
         if "AGENTS.md" in names:
             return "AGENTS.md"
         return names[0] if names else "GEMINI.md"
+
+
+def _everyday_policy() -> str:
+    commands = ", ".join(f'"board {command}"' for command in COMMANDS)
+    return _POLICY.format(commands=commands, asking="|".join((*OPTIONS_THAT_ASK, *_HIDDEN_INPUT)))
 
 
 def _files_ending_in(top: str, ending: str) -> list[str]:

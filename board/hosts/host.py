@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
+    from board.hosts.headless import CommandLine, Launch, Outcome
     from board.hosts.project import Fault, Plan, Project
 
     Json = dict[str, Any]
@@ -162,6 +163,18 @@ class Host:
     signs: tuple[str, ...] = ()
     # What only the user can do after setup.
     to_trust: str
+
+    # Headless launches.
+
+    # The name of its executable.
+    program: str
+    # The project's files that must be in a commit for our hooks to run in that commit's worktrees.
+    setup_files: tuple[str, ...]
+
+    @property
+    def confines(self) -> str:
+        """What its sandbox confines on this machine. Empty if it is launched without one."""
+        return ""
 
     def dialect_of(self, payload: Json) -> Host:
         """The host that really sent this payload. Some run another's hooks."""
@@ -323,6 +336,22 @@ class Host:
     def faults(self, project: Project) -> Iterable[Fault]:
         """What `doctor` should report besides missing parts of the setup."""
         return ()
+
+    def command_line(self, launch: Launch) -> CommandLine:
+        """How to start it for one turn with no terminal. What would ask is denied, and the turn goes on."""
+        raise NotImplementedError
+
+    def is_allowed_by_launch(self, event: Event) -> bool:
+        """Whether the hook is to permit this command, in a host whose own rules cannot name those of a launch."""
+        return False
+
+    def read_output(self, line: Json, outcome: Outcome) -> None:
+        """Take in one line of a launch's standard output, whatever its shape."""
+        raise NotImplementedError
+
+    def read_end(self, code: int, stderr: str, launch: Launch, outcome: Outcome) -> None:
+        """Take in what is known only once it has exited."""
+        outcome.note_exit(code, stderr)
 
 
 class Alarm:

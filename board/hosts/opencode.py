@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from board.hosts.event import Event
+    from board.hosts.headless import CommandLine, Launch, Outcome
     from board.hosts.host import Json
     from board.hosts.project import Plan, Project
 
@@ -33,6 +34,8 @@ class OpenCode(Host):
     can_be_woken = True
     signs = (".opencode", "opencode.json", "opencode.jsonc")
     to_trust = "OpenCode: start it again."
+    program = "opencode"
+    setup_files = (hooks_file,)
 
     def read_event(self, payload: Json) -> Event:
         event = super().read_event(payload)
@@ -70,6 +73,55 @@ class OpenCode(Host):
         folder = "~/.config/opencode" if for_user else ".opencode"
         values = {"COMMANDS": COMMANDS, "OPTIONS_THAT_ASK": OPTIONS_THAT_ASK}
         plan.own_script(f"{folder}/plugins/board-allow.js", "opencode/board-allow.js", values)
+
+    def command_line(self, launch: Launch) -> CommandLine:
+        import json
+        from pathlib import Path
+
+        from board.hosts.headless import CommandLine
+        from board.hosts.headless_commands import EVERYDAY, LOOKING, REFUSED, parts_of
+
+        # The last rule that matches decides. What asks is rejected in a line, where a denial would list every rule.
+        shell = {"*": "ask"}
+        shell |= {f"{command} *": "allow" for command in (*EVERYDAY, *LOOKING)}
+        shell |= {"*>*": "ask"}
+        # A pattern has no escapes, so a star becomes any one character. So does a brace, which may begin `{env:NAME}`.
+        literal = str.maketrans("*{", "??")
+        shell |= {f"{command.translate(literal)} *": "allow" for command in parts_of(launch.commands)}
+        shell |= dict.fromkeys(REFUSED, "ask")
+        plugin = Path(launch.scratch, "opencode-launch.js").absolute()
+        settings = {
+            "permission": {"bash*": shell, "webfetch": "deny"},
+            "experimental": {"continue_loop_on_deny": True},
+            "plugin": [plugin.as_uri()],
+        }
+        argv = [self.program, "run", "--format", "json"]
+        argv += [f"--session={launch.resume}"] if launch.resume else []
+        # It takes its folder from PWD.
+        env = {"OPENCODE_CONFIG_CONTENT": json.dumps(settings), "PWD": launch.worktree}
+        script = Path(__file__).with_name("opencode_launch.js").read_text(encoding="utf-8")
+        return CommandLine(argv, env, {str(plugin): script})
+
+    def read_output(self, line: Json, outcome: Outcome) -> None:
+        from board.hosts.headless import LIMIT, number_at, text_at, total_of, value_at
+
+        outcome.session = outcome.session or text_at(line, "sessionID") or None
+        kind = text_at(line, "type")
+        if kind == "text":
+            outcome.last_words = text_at(line, "part", "text")
+        elif kind == "step_finish":
+            tokens = value_at(line, "part", "tokens")
+            outcome.tokens += total_of(tokens, "input", "output", "reasoning") + total_of(
+                value_at(tokens, "cache"), "write"
+            )
+            # A model whose price it does not know costs 0.
+            if cost := number_at(line, "part", "cost"):
+                outcome.cost = (outcome.cost or 0) + cost
+        elif kind == "board_limit":
+            outcome.fail(text_at(line, "message"), trouble=LIMIT)
+        elif kind == "error":
+            message = text_at(line, "error", "data", "message") or text_at(line, "error", "name")
+            outcome.fail(message, number_at(line, "error", "data", "statusCode"))
 
 
 HOST = OpenCode()

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 # What may follow `board` only with the user's consent, even in a host that runs any command unasked by default.
-NEEDS_CONSENT = ("setup", "redact", "archive", "sync", "--allow-secret")
+NEEDS_CONSENT = ("setup", "redact", "archive", "sync", "run", "--allow-secret")
 _WRITING = frozenset(("sed", "gsed", "perl", "dd", "truncate", "tee", "rm", "mv", "cp"))
 _COMMITTING = frozenset(("commit", "merge", "cherry-pick", "revert", "am"))
 _RISKY_GIT_COMMANDS = _COMMITTING.union(

@@ -1,6 +1,7 @@
 """One user's copy of a host: a scratch home, a network of its own, and the stand-in model in it."""
 
 import os
+import shlex
 import subprocess
 from dataclasses import dataclass, field
 
@@ -92,6 +93,35 @@ class Host:
     def board(self, *arguments, **options):
         """Run `board` as this user, with this home, as `board setup` needs."""
         return self.project.run(*arguments, env={"HOME": str(self.home)}, **options)
+
+    def set_up_for_launches(self):
+        """Do what a person does before `board run`: set the host up, commit that, and trust the hooks."""
+        self.board("setup", self.name)
+        self.project.commit()
+        if self.driver.asks_to_trust_hooks:
+            self.terminal(daemon=True)
+            self.network.end_programs()
+
+    def put_on_path(self, folder):
+        """Put into the folder a program of the host's name, which runs it in its own network and home.
+
+        It passes its caller's variables on, so start it with a bare environment. Gives the folder.
+        """
+        variables = [f"{name}={value}" for name, value in self.environment(Options()).items() if name != "PWD"]
+        command = self.network.inside(["env", *variables, installed.HOSTS / self.name])
+        folder.mkdir(exist_ok=True)
+        (folder / self.name).write_text(f'#!/bin/sh\nPATH=/usr/bin:/bin exec {shlex.join(command)} "$@"\n')
+        (folder / self.name).chmod(0o755)
+        return folder
+
+    def expect(self, *steps, folder, cue=None):
+        """Add a script for a session that something else starts in this folder, and give it.
+
+        It is played when its `prompt` comes last in a request. That is `cue`, if one is given.
+        """
+        script = self.add_script(steps, Conversation(folder))
+        script.prompt = cue or script.prompt
+        return script
 
     def add_script(self, steps, conversation):
         script = Script(steps, self.driver, conversation, ending=Say())

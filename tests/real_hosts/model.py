@@ -4,6 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.real_hosts.refusals import Refusal
 from tests.real_hosts.wires import generate_content
 
 SUMMARY = "A summary of the work so far."
@@ -20,7 +21,7 @@ class Model(ThreadingHTTPServer):
         # The script for a turn that has no prompt of ours, as after a wake.
         self.unprompted = None
         self.side_requests = 0
-        # The status with which every request fails, if it is to.
+        # The status, or the `Refusal`, with which every request fails, if it is to.
         self.failing_with = None
         self.log = log
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
@@ -63,28 +64,29 @@ def _with_subscripts(scripts):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if status := self.server.failing_with:
-            self._fail(status)
+        if failure := self.server.failing_with:
+            self._fail(failure if isinstance(failure, Refusal) else Refusal(failure))
             return
         response = self.server.answer(self.path, body)
         if response is None:
             self.send_error(404)
             return
         content_type, text = response
+        if isinstance(text, Refusal):
+            self._fail(text)
+            return
         self.send_response(200)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode())))
         self.end_headers()
         self.wfile.write(text.encode())
 
-    def _fail(self, status):
-        kind = "rate_limit_error" if status == 429 else "invalid_request_error"
-        text = json.dumps({"type": "error", "error": {"type": kind, "message": "The request was turned down."}})
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(text)))
-        self.send_header("Retry-After", "3600")
-        self.send_header("X-Should-Retry", "false")
+    def _fail(self, refusal):
+        body, headers = refusal.response(self.server.driver.wire)
+        text = json.dumps(body)
+        self.send_response(refusal.status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(text), **headers}.items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(text.encode())
 

@@ -50,11 +50,16 @@ class Network:
                     found[int(process.name)] = (process / "cmdline").read_text(errors="replace").split("\0")
         return found
 
-    def close(self):
-        """End what still runs in the namespace: hosts leave servers and daemons behind, and all of them are ours."""
-        for process_id in self.processes():
+    def end_programs(self):
+        """End all that was started in the namespace, and keep that open."""
+        for process_id in self.processes().keys() - {self._holder.pid}:
             with suppress(OSError):
                 os.kill(process_id, signal.SIGKILL)
+
+    def close(self):
+        """End what still runs in the namespace: hosts leave servers and daemons behind, and all of them are ours."""
+        self.end_programs()
+        self._holder.kill()
         self._holder.wait()
         self._channel.close()
         self.listener.close()

@@ -6,6 +6,7 @@ import threading
 import time
 from collections import Counter, deque
 
+from tests.real_hosts.refusals import Refusal
 from tests.real_hosts.steps import Meanwhile, Say, Siblings, Subagent, Tool
 from tests.real_hosts.transcript import Outcome, Transcript
 
@@ -54,7 +55,7 @@ class Script:
         self._calls = {}
 
     def answer(self, request):
-        """The model's reply, as a stream of events in the host's format."""
+        """The model's reply, as a stream of events in the host's format, or a `Refusal`."""
         self._record(request)
         try:
             move = next(self._moves, None) or self._start_next_step()
@@ -64,6 +65,8 @@ class Script:
             self._steps.clear()
         if (isinstance(move, Say) or move is self._ending) and not self._steps:
             self.finished.set()
+        if isinstance(move, Refusal):
+            return move
         reply_id = f"reply_{next(_numbers)}"
         if isinstance(move, Say):
             self._calls = {}
@@ -107,7 +110,7 @@ class Script:
 
     def _moves_for(self, step):
         match step:
-            case Say():
+            case Say() | Refusal():
                 moves = [step]
             case Subagent():
                 moves = self._driver.subagent(self._add_subscript(step.steps))

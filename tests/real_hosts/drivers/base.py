@@ -18,6 +18,8 @@ class Driver(ABC):
     side_signs: tuple[str, ...] = ()
     # The last step of every subagent.
     end_of_subagent = Say()
+    # Whether a dialog in its terminal must be answered before it runs a project's hooks.
+    asks_to_trust_hooks = False
 
     # Patterns for its terminal's screen: when it has started, and while it works.
     ready_sign: str

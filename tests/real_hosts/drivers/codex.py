@@ -19,6 +19,7 @@ class Codex(Driver):
     name = "codex"
     wire = responses
     side_signs = ("single-line task title", "CONTEXT CHECKPOINT COMPACTION")
+    asks_to_trust_hooks = True
     # The model and the folder. The prompt is drawn earlier, before any dialog.
     ready_sign = r"GPT-.* · /"
     busy_sign = r"esc to interrupt"
