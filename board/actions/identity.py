@@ -7,7 +7,7 @@ from typing import NamedTuple
 from board.actions import naming
 from board.document.names import HUMAN, check_name, is_person, name_key, passes_for_person
 from board.errors import retried
-from board.hosts.host import SESSION_VARIABLE, Host
+from board.hosts.host import RUN_VARIABLE, SESSION_VARIABLE, Host
 from board.hosts.registry import all_hosts
 from board.store.sidecar.records import Records
 from board.store.sidecar.sessions import Session
@@ -118,7 +118,7 @@ def hosts_from_environment() -> list[Host]:
 
 
 def _is_in_agents_shell() -> bool:
-    variables = [variable for host in all_hosts() for variable in host.agent_variables]
+    variables = [RUN_VARIABLE, *(variable for host in all_hosts() for variable in host.agent_variables)]
     return bool(_sessions_from_environment() or hosts_from_environment()) or any(map(os.environ.get, variables))
 
 

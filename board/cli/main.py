@@ -38,6 +38,7 @@ GROUPS = {
         "heartbeat": ("claims", "Keep your claims during long, quiet work."),
     },
     "For the person in charge": {
+        "run": ("run", "Have agents work through a plan, and land what passes the check."),
         "watch": ("team", "Follow the board live in the terminal."),
         "report": ("team", "Write the board as one HTML page."),
     },
@@ -65,7 +66,7 @@ COMMANDS = list(_FILES)
 _SHARED_OPTIONS = ("--as", "--board", "--json")
 _ALLOW_SECRET = "--allow-secret"
 _FLAGS = ("-", "--json", "--wait", "--done", "--force")
-_LONG_RUNNING = ("wait", "watch", "mcp")
+_LONG_RUNNING = ("wait", "watch", "mcp", "run")
 
 
 class Bug(BoardError):

@@ -40,6 +40,9 @@ HOST_DIED = "host_died"
 TASK = "task"
 # This field marks a task or an amendment that comes from a plan's file. On a task it has its place in the plan.
 PLANNED = "planned"
+# This flag marks a taking by an agent of `board run`, and this field numbers the attempt that a rejection ends.
+RUN = "run"
+ATTEMPT = "attempt"
 # On a post about a task, this field repeats the task's title for whoever reads the file. The seal leaves it out.
 TITLE = "title"
 

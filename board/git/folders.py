@@ -68,6 +68,12 @@ def git_folders(worktree: str) -> tuple[str, str] | None:
     return own, os.path.realpath(os.path.join(own, read_start(os.path.join(own, "commondir")).strip()))
 
 
+def is_linked_worktree(folder: str, git_dir: str) -> bool:
+    """Whether the folder is a linked worktree of this clone. In any other, git would act on the one around it."""
+    own, common = git_folders(folder) or ("", "")
+    return own != common and os.path.realpath(common) == os.path.realpath(git_dir)
+
+
 def config_files(git_dir: str | None) -> list[str]:
     """The usual files of git's config for a clone: the system's, the user's and its own. Each also as it really is."""
     home, given = os.path.expanduser("~"), os.environ.get

@@ -1,9 +1,8 @@
 """A worktree of the tool's own, in which commits are merged and checked away from anyone's checkout."""
 
-import os
 import shutil
 
-from board.git.folders import git_folders
+from board.git.folders import is_linked_worktree
 from board.git.history import changed_files
 from board.git.run import Git, GitFailed
 
@@ -19,6 +18,23 @@ class Conflict(Exception):
         self.files = files
 
 
+def merge(git: Git, commit: str, message: str) -> str:
+    """Merge a commit into what is checked out, and return the result. Raises `Conflict`, and leaves it unresolved."""
+    try:
+        arguments = ("merge", "--quiet", "--no-edit", "--no-verify", "--no-log", "-m", message, commit)
+        git.run(*arguments, config=(*_MERGE_SETTINGS, *identity_for(git)))
+    except GitFailed:
+        if files := changed_files(git, only="U"):
+            raise Conflict(list(dict.fromkeys(files))) from None
+        raise
+    return git.text("rev-parse", "HEAD")
+
+
+def identity_for(git: Git) -> tuple[str, ...]:
+    """The settings that a commit needs where the user has given git no name."""
+    return () if git.optional("var", "GIT_COMMITTER_IDENT") else _NOBODY
+
+
 class Scratch:
     """Only one process may use it at a time. It has no branch, and nothing in it is anyone's work."""
 
@@ -30,7 +46,7 @@ class Scratch:
 
     def reset_to(self, commit: str) -> None:
         """Make it what a new worktree at this commit would be. Only the files that differ are written."""
-        if self._is_ours():
+        if is_linked_worktree(self.path, self._git_dir):
             try:
                 self.git.run("checkout", "--quiet", "--force", "--detach", commit)
                 self.git.run("clean", "--quiet", "-ffdx")
@@ -42,24 +58,7 @@ class Scratch:
         self.remove()
         self._repository.run("worktree", "add", "--quiet", "--force", "--force", "--detach", self.path, commit)
 
-    def merge(self, commit: str, message: str) -> str:
-        """Merge a commit into what is checked out, and return the result. Raises `Conflict`."""
-        identity = () if self.git.optional("var", "GIT_COMMITTER_IDENT") else _NOBODY
-        try:
-            arguments = ("merge", "--quiet", "--no-edit", "--no-verify", "--no-log", "-m", message, commit)
-            self.git.run(*arguments, config=(*_MERGE_SETTINGS, *identity))
-        except GitFailed:
-            if files := changed_files(self.git, only="U"):
-                raise Conflict(list(dict.fromkeys(files))) from None
-            raise
-        return self.git.text("rev-parse", "HEAD")
-
     def remove(self) -> None:
-        if self._is_ours():
+        if is_linked_worktree(self.path, self._git_dir):
             self._repository.optional("worktree", "remove", "--force", "--force", self.path)
         shutil.rmtree(self.path, ignore_errors=True)
-
-    def _is_ours(self) -> bool:
-        """Whether the folder is a linked worktree of this clone. In any other, git would act on the one around it."""
-        own, common = git_folders(self.path) or ("", "")
-        return own != common and os.path.realpath(common) == os.path.realpath(self._git_dir)

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 
 # Holds the session's id where the host's own variables do not. `board --session ID` sets it.
 SESSION_VARIABLE = "BOARD_SESSION"
+# `board run` sets this for its agents, and knows their processes by it.
+RUN_VARIABLE = "BOARD_RUN"
 HOOK_TIMEOUT_SECONDS = 30
 # An argument of a hook that stands in the user's own settings.
 USER_OPTION = "--user"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from board.document.headline import headline
 from board.document.kinds import ASKING, MOVING_PATHS, OPENING, kind_named
-from board.document.model import HOST_DIED, TASK, Item, Post
+from board.document.model import HOST_DIED, RUN, TASK, Item, Post
 from board.document.names import may_answer, name_key
 from board.document.text import gist
 from board.state.asks import Ask, Asks
@@ -54,6 +54,8 @@ class Member(NamedTuple):
     has_joined: bool = False
     task: str = ""
     topics: Sequence[str] = ()
+    # Whether `board run` starts it, for one task.
+    is_run: bool = False
 
 
 class ProxyAnswer(NamedTuple):
@@ -186,6 +188,11 @@ class State:
             return post_id
         return item.label if within and item.job == within else item.name
 
+    def is_run(self, name: str) -> bool:
+        """Whether this is an agent of `board run`. Its task stays its own between its sessions."""
+        member = self.members.get(name_key(name))
+        return member is not None and member.is_run
+
     def claims_of(self, name: str) -> list[Claim]:
         return [claim for claim in self.claims.values() if claim.is_held_by(name)]
 
@@ -247,7 +254,8 @@ class State:
         if not key:
             return
         member = self.members.get(key) or Member(name=post.author, posted=posted)
-        member = member._replace(posted=posted, left=post.kind == "leave")
+        is_run = member.is_run or (post.kind == "taking" and RUN in post.fields)
+        member = member._replace(posted=posted, left=post.kind == "leave" and not is_run, is_run=is_run)
         if post.kind == "join":
             member = member._replace(has_joined=True, task=gist(post.body, GIST_WIDTH), topics=post.listed("topics"))
         self.members[key] = member
@@ -272,7 +280,7 @@ class State:
             self.jobs[name] = self.jobs.get(name, Job(name)).after(post)
         elif post.kind == "renewal":
             changed += self.holdings.renew(post) + self.takings.renew(post)
-        elif post.kind == "leave" and post.sealed:
+        elif post.kind == "leave" and post.sealed and not self.is_run(post.author):
             changed += self._leave(post)
         elif post.paths and post.kind in MOVING_PATHS and post.kind != "taking":
             changed += self.holdings.move_paths(post, position)

@@ -90,7 +90,7 @@ class Need(NamedTuple):
 
 def needs_of(state: State, now: float, reader: Reader, local: Local) -> list[Need]:
     """All that awaits the reader: what others wait for, then what is wrong with the plan, then what is finished."""
-    items = [item for item in state.open_items(now) if _calls_for(reader, item)]
+    items = [item for item in state.open_items(now) if calls_for(state, reader, item)]
     items.sort(key=lambda item: not reader.is_needed_by(item))
     needs = [_of_post(state, item, reader, local) for item in items]
     for circle in local.deadlocks:
@@ -117,11 +117,15 @@ def is_for_people(item: Item, humans: list[str]) -> bool:
     return item.needs_human or any(is_person(name, humans) for name in item.to)
 
 
-def _calls_for(reader: Reader, item: Item) -> bool:
-    """Whether the item needs the reader. A blocker that names nobody is left to the person in charge."""
+def calls_for(state: State, reader: Reader, item: Item) -> bool:
+    """Whether the item needs the reader.
+
+    If it names nobody, a blocker is left to the person in charge, and so is whatever an agent of a run asks.
+    """
     if name_key(item.author) == name_key(reader.name) and not item.is_for(reader.name):
         return False
-    return reader.is_needed_by(item) or (reader.is_person and item.kind == "blocker" and not item.to)
+    is_left_to_person = not item.to and (item.kind == "blocker" or state.is_run(item.author))
+    return reader.is_needed_by(item) or (reader.is_person and is_left_to_person)
 
 
 def _of_post(state: State, item: Item, reader: Reader, local: Local) -> Need:
@@ -169,7 +173,11 @@ class _Tasks:
                 yield self._need(LANDING_BLOCKED, items[task_id], work.owner, why, "task land", work.taking)
             elif work.has_owner and not work.submission and task_id not in self._local.submitted:
                 has_gone = self._has_gone(work.owner)
-                if has_gone or not work.is_live(self._now):
+                if self._state.is_run(work.owner):
+                    if not work.is_live(self._now):
+                        matter, step = "Its run has stopped.", f"run --job {items[task_id].job}"
+                        yield self._need(AGENT_GONE, items[task_id], work.owner, matter, step, work.taking)
+                elif has_gone or not work.is_live(self._now):
                     matter = f"{work.owner} has {'gone' if has_gone else 'fallen silent'}, and left it unfinished."
                     yield self._need(AGENT_GONE, items[task_id], work.owner, matter, "task drop {}", work.taking)
         yield from self._assigned()

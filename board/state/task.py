@@ -13,7 +13,7 @@ from board.state.takings import CANCELLED, DONE, FAILED, SKIPPED
 # What the field `check` of a result says.
 PASSED = "passed"
 UNCHECKED = "none"
-_PRIVATE = ("names", "held", "is_unchanged", "cautions", "check", "ready_for_others", "was_last")
+_PRIVATE = ("names", "held", "is_unchanged", "cautions", "check", "ready_for_others", "was_last", "is_of_run")
 
 
 class Task(NamedTuple):
@@ -64,6 +64,8 @@ class Task(NamedTuple):
     # Which of those that became ready are meant for other agents, and whether no task is left.
     ready_for_others: Sequence[str] = ()
     was_last: bool = False
+    # Whether an agent of `board run` has ended it, and so has nothing more to do.
+    is_of_run: bool = False
 
     @property
     def name(self) -> str:

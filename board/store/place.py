@@ -16,6 +16,9 @@ DEFAULT_BOARD = os.path.join(".agent", "temp", "board.md")
 SIDECAR = "sqlite"
 EARLIER_SIDECAR = "db"
 
+# The folder under `.agent/` that has the tool's worktrees.
+WORKTREES = "worktrees"
+
 # The version under which a board is indexed while its file is missing.
 NO_FILE = "no file"
 

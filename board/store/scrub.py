@@ -14,7 +14,7 @@ from board.document.text import NotText
 from board.errors import Unavailable, retried
 from board.store import files, spare
 from board.store.archives import archive_paths
-from board.store.place import SIDECAR, Place
+from board.store.place import SIDECAR, WORKTREES, Place
 from board.store.sidecar.posts import LIVE
 from board.store.store import Store
 
@@ -86,8 +86,11 @@ def _scrub_files(place: Place, post_id: str, secrets: Sequence[bytes], telltales
 def _files_around_board(place: Place) -> list[str]:
     """The files under `.agent/`, and those named after the board wherever it lies, unless they are in use."""
     folder, board_name = os.path.split(place.file)
-    paths = {os.path.join(top, name) for top, _, names in os.walk(place.agent_folder) for name in names}
-    paths |= {os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(board_name)}
+    paths = {os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(board_name)}
+    for top, folders, names in os.walk(place.agent_folder):
+        # Worktrees have the user's code.
+        folders[:] = [each for each in folders if (top, each) != (place.agent_folder, WORKTREES)]
+        paths.update(os.path.join(top, name) for name in names)
     in_use = tuple(place.beside(suffix) for suffix in _IN_USE)
     return sorted(
         path for path in paths if os.path.isfile(path) and not (os.path.islink(path) or path.startswith(in_use))

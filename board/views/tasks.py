@@ -106,7 +106,7 @@ def taken_text(task: Task) -> str:
     if task.held:
         lines.append(printable(f"You hold {listed(task.held, 20)}."))
     if task.background:
-        lines += ["Before it:", *_background(task)]
+        lines += ["Before it:", *background_lines(task)]
     if task.reviews:
         reviewed = task.name_of(task.reviews)
         lines.append(f"You review {reviewed}. If it is not good enough: {to_paste(f'task redo {reviewed} WHY', me)}")
@@ -116,7 +116,7 @@ def taken_text(task: Task) -> str:
     return "\n".join(lines)
 
 
-def _background(task: Task) -> list[str]:
+def background_lines(task: Task) -> list[str]:
     """What the task's dependencies came to, and what was said of it. The short posts leave their room to the long."""
     width, room, sizes = _RESULTS_ROOM, _RESULTS_ROOM, sorted(len(post.body) for post in task.background)
     for number, size in enumerate(sizes):
@@ -162,7 +162,9 @@ def ended_text(task: Task, reader: str | None, others: Sequence[Task] = ()) -> s
         lines.append(
             f"Ready now: {listed([task.name_of(each) + marks.get(each, '') for each in task.became_ready], 10)}."
         )
-    if task.was_last:
+    if task.is_of_run:
+        lines = [lines[0], "End your turn."]
+    elif task.was_last:
         lines.append("No task is left.")
     elif task.state != CANCELLED and not (reader and name_key(reader) == HUMAN):
         lines.append(f"For your next: {to_paste('task next --wait', reader)}")

@@ -1,11 +1,8 @@
 """Each host, started as `board run` starts it: what it may do, and what we read from its output."""
 
-import os
-
 import pytest
 
-from board.hosts.headless import LIMIT, LOGIN, UNTRUSTED
-from tests.real_hosts import installed
+from board.hosts.headless import LIMIT, LOGIN
 from tests.real_hosts.launches import AGENT, Launches
 from tests.real_hosts.refusals import BAD_LOGIN, BUSY, USAGE_LIMIT
 from tests.real_hosts.scenes import authors

@@ -10,7 +10,7 @@ from board.actions.claims.check import obstacles
 from board.actions.context import Context
 from board.actions.naming import use_name
 from board.actions.tasks.offers import my_tasks
-from board.document.model import Item, Post
+from board.document.model import RUN, Item, Post
 from board.document.secrets import masked
 from board.errors import Refused, retried
 from board.state.claims import Claim, colliding, covered
@@ -54,6 +54,8 @@ def append_taking(
     paths: Sequence[str],
     here: Checkout,
     ttl: float | None = None,
+    *,
+    is_run: bool = False,
 ) -> None:
     """Append the post that leases a task and holds these of its paths. The caller has checked that it may have them.
 
@@ -74,6 +76,8 @@ def append_taking(
         fields |= {"checkout": here.key, "from": here.fields["commit"]}
     if (job := tx.state.jobs.get(item.job)) and here.commit and not here.is_start_of(job):
         fields["elsewhere"] = ""
+    if is_run or tx.state.is_run(context.me):
+        fields[RUN] = ""
     context.append(
         tx,
         "taking",
@@ -151,6 +155,9 @@ def adopt_name(context: Context, *, is_joining: bool = False) -> None:
     if session is None or not context.store.has_board():
         return
     with context.store.update() as view:
+        own = next(iter(context.caller.session_names), "")
+        if view.state.is_run(own) and not context.caller.is_named(own):
+            raise Refused("name-taken", f"You are {own}, and your task goes by that name. Leave out --as.")
         use_name(view, session, context.me, context.now(), is_joining=is_joining)
         context.caller = identity.renamed(view, context.caller)
         if not (_held_under_former_names(context, view) or _taken_formerly(context, view)):

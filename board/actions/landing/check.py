@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from board.document.secrets import masked
-from board.document.text import printable
+from board.document.text import printable, without_colour
 from board.document.times import write_duration
 from board.git.run import own_environment
 
@@ -20,7 +20,6 @@ _END_BYTES = 64 * 1024
 _END_LINES = 30
 _END_CHARACTERS = 1800
 _LINE_WIDTH = 240
-_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 # The first line that says what went wrong may stand far above the last.
 _TELLING = r"(?i)\b(?:error|fail(?:ed|ure|ing)?|panic(?:ked)?|assert(?:ion)?\w*|not ok)\b"
 
@@ -53,10 +52,14 @@ def run_command(command: str, folder: str, log: str, timeout: float, on_beat: Ca
 
 
 def telling_end(log: str, folder: str) -> str:
-    """The end of a command's output, after its first complaint if that is further up. It is fit to be posted."""
     with open(log, "rb") as file:
         file.seek(max(0, os.path.getsize(log) - _END_BYTES))
-        text = masked(re.sub(_COLOUR, "", file.read().decode(errors="replace")))
+        return telling(file.read().decode(errors="replace"), folder)
+
+
+def telling(output: str, folder: str) -> str:
+    """The end of a command's output, after its first complaint if that is further up. It is fit to be posted."""
+    text = masked(without_colour(output))
     text = text.replace(folder + os.sep, "").replace(folder, ".")
     lines = [line.rstrip().rpartition("\r")[2][:_LINE_WIDTH] for line in text.split("\n") if line.strip()]
     start = max(0, len(lines) - _END_LINES)

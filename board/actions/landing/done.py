@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ from board.actions.tasks.finish import check_may_end, finish
 from board.actions.tasks.lookup import find_task, task_now
 from board.actions.tasks.offers import mark_offered, plan_for, ready_ids, with_what_is_ready
 from board.actions.waiting import stop_if_cancelled, ticks
-from board.document.model import Post
+from board.document.model import Item, Post
 from board.document.secrets import refuse_secrets
 from board.document.times import read_duration, write_duration
 from board.errors import InvalidInput, Refused, TimedOut, Unavailable, retried
@@ -56,13 +57,18 @@ def done(context: Context, prefix: str, text: str, timeout: Duration) -> Task:
     if not context.store.allows_secrets:
         refuse_secrets(body)
     setting = _setting(context, prefix)
-    work = work_to_hand_in(context, setting, body) if setting else Work("", "", {})
-    if setting is None or not (work.way or _is_submitted(context, setting.item.id)):
-        return finish(context, prefix, body, work.where)
+    if setting is None:
+        return finish(context, prefix, body, {})
+    return hand_in(context, setting.item, body, work_to_hand_in(context, setting, body), seconds)
 
-    task_id = setting.item.id
+
+def hand_in(context: Context, item: Item, body: str, work: Work, seconds: float) -> Task:
+    """Submit the caller's work, and wait for its verdict. Raises `Refused` if that is not that the task is done."""
+    task_id = item.id
+    if not (work.way or _is_submitted(context, task_id)):
+        return finish(context, task_id, body, work.where)
     was_ready = _submit(context, task_id, body, work)
-    _wait_for_verdicts(context, [task_id], seconds, again=f"board task done {setting.item.name}{as_option(context.me)}")
+    wait_for_verdict(context, item, seconds)
     with context.store.update() as view:
         task, rejection = task_now(context, view, task_id), _rejection_of(view, task_id)
         if task.state == DONE:
@@ -72,6 +78,10 @@ def done(context: Context, prefix: str, text: str, timeout: Duration) -> Task:
         raise _not_done(context, task, rejection)
     say_what_is_uncommitted(context, task.paths)
     return task
+
+
+def wait_for_verdict(context: Context, item: Item, seconds: float = math.inf) -> None:
+    _wait_for_verdicts(context, [item.id], seconds, again=f"board task done {item.name}{as_option(context.me)}")
 
 
 def land(context: Context, timeout: Duration) -> list[Task]:
@@ -202,7 +212,7 @@ def _wait_for_verdicts(context: Context, ids: Sequence[str], seconds: float, aga
     began, lander, waiting = time.time(), None, []
     for tick in ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds):
         stop_if_cancelled()
-        if lander and not (tick.has_changed or tick.is_beat or tick.is_last or lander.poll() is not None):
+        if not (tick.has_changed or tick.is_beat or tick.is_last or (lander and lander.poll() is not None)):
             continue
         waiting = _still_submitted(context, ids)
         if not waiting:

@@ -10,8 +10,9 @@ from board.actions.claims.worktrees import worktree_at
 from board.actions.context import Context
 from board.actions.landing.checkout import Checkout, checkout_of, folder_of, from_header
 from board.actions.landing.config import Config, config_for
+from board.actions.landing.worktrees import leave_final_word
 from board.actions.team.presence import GONE, agents
-from board.document.model import Item
+from board.document.model import RUN, Item
 from board.document.text import gist
 from board.errors import Refused
 from board.git.folders import worktree_id
@@ -88,7 +89,11 @@ def work_to_hand_in(context: Context, setting: Setting, text: str = "") -> Work:
     again = (
         f"board task done {item.name} {quoted(text) if 0 < len(text) < _QUOTED_TEXT else 'TEXT'}{as_option(context.me)}"
     )
-    if busy := worktree_at(context.place.worktree, context.place.worktree).unfinished():
+    busy = worktree_at(context.place.worktree, context.place.worktree).unfinished()
+    if (busy or own) and RUN in setting.taking:
+        leave_final_word(context, item.id, text)
+        raise Refused("uncommitted", f"Noted. End your turn now: {item.name} is then committed and checked for you.")
+    if busy:
         finish = (
             f"Resolve its conflicts, `git add` those files, and run: GIT_EDITOR=true git {busy} --continue && {again}"
         )

@@ -47,7 +47,7 @@ class JobBranch:
         fetched = self.remote.fetch(None) if self.remote else None
         local, shared = self.local_tip(), fetched.commit if fetched else None
         if local is None:
-            local = shared or self._first_commit()
+            local = shared or self.first_commit()
             self._git.run("update-ref", "-m", "board: begin", f"refs/heads/{self.name}", local, "")
         if self.remote and not self._config.has_own_branch and not (shared and has_commit(self._git, shared, local)):
             raise Blocked(f"{self.name} has commits that are not on {self.remote.name}. Only its owner pushes those.")
@@ -117,7 +117,7 @@ class JobBranch:
             raise Blocked(f"{where}, which has uncommitted changes: {listed(changed)}. Its owner has to commit them.")
         return top
 
-    def _first_commit(self) -> str:
+    def first_commit(self) -> str:
         """The commit at which the job was added, or in a clone that lacks it, the nearest thing."""
         job = self._job
         if not self._config.has_own_branch:

@@ -23,7 +23,7 @@ from board.document.model import Item
 from board.document.text import code_span, gist
 from board.errors import BoardError, Unavailable, retried
 from board.git.history import changed_files, has_commit, present
-from board.git.scratch import Conflict
+from board.git.scratch import Conflict, merge
 from board.state.claims import overlap
 from board.state.jobs import Job
 from board.state.task import PASSED, UNCHECKED
@@ -188,7 +188,7 @@ class _Landing:
         scratch.reset_to(merged if is_forward else tip)
         for commit in () if is_forward else commits:
             try:
-                merged = scratch.merge(commit, f"Merge {item.name}: {item.gist}")
+                merged = merge(scratch.git, commit, f"Merge {item.name}: {item.gist}")
             except Conflict as conflict:
                 raise Rejected(
                     CONFLICT, f"It conflicts with {name} in {listed(conflict.files, 20)}.", merge=to_merge

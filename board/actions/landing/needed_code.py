@@ -7,7 +7,7 @@ from typing import NamedTuple
 from board.actions.claims.worktrees import changes_within, shown_worktree
 from board.actions.context import Context
 from board.actions.landing.checkout import SHORT, checkout_of, folder_of, from_header
-from board.actions.landing.config import config_for
+from board.actions.landing.config import config_for, git_of
 from board.actions.landing.job_branch import JobBranch
 from board.actions.landing.queue import is_landing
 from board.document.model import Item, Post
@@ -49,18 +49,33 @@ def work_before(view: View, item: Item) -> list[Before]:
     return [each for each in found if each.ended.commit or "uncommitted" in each.result.fields]
 
 
-def out_of_reach(context: Context, before: Sequence[Before]) -> list[Before]:
-    """Those whose work is neither in this clone nor in the caller's checkout."""
+def out_of_reach(context: Context, before: Sequence[Before], *, for_new_worktree: bool = False) -> list[Before]:
+    """Those whose work is neither in this clone nor in the caller's checkout, of which a new worktree has nothing."""
     here = checkout_of(context.place)
-    if not here.commit:
+    if not (here.commit and before):
         return []
-    elsewhere = [each for each in before if each.ended.landed or not here.is_where(_checkout(each))]
+    elsewhere = [each for each in before if for_new_worktree or each.ended.landed or not here.is_where(_checkout(each))]
     with suppress(BoardError):
         commits = present(Git(context.place.worktree), [each.ended.commit for each in elsewhere])
         return [
             each for each in elsewhere if each.ended.commit not in commits and not _is_committed_since(context, each)
         ]
     return []
+
+
+def why_out_of_reach(context: Context, before: Sequence[Before]) -> str:
+    """Why a new worktree cannot have all of that work, or "" if it can."""
+    absent = out_of_reach(context, before, for_new_worktree=True)
+    return _what_is_missing(context, absent[0]) if absent else ""
+
+
+def commits_needed(context: Context, before: Sequence[Before], tip: str) -> list[str]:
+    """The commits with that work which a branch at this `tip` lacks, the newest first."""
+    git = git_of(context.place)
+    commits = present(git, [each.ended.commit for each in before])
+    uncommitted = (from_header(each.result.fields.get("branch", "")) for each in before if not each.ended.commit)
+    wanted = {*commits.values(), *filter(None, (tip_of(git, branch) for branch in uncommitted))}
+    return [commit for commit in commits_beyond(git, list(wanted), [tip]) if commit in wanted]
 
 
 def _is_committed_since(context: Context, each: Before) -> bool:

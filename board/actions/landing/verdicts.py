@@ -5,6 +5,7 @@ from board.actions.context import Context
 from board.actions.identity import NOBODY, giving_name
 from board.actions.tasks.finish import append_result
 from board.actions.tasks.giving_up import free_files
+from board.document.model import ATTEMPT
 from board.document.names import TOOL, name_key
 from board.document.secrets import masked
 from board.document.text import longest_backtick_run
@@ -51,6 +52,9 @@ def reject(context: Context, submission: Submission, rejected: Rejected, tx: Tra
     mend = f"Run `git merge {rejected.merge}`, mend it" if rejected.merge else "Mend it"
     commit = " and commit" if submission.commit else ""
     step = f"{mend}{commit}, and then: `board task done {item.name} TEXT{as_option(work.owner)}`"
+    if ATTEMPT in submission.where:
+        # The runner has handed it in, and sees to the next step.
+        step = ""
     named = {"of": work.taking, "code": rejected.code}
     member = tx.state.members.get(name_key(work.owner))
     context.append(

@@ -1,6 +1,7 @@
 """`board inbox` and `board wait`: what is new for an agent."""
 
 from collections.abc import Callable, Container, Sequence
+from contextlib import nullcontext
 
 from board.actions.arguments import Duration
 from board.actions.check_in import around_command
@@ -47,6 +48,9 @@ def inbox(context: Context, limit: int | None, show: Show | None, peek: bool) ->
 def wait(context: Context, post_id: str | None, timeout: Duration, show: Show | None) -> Page:
     """Block until the post is closed, or without one until the inbox has something new."""
     context.require_name()
+    with context.store.read() if context.store.has_board() else nullcontext() as view:
+        if view and view.state.is_run(context.me) and view.state.asks.is_waiting(context.me, context.now()):
+            raise Refused("end-your-turn", "A person may take hours. End your turn: their answer starts you again.")
     page = _until_closed(context, post_id, timeout) if post_id else _until_news(context, timeout)
     if show:
         show(page)

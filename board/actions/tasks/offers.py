@@ -79,6 +79,7 @@ def with_what_is_ready(context: Context, view: View, task: Task, was_ready: Cont
             item.id for item in ready if (item.to and not is_me(item.to)) or plan.is_review_of_own(item, is_me)
         ],
         was_last=not view.state.has_work,
+        is_of_run=view.state.is_run(context.me),
     )
 
 
@@ -121,7 +122,7 @@ def _ready_for_caller(context: Context, view: View, among: Iterable[str]) -> lis
     There are none for one who is busy with a task. A lead knows its own plan, unless it has asked for work.
     """
     caller = context.caller
-    if not view.state.has_work or caller.parent_names or my_tasks(context, view):
+    if not view.state.has_work or caller.parent_names or view.state.is_run(context.me) or my_tasks(context, view):
         return []
     plan, has_asked = plan_for(context, view).among(among), view.sessions.agent(context.me).wants_work
 

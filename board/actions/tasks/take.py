@@ -29,6 +29,7 @@ from board.wording import as_option, counted, listed
 # The codes of an empty queue: one that may fill, and one that cannot.
 _NOT_YET = "none-ready"
 _NONE_LEFT = "none-left"
+_ONE_TASK = "You were started for one task, and other agents do the rest. End your turn."
 _REASONS_SHOWN = 4
 _MOST_PASSED_OVER = 50
 
@@ -71,6 +72,8 @@ def take(context: Context, prefix: str, ttl: Duration | None = None) -> Task:
             _lease_again(context, tx, post.item, here, lease or (work.lease if has_moved else None))
             return post.id
         plan, work = plan_for(context, tx), tx.state.takings.of(post.id)
+        if tx.state.is_run(context.me) and not work.is_owned_by(context.me):
+            raise Refused("not-yours", _ONE_TASK)
         if plan.readiness(post.item).state in (TAKEN, SUBMITTED):
             raise Refused("taken", f"{post.item.name} is taken by {work.owner}. For another: {next_command(context)}")
         check_meant_for_caller(context, plan, post.item)
@@ -118,6 +121,8 @@ def _best(context: Context, view: View, given_job: str | None) -> Item:
     mine = [item for item in my_tasks(context, view, lapsed_too=True) if job in (None, item.job)]
     if live := [item for item in mine if view.state.takings.of(item.id).is_live(context.now())]:
         return live[0]
+    if view.state.is_run(context.me):
+        raise Refused(_NONE_LEFT, _ONE_TASK)
     plan = plan_for(context, view)
     candidates = plan.open_to(is_me, job)
     ready = (

@@ -94,7 +94,7 @@ def _dead_holders(context: Context, view: View) -> list[str]:
     return [
         name
         for name in names
-        if view.state.leases_of(name, context.now())
+        if view.state.leases_of(name, context.now()) and not view.state.is_run(name)
         if not naming.is_in_other_clone(context.store, view.state, name)
     ]
 

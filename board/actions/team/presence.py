@@ -77,6 +77,8 @@ def agents(context: Context, view: View) -> list[Agent]:
     keys = [key for key in dict.fromkeys([*members, *heard_from]) if key not in nobody]
     only_carried = _only_carried(view, [key for key in keys if key not in known or not known[key].seen])
     keys = [key for key in keys if key not in only_carried]
+    # An agent of a run is there only for its task.
+    keys = [key for key in keys if not view.state.is_run(key) or view.state.takings.owned_by(key)]
     blocked = {name_key(waiter.name) for waiter in view.leases.waiters()}
     sessions_by_name = view.sessions.by_own_name()
     busy = _names_in_commands(view, now)
@@ -86,7 +88,9 @@ def agents(context: Context, view: View) -> list[Agent]:
         agent = _agent(member, record, now)
         if key in blocked:
             agent = agent._replace(activity=WAITING)
-        if key in sessions_by_name and not (member and member.left):
+        if member and member.is_run:
+            agent = agent._replace(activity=WAITING) if view.state.asks.is_waiting(key, now) else agent
+        elif key in sessions_by_name and not (member and member.left):
             if key in busy and key not in blocked:
                 agent = agent._replace(activity=WORKING)
             agent = _as_its_session_shows(context, view, agent, sessions_by_name[key])

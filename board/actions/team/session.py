@@ -138,8 +138,8 @@ def end_subagents(store: Store, syncer: Syncer | None, session: str) -> None:
 
 
 def _to_hold_stop_for(context: Context, view: View) -> list[str]:
-    is_waiting = view.state.asks.is_waiting(context.me, context.now())
-    unfinished = [] if is_waiting else [item.id for item in my_tasks(context, view) if not view.submissions.of(item.id)]
+    may_stop = view.state.asks.is_waiting(context.me, context.now()) or view.state.is_run(context.me)
+    unfinished = [] if may_stop else [item.id for item in my_tasks(context, view) if not view.submissions.of(item.id)]
     return [
         post_id
         for post_id in (*owed_ids(context, view), *unfinished, *pressing_ids(context, view))
@@ -197,7 +197,7 @@ def _has_to_leave(context: Context, view: View) -> bool:
 
     A session that never posted goes without one, or the board would fill with farewells.
     """
-    if is_in_other_clone(context.store, view.state, context.me):
+    if view.state.is_run(context.me) or is_in_other_clone(context.store, view.state, context.me):
         return False
     member, claims = _member(context, view), view.state.claims_of(context.me)
     if member is None:

@@ -37,8 +37,9 @@ _RESULTS_OF_A_JOB = 4
 _RESULTS_LOOKED_AT = 40
 _MOST_JOBS = 8
 
-# An alert that asks nothing of the reader.
+# The alerts that ask nothing of the reader.
 PLAN_FINISHED = "plan_finished"
+RUN_STOPPED = "run_stopped"
 
 
 class Queued(NamedTuple):
@@ -117,6 +118,26 @@ class Look(NamedTuple):
     alerts: list[Alert]
 
 
+class Alerts:
+    """The alerts for one who shows no `Glance`. At the first look, all that needs the reader is new."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._before: list[Need] = []
+
+    def new(self) -> list[Alert]:
+        context = self._context
+        with context.store.read() as view:
+            needs = list(with_needs(context, view, status_of(context, view, reader=None, limit=0), limit=0).needs)
+        alerts, self._before = _alerts_for(context, needs, self._before), needs
+        return alerts
+
+
+def run_ended(context: Context, job: str, is_complete: bool) -> Alert:
+    need = Need(PLAN_FINISHED if is_complete else RUN_STOPPED, "", job, "", "", "", "")
+    return Alert(need, _project(context), reader_of(context).name, None)
+
+
 def glance(context: Context, limit: int | None = None) -> Glance:
     """Look at the board once. With a `limit`, only that many open posts of each group are loaded."""
     if context.syncer:
@@ -162,7 +183,7 @@ def follow_with_alerts(context: Context, limit: int) -> Iterator[Look]:
             before = seen.events
         elif seen.events is not before:
             with suppress(Unavailable):
-                alerts, before = _alerts_for(context, seen.project, seen.reader, seen.events, before), seen.events
+                alerts, before = _alerts_for(context, seen.events, before), seen.events
         yield Look(seen, alerts)
 
 
@@ -196,7 +217,7 @@ def _repair(context: Context) -> None:
 @retried
 def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
     """Read one `Glance`. `latest` is reused while the file is unchanged, since it takes longest on a large board."""
-    reader, place = reader_of(context), context.place
+    reader = reader_of(context)
     with context.store.read() as view:
         # The open posts are loaded below, so the status needs them only where all is asked for.
         status = status_of(context, view, reader=None, limit=None if limit is None else 0)
@@ -204,7 +225,7 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
         needed = {need.post_id for need in status.needs}
         items = by_urgency([item for item in view.state.open_items(context.now()) if item.id not in needed])
         return Glance(
-            project=os.path.basename(os.path.dirname(place.agent_folder) if place.is_in_agent_folder else place.board),
+            project=_project(context),
             reader=reader.name,
             for_others=_loaded(view, items, limit),
             jobs=_jobs(context, view, status),
@@ -216,6 +237,11 @@ def _look(context: Context, limit: int | None, latest: Page | None) -> Glance:
             proxy_answers=_proxy_answers(view, status.needs),
             events=[*status.needs, *_finished_jobs(status)],
         )
+
+
+def _project(context: Context) -> str:
+    place = context.place
+    return os.path.basename(os.path.dirname(place.agent_folder) if place.is_in_agent_folder else place.board)
 
 
 def _loaded(view: View, items: Sequence[Item], limit: int | None) -> Page:
@@ -280,14 +306,14 @@ def _finished_jobs(status: Status) -> list[Need]:
     return [Need(PLAN_FINISHED, "", job, "", "", "", "", occasion=f"{job} {done}") for job, done in finished.items()]
 
 
-def _alerts_for(context: Context, project: str, reader: str, needs: list[Need], before: list[Need]) -> list[Alert]:
+def _alerts_for(context: Context, needs: list[Need], before: list[Need]) -> list[Alert]:
     """An alert for each of the needs that was not there `before`."""
     known = {(need.event, need.post_id, need.occasion) for need in before}
     new = [need for need in needs if (need.event, need.post_id, need.occasion) not in known]
     if not new:
         return []
     with context.store.read() as view:
-        return [Alert(need, project, reader, _post_for(view, need)) for need in new]
+        return [Alert(need, _project(context), reader_of(context).name, _post_for(view, need)) for need in new]
 
 
 def _post_for(view: View, need: Need) -> Post | None:

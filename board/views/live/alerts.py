@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from board.actions.team.watch import PLAN_FINISHED, Alert, Look
+from board.actions.team.watch import PLAN_FINISHED, RUN_STOPPED, Alert, Look
 from board.api import Board
 from board.document.kinds import KINDS
 from board.document.text import gist, printable_json
@@ -36,6 +36,7 @@ _TITLES = {
     needs.LANDING_BLOCKED: "Work cannot land",
     needs.UNMERGED: "Work is ready to merge",
     PLAN_FINISHED: "The plan is finished",
+    RUN_STOPPED: "A run has ended with work left",
 }
 
 
