@@ -6,7 +6,7 @@ import os
 import re
 
 from board.hosts.allowed import COMMANDS, OPTIONS_THAT_ASK
-from board.hosts.event import AFTER_TOOL, FAILURE, START, STOP
+from board.hosts.event import AFTER_TOOL, FAILURE, PERMISSION, START, STOP
 from board.hosts.host import WAKER_OPTION, Alarm, Host, in_either_shell
 from board.hosts.registry import host_named
 
@@ -23,6 +23,7 @@ _IMPORTS_AGENTS_MD = r"(?m)^@(\./)?AGENTS\.md\s*$"
 # The first of these that has a setting decides it.
 _SETTINGS = (".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json")
 _WAKER_SECONDS = 7 * 24 * 3600
+_ASKS_PERMISSION = "PermissionRequest"
 # Its own ten take three minutes.
 _RETRIES = "4"
 _COUNTED = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
@@ -58,6 +59,16 @@ class Claude(Host):
             return Cursor()
         # Copilot CLI runs the project's hooks for Claude Code too.
         return host_named("copilot") if "timestamp" in payload else self
+
+    def read_event(self, payload: Json) -> Event:
+        event = super().read_event(payload)
+        if event.name == _ASKS_PERMISSION:
+            # It is not among the moments, since only a launch has this hook.
+            event.moment = PERMISSION
+        return event
+
+    def permit(self) -> Json:
+        return {"hookSpecificOutput": {"hookEventName": _ASKS_PERMISSION, "decision": {"behavior": "allow"}}}
 
     def alarm(self, event: Event, reply: Callable[[Json], None]) -> Alarm | None:
         # A headless session waits for the waker's end, and so does a release that has no such hooks.
@@ -132,7 +143,12 @@ class Claude(Host):
         allowed = [f"Bash({command}{rest})" for command in commands for rest in ("", " *")]
         refused = [f"Bash({pattern})" for pattern in REFUSED]
         settings: Json = {"permissions": {"allow": [*allowed, "mcp__board"], "deny": refused}}
+        # No rule can allow a line that has a subshell, say, so our hook permits those.
+        settings["hooks"] = {_ASKS_PERMISSION: [{"matcher": "Bash", "hooks": [self.hook_entry(PERMISSION, False)]}]}
+        env = self.variables_for_hook(launch)
+        env["CLAUDE_CODE_MAX_RETRIES"] = os.environ.get("CLAUDE_CODE_MAX_RETRIES", _RETRIES)
         if self.confines:
+            env |= launch.variables_for_sandbox()
             settings["sandbox"] = {
                 "enabled": True,
                 "autoAllowBashIfSandboxed": True,
@@ -144,8 +160,7 @@ class Claude(Host):
         argv = [self.program, "--print", "--output-format", "stream-json", "--verbose", "--settings", path]
         argv += ["--permission-mode", "acceptEdits", "--permission-prompts", "none"]
         argv += [f"--resume={launch.resume}"] if launch.resume else []
-        retries = os.environ.get("CLAUDE_CODE_MAX_RETRIES", _RETRIES)
-        return CommandLine(argv, {"CLAUDE_CODE_MAX_RETRIES": retries}, {path: json.dumps(settings, indent=2)})
+        return CommandLine(argv, env, {path: json.dumps(settings, indent=2)})
 
     def read_output(self, line: Json, outcome: Outcome) -> None:
         from board.hosts.headless import LOGIN, number_at, text_at, total_of, value_at
@@ -172,6 +187,24 @@ class Claude(Host):
             else:
                 outcome.last_words = text_at(line, "result") or outcome.last_words
                 outcome.trouble = outcome.why = ""
+
+    def read_end(self, code: int, stderr: str, launch: Launch, outcome: Outcome) -> None:
+        outcome.note_exit(code, stderr)
+        if outcome.why.startswith("No conversation found"):
+            outcome.session = None
+
+    def clean_up(self, git_dir: str, worktree: str | None) -> None:
+        from contextlib import suppress
+        from pathlib import Path
+
+        # Its sandbox puts empty, read-only files where a command must make none, and leaves them if it is killed.
+        # They would be committed, and one would lock git's config for good.
+        in_worktree = (*Path(worktree).glob(".*"), *Path(worktree).glob(".claude/*")) if worktree else ()
+        for path in (*in_worktree, Path(git_dir, "config.lock")):
+            with suppress(OSError):
+                found = path.lstat()
+                if found.st_size == 0 and not found.st_mode & 0o222:
+                    path.unlink()
 
 
 class Cursor(Claude):

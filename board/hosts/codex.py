@@ -99,7 +99,7 @@ class Codex(Host):
         argv = [self.program, "exec", "--json", "--sandbox", "workspace-write", "-c", 'approval_policy="never"']
         argv += ["--add-dir", launch.board_folder]
         argv += ["resume", launch.resume] if launch.resume else []
-        return CommandLine([*argv, "-"], {}, {})
+        return CommandLine([*argv, "-"], launch.variables_for_sandbox(), {})
 
     def read_output(self, line: Json, outcome: Outcome) -> None:
         from board.hosts.headless import LOGIN, text_at, total_of

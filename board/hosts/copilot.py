@@ -20,8 +20,6 @@ _ASKS_PERMISSION = "permissionRequest"
 # It passes on only the provider's own words.
 _USAGE_LIMIT = r"(?i)(rate|usage)[ _-]?limit|quota|too many requests|\b429\b"
 _ALLOWING_HOOKS = ".github/hooks/board-allow.json"
-# Holds a launch's commands, as JSON.
-_COMMANDS_VARIABLE = "BOARD_RUN_COMMANDS"
 _USAGE_FILE = "copilot-usage.json"
 _SESSION_FILE = "copilot-session"
 
@@ -118,7 +116,6 @@ class Copilot(Host):
         plan.own_json_file(path, self._hooks({_ASKS_PERMISSION: PERMISSION}, for_user))
 
     def command_line(self, launch: Launch) -> CommandLine:
-        import json
         import uuid
 
         from board.hosts.headless import CommandLine
@@ -128,21 +125,9 @@ class Copilot(Host):
         usage = f"{launch.scratch}/{_USAGE_FILE}"
         argv = [self.program, "--output-format", "json", "--no-ask-user", f"--session-id={session}"]
         argv += ["--usage-output-file", usage, "--allow-tool=write"]
-        # Its own rules see only a program's name, so one for `uv run pytest` would allow all of `uv`.
-        env = {_COMMANDS_VARIABLE: json.dumps(list(launch.commands))}
-        return CommandLine(argv, env, {usage: "", f"{launch.scratch}/{_SESSION_FILE}": session})
-
-    def is_allowed_by_launch(self, event: Event) -> bool:
-        import os
-
-        if not event.command or _COMMANDS_VARIABLE not in os.environ:
-            return False
-        import json
-
-        from board.hosts.headless_commands import is_listed
-
-        commands = json.loads(os.environ[_COMMANDS_VARIABLE])
-        return is_listed(event.command, commands, event.cwd) if event.has_posix_shell else event.command in commands
+        files = {usage: "", f"{launch.scratch}/{_SESSION_FILE}": session}
+        # Our hook permits the commands. Its own rules see only a program's name, and so would allow all of `uv`.
+        return CommandLine(argv, self.variables_for_hook(launch), files)
 
     def read_output(self, line: Json, outcome: Outcome) -> None:
         from board.hosts.headless import number_at, text_at

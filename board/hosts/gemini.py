@@ -206,17 +206,22 @@ class Gemini(Host):
         if is_speaking:
             outcome.last_words = (outcome.last_words if outcome.is_speaking else "") + text_at(line, "content")
         elif kind == "init":
-            outcome.session = text_at(line, "session_id") or outcome.session
+            outcome.named_session = text_at(line, "session_id") or None
         elif kind == "result":
             outcome.tokens = total_of(line.get("stats"), "input_tokens", "output_tokens", less="cached")
             if text_at(line, "status") == "error":
                 outcome.fail(text_at(line, "error", "message"))
         outcome.is_speaking = is_speaking
+        if is_speaking or kind == "tool_use":
+            # It cannot resume a session in which the model has never replied.
+            outcome.session = outcome.named_session
 
     def read_end(self, code: int, stderr: str, launch: Launch, outcome: Outcome) -> None:
         from board.hosts.headless import LIMIT, LOGIN, UNTRUSTED
 
         outcome.note_exit(code, stderr)
+        if launch.resume:
+            outcome.session = outcome.named_session
         # After an error of the API, the code is the HTTP status, which POSIX cuts to a byte.
         troubles = {41: LOGIN, 55: UNTRUSTED, 401: LOGIN, 401 % 256: LOGIN, 429: LIMIT, 429 % 256: LIMIT}
         outcome.trouble = troubles.get(code, outcome.trouble)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import os
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ UNTRUSTED = "untrusted"
 ERROR = "error"
 
 _LONGEST_WHY = 200
+_TOO_MUCH = 1e15
 _STATUSES = {401: LOGIN, 402: LIMIT, 429: LIMIT}
 # For hosts that pass on only the provider's words.
 _WORDS = {
@@ -39,6 +40,10 @@ class Launch(NamedTuple):
     # The session to go on with.
     resume: str | None
 
+    def variables_for_sandbox(self) -> dict[str, str]:
+        """What lets a check run where the home folder cannot be written. uv makes git ignore its cache."""
+        return {"UV_CACHE_DIR": os.path.join(self.worktree, ".uv_cache")}
+
 
 class CommandLine(NamedTuple):
     """How to start a host. It runs in the worktree, and reads its prompt from standard input."""
@@ -54,7 +59,10 @@ class Outcome:
     """What a launch's output has shown so far. `earlier` is that of the same session's last launch."""
 
     def __init__(self, earlier: Outcome | None = None) -> None:
+        # The session to go on with. If it is None at the end, the next launch has to begin a new one.
         self.session: str | None = None
+        # One that the host has named, and may not have saved yet.
+        self.named_session: str | None = None
         # Input and output of this launch, without what was read from the cache.
         self.tokens = 0
         # In dollars, if the host says.
@@ -113,7 +121,7 @@ def text_at(value: Any, *keys: str) -> str:
 def number_at(value: Any, *keys: str) -> float:
     """The amount under these keys. 0 if there is none."""
     found = value_at(value, *keys)
-    return found if type(found) in (int, float) and 0 < found < math.inf else 0
+    return found if type(found) in (int, float) and 0 < found < _TOO_MUCH else 0
 
 
 def total_of(value: Any, *keys: str, less: str = "") -> int:

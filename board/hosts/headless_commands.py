@@ -15,7 +15,12 @@ EVERYDAY = tuple(f"board {command}" for command in COMMANDS)
 LOOKING = ("git status", "git diff", "git log", "git show", "head", "tail")
 # Patterns, with `*` for any text, for what is refused although it may begin as an allowed command does.
 REFUSED = (
-    *(f"board {word}{rest}" for word in NEEDS_CONSENT if not word.startswith("-") for rest in ("", " *")),
+    *(
+        pattern.format(word)
+        for word in NEEDS_CONSENT
+        if word not in OPTIONS_THAT_ASK
+        for pattern in ("board {}", "board {} *", "board -* {}", "board -* {} *")
+    ),
     *(f"board *{option}*" for option in OPTIONS_THAT_ASK),
     # With this, git's commands for looking write a file.
     "git * --output*",
@@ -30,7 +35,8 @@ _PLAIN_ARGUMENTS = r"""( ([^'"\\$`<>()\n]|'[^']*'|"[^"\\$`]*")*)?"""
 def parts_of(lines: Sequence[str]) -> list[str]:
     """Each simple command in these lines, as it is written there. Hosts judge a line by these, one at a time."""
     nodes = (node for line in lines for node in _nodes_under(_parsed(line)))
-    return list(dict.fromkeys(_text(node) for node in nodes if node.type in _SIMPLE or _has_redirect(node)))
+    parts = (_text(node) if node.type in _SIMPLE else _redirected_command(node) for node in nodes)
+    return list(dict.fromkeys(filter(None, parts)))
 
 
 def is_listed(line: str, commands: Sequence[str], folder: str) -> bool:
@@ -47,7 +53,9 @@ def is_listed(line: str, commands: Sequence[str], folder: str) -> bool:
         text = _text(node)
         if text in parts or (node.type == "file_redirect" and re.fullmatch(_HARMLESS_REDIRECT, text)):
             continue
-        if node.type in _JOINING:
+        if _redirected_command(node) in parts:
+            nodes.append(node.named_children[0])
+        elif node.type in _JOINING:
             nodes += node.named_children
         elif node.type not in _SIMPLE or not (_begins_as(text, [*LOOKING, *parts]) or _stays_in(folder, text)):
             return False
@@ -81,6 +89,11 @@ def _text(node: Node) -> str:
     return (node.text or b"").decode()
 
 
-def _has_redirect(node: Node) -> bool:
-    """Whether it is a simple command with a redirect, which some hosts take for part of the command."""
-    return node.type == "redirected_statement" and node.named_children[0].type == "command"
+def _redirected_command(node: Node) -> str:
+    """The simple command with its redirects, if this is such a statement. The parser hangs them on a whole list."""
+    if node.type != "redirected_statement":
+        return ""
+    last = node.named_children[0]
+    while last.type in ("list", "pipeline"):
+        last = last.named_children[-1]
+    return (node.text or b"")[last.start_byte - node.start_byte :].decode() if last.type == "command" else ""

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 SESSION_VARIABLE = "BOARD_SESSION"
 # `board run` sets this for its agents, and knows their processes by it.
 RUN_VARIABLE = "BOARD_RUN"
+# Holds the commands that `board run` lets an agent run, as JSON.
+COMMANDS_VARIABLE = "BOARD_RUN_COMMANDS"
 HOOK_TIMEOUT_SECONDS = 30
 # An argument of a hook that stands in the user's own settings.
 USER_OPTION = "--user"
@@ -343,9 +345,22 @@ class Host:
         """How to start it for one turn with no terminal. What would ask is denied, and the turn goes on."""
         raise NotImplementedError
 
+    def variables_for_hook(self, launch: Launch) -> dict[str, str]:
+        """What tells `is_allowed_by_launch` of this launch's commands."""
+        import json
+
+        return {COMMANDS_VARIABLE: json.dumps(list(launch.commands))}
+
     def is_allowed_by_launch(self, event: Event) -> bool:
         """Whether the hook is to permit this command, in a host whose own rules cannot name those of a launch."""
-        return False
+        if not event.command or COMMANDS_VARIABLE not in os.environ:
+            return False
+        import json
+
+        from board.hosts.headless_commands import is_listed
+
+        commands = json.loads(os.environ[COMMANDS_VARIABLE])
+        return is_listed(event.command, commands, event.cwd) if event.has_posix_shell else event.command in commands
 
     def read_output(self, line: Json, outcome: Outcome) -> None:
         """Take in one line of a launch's standard output, whatever its shape."""
@@ -354,6 +369,9 @@ class Host:
     def read_end(self, code: int, stderr: str, launch: Launch, outcome: Outcome) -> None:
         """Take in what is known only once it has exited."""
         outcome.note_exit(code, stderr)
+
+    def clean_up(self, git_dir: str, worktree: str | None) -> None:
+        """Remove what a launch that was killed has left in git's folder, and in its worktree if one is given."""
 
 
 class Alarm:

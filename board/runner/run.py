@@ -17,6 +17,7 @@ from board.document.names import HUMAN, TOOL
 from board.document.secrets import masked
 from board.errors import Refused, Unavailable
 from board.git.history import changed_files
+from board.hosts.registry import all_hosts
 from board.runner import standing
 from board.runner.job import RunningJob, mark_of
 from board.runner.options import Options
@@ -50,7 +51,7 @@ def run_job(context: Context, options: Options, display: Display) -> RunReport:
     began, found = time.monotonic(), survey(context, options)
     name = found.job.name
     with _only_runner(context, name), ExitStack() as stack:
-        end_marked(mark_of(context.place, name))
+        _clear_up_after_last_run(context, name)
         if not found.has_work and not found.job.posts:
             return RunReport(name, found.config.target)
         base, workers = sound_base(context, options, found, display.say) if found.has_work else ("", [])
@@ -84,6 +85,12 @@ def _only_runner(context: Context, job: str) -> Iterator[None]:
         yield
 
 
+def _clear_up_after_last_run(context: Context, job: str) -> None:
+    end_marked(mark_of(context.place, job))
+    for host in all_hosts():
+        host.clean_up(context.place.project.git_dir or "", worktree=None)
+
+
 def _begin(context: Context, options: Options, found: Survey, base: str, display: Display) -> RunningJob:
     """Add the plan, and see that the job's branch is at its base."""
     if found.source:
@@ -115,7 +122,7 @@ def _say_what_runs(job: RunningJob, workers: Sequence[Worker]) -> None:
 
 @contextmanager
 def _interruptible(job: RunningJob) -> Iterator[None]:
-    """Let a first signal end the run in good order, and a second at once. One that is ignored, as by nohup, stays so."""
+    """Let a first signal end the run in good order, and a second at once. One that nohup ignores stays so."""
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {number: signal.getsignal(number) for number in numbers if signal.getsignal(number) != signal.SIG_IGN}
 

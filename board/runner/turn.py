@@ -156,7 +156,7 @@ class Turn(threading.Thread):
         workspace, tip = self._workspace, self._job.tip()
         if not workspace.is_prepared:
             raise Rejected("work-gone", "Its worktree has gone.")
-        workspace.unlock()
+        workspace.clean_up()
         output = telling(ending.last_words, workspace.path)
         # Without a check, nothing would speak for the work of an agent that has failed.
         cut_short = ending.cut_short or ("" if self._job.config.check else ending.complaint)

@@ -22,6 +22,7 @@ from board.git.history import changed_files, commits_beyond, has_commit, tip_of
 from board.git.run import Git, GitFailed
 from board.git.scratch import Conflict, identity_for, merge
 from board.git.worktree import UNTRACKED, Worktree
+from board.hosts.registry import all_hosts
 from board.runner.standing import agent_name
 from board.store import files
 from board.store.clone import clone_id
@@ -94,7 +95,7 @@ class Workspace:
             self._git.run("reset", "--quiet", "HEAD~")
 
     def plan_at(self, source: str, inside: str | None) -> str:
-        """The path at which the agent can read a plan. It gets a copy unless the worktree has the same file `inside`."""
+        """Where the agent can read a plan. It gets a copy, unless the worktree has the same file at `inside`."""
         text = files.read(source)
         if inside and files.read_if_there(os.path.join(self.path, inside)) == text:
             return inside
@@ -107,7 +108,7 @@ class Workspace:
 
     def begin_attempt(self, attempt: str, commits: Sequence[str]) -> None:
         """Merge these commits, and note how things stand then. Does nothing if this attempt has begun before."""
-        self.unlock()
+        self.clean_up()
         if (self._recall("attempt") or [""])[0] == attempt:
             return
         self.forget_end()
@@ -127,8 +128,10 @@ class Workspace:
         if self.is_prepared:
             Path(self.end_marker).unlink(missing_ok=True)
 
-    def unlock(self) -> None:
-        """Remove the lock of a git that was ended with its agent."""
+    def clean_up(self) -> None:
+        """Remove what git or a host has left behind on being killed. No agent may be at work here."""
+        for host in all_hosts():
+            host.clean_up(self._place.project.git_dir or "", self.path)
         Path(self._own_git_dir(), "index.lock").unlink(missing_ok=True)
 
     def unfinished(self) -> str | None:
@@ -163,7 +166,7 @@ class Workspace:
     def put_away(self, title: str, landed: str) -> str | None:
         """Remove the worktree. Returns the branch's commit if that has work beyond `landed`, and else deletes it."""
         if self.is_prepared:
-            self.unlock()
+            self.clean_up()
             with suppress(GitFailed):
                 self._commit(self._git, _UNFINISHED + title, "--no-verify", "--no-gpg-sign")
             if self._changes() or branch_in(self.path) != self.branch:

@@ -9,6 +9,8 @@ FOLDER = Path(os.environ.get(VARIABLE, "")).absolute()
 HOSTS = FOLDER / "node_modules" / ".bin"
 # Node, tmux and ripgrep.
 TOOLS = FOLDER / "tools" / "bin"
+# Bubblewrap, socat and uv, which only the tests of sandboxes put on the PATH.
+SANDBOX_TOOLS = FOLDER / "sandbox" / "bin"
 # The home in which `install` starts the hosts once, for those that unpack themselves.
 FIRST_HOME = FOLDER / "home"
 

@@ -1,9 +1,11 @@
 """A host as `board run` starts it: from the product's own command line, in a worktree under the project."""
 
 import json
+import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 from board.hosts.headless import Launch, Outcome
 from board.hosts.registry import host_named
@@ -36,15 +38,17 @@ class Launches:
         script.check()
         return outcome, script.transcript
 
-    def outcome_of(self, prompt, after=None, stop_at_trouble=False):
-        """Launch it with this prompt, and read its output as it comes."""
+    def outcome_of(self, prompt, after=None, until=lambda outcome: False):
+        """Launch it with this prompt, and read its output until it exits, or `until` has it killed."""
         self.host.driver.tidy()
         launch = self.launch._replace(resume=after and after.session)
-        line = self.product.command_line(launch)
+        # What the machine has must not decide whether a host gets its sandbox.
+        with mock.patch.dict(os.environ, PATH=str(self.host.scratch / "bin")):
+            line = self.product.command_line(launch)
         for path, text in line.files.items():
             Path(path).write_text(text)
         program = self.host.put_on_path(self.host.scratch / "programs") / line.argv[0]
-        outcome, out, err = Outcome(after), self.host.scratch / "out.txt", self.host.scratch / "err.txt"
+        out, err = self.host.scratch / "out.txt", self.host.scratch / "err.txt"
         with out.open("w") as stdout, err.open("w") as stderr:
             process = subprocess.Popen(
                 [program, *line.argv[1:]],
@@ -59,12 +63,14 @@ class Launches:
         for _ in range(SECONDS_FOR_A_RUN * 5):
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.2)
-            outcome = self._read(out.read_text(), Outcome(after))
-            if process.returncode is not None or (stop_at_trouble and outcome.trouble):
+            if process.returncode is not None or until(self._read(out.read_text(), Outcome(after))):
                 break
         if process.poll() is None:
             self.host.network.end_programs()
-        self.product.read_end(process.wait(), err.read_text(), launch, outcome)
+        code = process.wait()
+        outcome = self._read(out.read_text(), Outcome(after))
+        self.product.read_end(code, err.read_text(), launch, outcome)
+        self.product.clean_up(launch.git_dir, launch.worktree)
         self.output = out.read_text() + err.read_text()
         return outcome
 

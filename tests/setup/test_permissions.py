@@ -95,7 +95,7 @@ def test_a_home_folder_that_cannot_be_written_spoils_nothing_else(project):
 
 def test_codex_asks_for_consent_even_with_no_allow(project):
     project.run("setup", "codex", "--no-allow")
-    assert '"sync", "--allow-secret"' in (project.root / ".codex/rules/board.rules").read_text()
+    assert '"sync", "run", "--allow-secret"' in (project.root / ".codex/rules/board.rules").read_text()
 
 
 def test_the_schema_of_opencode_goes_only_if_it_came_with_setup(project):
