@@ -128,7 +128,7 @@ def report_text(report: RunReport) -> str:
         f"Spent: {spent_text(report.spent, report.seconds)}." + (f" Logs: {report.logs}/" if report.logs else "")
     )
     if report.left:
-        lines.append("To go on, run the same command again.")
+        lines.append(f"{'To go on,' if report.stopped else 'Once that is seen to,'} run the same command again.")
     if report.merge:
         lines.append(f"To take {'what has landed' if report.left else 'the result'}: {report.merge}")
     return printable("\n".join(lines))

@@ -4,13 +4,15 @@ import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from board.actions.context import Context
 from board.actions.identity import gather_clues, giving_name, who_is_calling
 from board.actions.landing.checkout import SHORT, checkout_of
 from board.actions.landing.config import git_of
 from board.actions.landing.job_branch import JobBranch
+from board.actions.landing.queue import lock_of
+from board.actions.landing.worktrees import scratch_of
 from board.actions.tasks.plans import add_plan
 from board.actions.team.watch import run_ended
 from board.document.names import HUMAN, TOOL
@@ -33,6 +35,8 @@ from board.store.place import Place
 from board.store.store import Store
 from board.sync.syncer import syncer_for
 from board.wording import counted, listed
+
+_LANDER_ENDS_WITHIN = 2.0
 
 
 def context_for(board: str | None, name: str | None, notify: Callable[[str], None], allows_secrets: bool) -> Context:
@@ -141,7 +145,7 @@ def _interruptible(job: RunningJob) -> Iterator[None]:
 
 
 def _tidy(job: RunningJob) -> None:
-    """Put away the worktrees of tasks that have ended while no turn of theirs was under way."""
+    """Put away the worktrees of tasks that have ended while no turn of theirs was under way, and the lander's."""
     context, branches = job.context, f"refs/heads/{BRANCHES}{job.name}/"
     refs = git_of(context.place).text("for-each-ref", "--format=%(refname)", branches).split()
     labels = {ref.removeprefix(branches) for ref in refs}
@@ -150,3 +154,5 @@ def _tidy(job: RunningJob) -> None:
         over = [task for task in tasks if not standing.is_ours(context, view, task)]
     for task in over:
         Workspace(context, task.job, task.label).put_away(task.gist, job.tip())
+    with suppress(Unavailable), locked(lock_of(context), _LANDER_ENDS_WITHIN):
+        scratch_of(context.place, create=False).remove()

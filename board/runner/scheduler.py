@@ -31,7 +31,7 @@ from board.wording import listed
 INTERRUPTED = "It was interrupted."
 # All in seconds.
 _LOOK_EVERY = 0.1
-_BEAT_EVERY = 2.0
+_BEAT_EVERY = 1.0
 _SIGN_OF_LIFE_EVERY = 30.0
 _PAUSE_AFTER_FAULT = 3.0
 # After so many faults that are not its agent's, a task is left for the next run.

@@ -188,6 +188,8 @@ class Turn(threading.Thread):
         now, job = self._look(), self._job
         if now.is_ours and len(now.failed) >= self.attempt:
             self._say(f"attempt {self.attempt} failed: {_reason(now.failed[-1])}")
+        elif now.needs_reply:
+            self._say("has asked, and goes on once it has the reply.")
         if now.is_ours and len(now.failed) < job.options.attempts:
             return
         self.doing, self.is_over = "tidying", True
