@@ -18,10 +18,10 @@ class Conflict(Exception):
         self.files = files
 
 
-def merge(git: Git, commit: str, message: str) -> str:
+def merge(git: Git, commit: str, message: str, *options: str) -> str:
     """Merge a commit into what is checked out, and return the result. Raises `Conflict`, and leaves it unresolved."""
     try:
-        arguments = ("merge", "--quiet", "--no-edit", "--no-verify", "--no-log", "-m", message, commit)
+        arguments = ("merge", "--quiet", "--no-edit", "--no-verify", "--no-log", *options, "-m", message, commit)
         git.run(*arguments, config=(*_MERGE_SETTINGS, *identity_for(git)))
     except GitFailed:
         if files := changed_files(git, only="U"):

@@ -105,7 +105,7 @@ def _line(about: str, text: str) -> str:
 
 def _row(turn: Turn) -> Text:
     attempt = f", attempt {turn.attempt}" if turn.attempt > 1 else ""
-    state = f"{turn.doing} on {turn.worker.name}{attempt}, {clock_text(time.monotonic() - turn.began)}"
+    state = f"{turn.doing}{turn.worker.on}{attempt}, {clock_text(time.monotonic() - turn.began)}"
     row = Text.assemble(f"  {turn.item.label} ", (state, "cyan"), f"  {gist(turn.item.gist, 200)}")
     row.no_wrap, row.overflow = True, "ellipsis"
     return row

@@ -101,7 +101,7 @@ def _begin(context: Context, options: Options, found: Survey, base: str, display
         added = add_plan(context, found.source, found.job.name, None, is_dry=False)
         counts = [f"{len(ids)} {word}" for word, ids in (("added", added.added), ("amended", added.amended)) if ids]
         if counts:
-            display.say("", f"Job {added.job}: {', '.join(counts)}. Order: {added.order}, since {added.why_order}.")
+            display.say("", f"Job {added.job}: {', '.join(counts)}.")
     with context.store.read() as view:
         job = view.state.jobs[found.job.name]
     branch = JobBranch(context, job, found.config)
@@ -119,9 +119,10 @@ def _say_what_runs(job: RunningJob, workers: Sequence[Worker]) -> None:
     job.say("", f"Up to {counted(job.options.agents, 'agent')} at a time. Work lands on {job.config.target}, {checked}")
     for worker in workers:
         confines = worker.host.confines if worker.host else ""
-        job.say(worker.name, f"runs in its sandbox: {confines}." if confines else "runs in no sandbox.")
+        where = f"runs in its sandbox: {confines}." if confines else "runs in no sandbox."
+        job.say(worker.name if worker.host else "Your command", where)
     if job.options.max_tokens and not all(worker.host for worker in workers):
-        job.say("command", "reports no tokens, so --max-tokens does not count it.")
+        job.say("Your command", "reports no tokens, so --max-tokens does not count it.")
 
 
 @contextmanager

@@ -119,7 +119,7 @@ class Turn(threading.Thread):
         forget_final_word(self._agent, self.item.id)
         mark_shown(self._agent, brief.posts)
         again = f", attempt {self.attempt} of {job.options.attempts}" if self.attempt > 1 else ""
-        self._say(f"started on {self.worker.name}{again}: {self.item.gist}")
+        self._say(f"started{self.worker.on}{again}: {self.item.gist}")
         self.doing = "working"
         ending = self.supervisor.run(prompt_for(self._agent.me, brief, setting), self.attempt)
         self._stop_if_interrupted()

@@ -19,6 +19,8 @@ class Worker:
     def __init__(self, host: Host | None = None, command: str = "") -> None:
         self.host = host
         self.name = host.name if host else "command"
+        # For a line that says where a task runs.
+        self.on = f" on {host.name}" if host else ""
         # Why it is not started again, with the step that mends that.
         self.stopped = ""
         self._command = command

@@ -61,6 +61,7 @@ def test_a_red_check_goes_back_with_its_evidence_and_then_fails_the_task_alone(j
 
     assert "1.txt:broken" in job.prompt(1, 2) and "attempt 2 of 2" in job.prompt(1, 2)
     assert job.landed("1.txt") == "mended" and sorted(job.turns) == ["1", "1", "2", "2"]
+    assert "broken" not in project.git("log", "--first-parent", "-m", "-p", "board/plan")
     assert [task["label"] for task in report["done"]] == ["1"] and report["merge"] == "git merge board/plan"
     failed, waiting = report["left"]
     assert failed["why"].startswith("failed: 2 attempts failed. The last: The check failed")

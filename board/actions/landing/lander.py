@@ -22,7 +22,7 @@ from board.actions.landing.worktrees import log_of, scratch_of, start_log
 from board.document.model import Item
 from board.document.text import code_span, gist
 from board.errors import BoardError, Unavailable, retried
-from board.git.history import changed_files, has_commit, present
+from board.git.history import changed_files, commits_beyond, has_commit, present
 from board.git.scratch import Conflict, merge
 from board.state.claims import overlap
 from board.state.jobs import Job
@@ -179,21 +179,23 @@ class _Landing:
     def _merged_and_checked(self, name: str, tip: str, commits: list[str]) -> str:
         commits = [each for each in commits[:-1] if not has_commit(self._git, commits[-1], each)] + commits[-1:]
         item, merged = self._item, commits[0]
-        is_forward = len(commits) == 1 and has_commit(self._git, merged, tip)
-        if is_forward and not self._config.check:
+        has_tip = len(commits) == 1 and has_commit(self._git, merged, tip)
+        if has_tip and not self._config.check:
             return merged
+        # Of several commits only the last is checked, so the others stay off the branch's line of first parents.
+        is_forward = has_tip and len(commits_beyond(self._git, [merged], [tip])) <= 1
         # Its owner has to merge all that it was merged with, to see what the check saw.
         to_merge = " ".join([quoted(name), *(each[:SHORT] for each in commits[:-1])])
         scratch = scratch_of(self._place)
         scratch.reset_to(merged if is_forward else tip)
         for commit in () if is_forward else commits:
             try:
-                merged = merge(scratch.git, commit, f"Merge {item.name}: {item.gist}")
+                merged = merge(scratch.git, commit, f"Merge {item.name}: {item.gist}", "--no-ff")
             except Conflict as conflict:
                 raise Rejected(
                     CONFLICT, f"It conflicts with {name} in {listed(conflict.files, 20)}.", merge=to_merge
                 ) from None
-        self._check(scratch.path, f"on it merged with {name}", is_new=True, merge=None if is_forward else to_merge)
+        self._check(scratch.path, f"on it merged with {name}", is_new=True, merge=None if has_tip else to_merge)
         return merged
 
     def _check(self, folder: str, where: str, *, is_new: bool, merge: str | None = None) -> None:
