@@ -45,7 +45,7 @@ def board_of(drafts: Iterable[Post], sealed: bool) -> str:
 
 
 def plan_text(count: int, done: int) -> str:
-    """Each task has a file. One that is done has five posts: itself, a taking, a claim, a release and a result."""
+    """Each task has a file. One that is done has three posts: itself, its taking and its result."""
     time = datetime.now(UTC).replace(microsecond=0)
     until, drafts = time + timedelta(minutes=30), []
     for number in range(count):
@@ -53,9 +53,7 @@ def plan_text(count: int, done: int) -> str:
         drafts.append(Post("", "task", AGENTS[0], time, body=f"Port step {number} of the booking form", paths=paths))
         if number < done:
             drafts += [
-                Post("", "taking", worker, time, re="task", until=until),
-                Post("", "claim", worker, time, paths=paths, until=until, body="for a task"),
-                Post("", "release", worker, time, paths=paths, re="previous"),
+                Post("", "taking", worker, time, re="task", paths=paths, until=until),
                 Post("", "result", worker, time, re="task", marker="finished", body="Ported, with tests."),
             ]
     return board_of(drafts, sealed=True)

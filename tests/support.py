@@ -98,7 +98,7 @@ class Project:
         """Sync the board with a new bare repository at this path, whatever else the settings come to say."""
         self.git("init", "-q", "--bare", str(remote))
         self.git("remote", "add", "origin", str(remote))
-        self._shared_settings = 'remote = "origin"\nremote_timeout = 60\n'
+        self._shared_settings = 'remote = "origin"\nremote_timeout = 60\npush_every = 0\n'
         self.settings("")
 
     def handwrite(self, text):

@@ -85,7 +85,7 @@ class Context:
         It may be called again, if the board changes meanwhile. An `exclusive` decision must have one winner, so with
         a remote it stands only once the remote has accepted it. With `create`, a missing board is started.
         """
-        from board.store.write import Decision, write
+        from board.store.write import write
 
         wait_for_commit(self.store)
         is_local = False
@@ -102,9 +102,7 @@ class Context:
         if self.syncer is None:
             result = write(self.store, decide_if_safe, create=create)
         elif exclusive:
-            decision = Decision(decide_if_safe)
-            self.syncer.write_if_remote_accepts([decision], create)
-            result = decision.result()
+            result = self.syncer.write_if_remote_accepts(decide_if_safe, create)
         else:
             result = self.syncer.write_then_push(decide_if_safe, create)
         if not is_local and (risk := untold_risk(self.store, self.caller.name or "")):

@@ -10,9 +10,10 @@ from typing import NamedTuple, TypeVar
 from board.actions import check_in
 from board.actions.arguments import Duration
 from board.actions.context import Context
+from board.actions.lookout import Lookout
 from board.document.names import name_key
 from board.document.times import read_duration
-from board.errors import Refused, Unavailable, retried
+from board.errors import Refused, Unavailable
 from board.state.claims import colliding
 from board.state.plan import Plan
 from board.state.waits import Wait, deadlock_closed_by, posted_waits, waiting_for, waiting_for_work
@@ -27,14 +28,22 @@ T = TypeVar("T")
 # Stands for the post of a waiter who is in `task next --wait`.
 FOR_A_TASK = "a task"
 
-_LOOK_EVERY = 0.05
+# All in seconds.
+_LOOK_EVERY = 0.1
 _BEAT_EVERY = 0.4
+_SIGN_OF_LIFE_EVERY = 2.0
+# For a waiter who is not the lookout, and in case the lookout hangs.
+_CHECK_IN_EVERY = 10.0
+_TRY_AT_LEAST_EVERY = 60.0
+_PAUSE_AFTER_TROUBLE = 2.0
 # An editor that saves in steps leaves the file missing or cut short for up to this many seconds.
 _SETTLES_AFTER = 1.0
 # An editor that saves by itself may do so in the middle of a sentence. Typed words count after so many seconds.
 _TYPING_SETTLES_AFTER = 3.0
 # The errors that do not end a wait: a board that is missing or unreadable may come back, however long that takes.
 _OUTLASTED = ("no-board", "unreadable", "interrupted")
+# Nor do these, which are said once: a busy lock, and a remote that is busy or away.
+PASSING = ("locked", "busy", "remote-busy", "remote-timeout", "remote-unreachable")
 
 _check_cancelled: ContextVar[Callable[[], None]] = ContextVar("check_cancelled", default=lambda: None)
 
@@ -58,7 +67,8 @@ def block_until(
             _refuse_deadlock(context, view, needs(view) if needs else None)
             waiter = view.leases.add_waiter(context.me, paths=paths, post=post, lock=lock)
         try:
-            return _keep_trying(context, waiter, attempt, seconds)
+            with Lookout(context) as lookout:
+                return _Waiting(context, waiter, lookout).keep_trying(attempt, seconds)
         finally:
             _leave_queue(context, waiter)
 
@@ -77,31 +87,73 @@ def stop_if_cancelled() -> None:
     _check_cancelled.get()()
 
 
-def _keep_trying(context: Context, waiter: Waiter, attempt: Callable[[Waiter], T | None], seconds: float) -> T | None:
-    from board.actions.moved_project import follow_project, project_folder
+def outlast(context: Context, error: Unavailable) -> None:
+    """Say that a wait goes on despite this error, or raise it if it will not pass."""
+    if error.code not in PASSING:
+        raise error
+    context.notify(f"{error} Still waiting.")
 
-    folder, deadline = os.stat(project_folder(context)), time.monotonic() + seconds
-    polls = ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds)
-    while tick := next(polls, None):
-        stop_if_cancelled()
-        if follow_project(context, folder):
-            polls = ticks(context.store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=deadline - time.monotonic())
-            continue
-        try:
-            if tick.is_last:
-                # Words that came just in time still get their moment to be finished.
-                time.sleep(_seconds_to_settle(context.store))
-            if tick.is_beat:
-                _beat(context, waiter, may_repair=tick.is_settled)
-            # Leases and holds run out with no change to the file, so a beat is worth a try too.
-            if (tick.has_changed or tick.is_beat) and not is_being_typed(context.store, tick):
-                result = attempt(waiter)
-                if result is not None:
-                    return result
-        except Unavailable as error:
-            if error.code not in _OUTLASTED and (tick.is_settled or tick.is_last):
-                raise
-    return None
+
+class _Waiting:
+    def __init__(self, context: Context, waiter: Waiter, lookout: Lookout) -> None:
+        self._context, self._waiter, self._lookout = context, waiter, lookout
+        # When each of these is due next.
+        self._attempt = self._check_in = self._sign_of_life = 0.0
+        self._not_before = 0.0
+
+    def keep_trying(self, attempt: Callable[[Waiter], T | None], seconds: float) -> T | None:
+        from board.actions.moved_project import follow_project, project_folder
+
+        context, store = self._context, self._context.store
+        folder, deadline = os.stat(project_folder(context)), time.monotonic() + seconds
+        polls = ticks(store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=seconds)
+        while tick := next(polls, None):
+            stop_if_cancelled()
+            if (tick.has_changed or tick.is_beat) and follow_project(context, folder):
+                polls = ticks(store, every=_LOOK_EVERY, beat_every=_BEAT_EVERY, timeout=deadline - time.monotonic())
+                continue
+            try:
+                if self._is_time_to_try(tick):
+                    result = attempt(self._waiter)
+                    if result is not None:
+                        return result
+                    self._attempt = time.monotonic() + _TRY_AT_LEAST_EVERY
+            except Unavailable as error:
+                if error.code in PASSING:
+                    self._not_before = time.monotonic() + _PAUSE_AFTER_TROUBLE
+                if error.code not in _OUTLASTED and (error.code in PASSING or tick.is_settled or tick.is_last):
+                    outlast(context, error)
+        return None
+
+    def _is_time_to_try(self, tick: "Tick") -> bool:
+        store, now = self._context.store, time.monotonic()
+        if tick.has_changed or tick.is_last:
+            self._attempt = 0.0
+        if tick.is_last:
+            # Words that came just in time still get their moment to be finished.
+            time.sleep(_seconds_to_settle(store))
+        if tick.is_beat:
+            self._beat(now, may_repair=tick.is_settled)
+        is_due = now >= max(self._attempt, self._not_before) and (tick.has_changed or tick.is_beat or tick.is_last)
+        return is_due and not is_being_typed(store, tick)
+
+    def _beat(self, now: float, may_repair: bool) -> None:
+        """Keep the waiter's place and leases alive. The lookout also fetches, and repairs the board if need be."""
+        context = self._context
+        if self._lookout.has_rung():
+            self._attempt = 0.0
+        if now >= self._sign_of_life:
+            self._sign_of_life = now + _SIGN_OF_LIFE_EVERY
+            with context.store.sidecar.update() as records:
+                records.leases.keep_waiter(self._waiter)
+        if self._lookout.is_mine or now >= self._check_in:
+            check_in.keep_alive(context)
+            with context.store.read() as view:
+                renewals = [due - context.now() for due in check_in.renewal_times(context, view)]
+            self._check_in = now + min([_CHECK_IN_EVERY, *renewals])
+        if self._lookout.is_mine and may_repair:
+            with suppress(Unavailable):
+                repair_if_needed(context.store)
 
 
 def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
@@ -112,19 +164,9 @@ def _refuse_deadlock(context: Context, view: View, new: Wait | None) -> None:
         raise Refused("deadlock", f"Waiting for {what} would be a deadlock: {circle.describe()}. Then try again.")
 
 
-def _beat(context: Context, waiter: Waiter, may_repair: bool) -> None:
-    """Keep the waiter's place and leases alive, and repair the board if that is allowed and needed."""
-    with context.store.sidecar.update() as records:
-        records.leases.keep_waiter(waiter)
-    check_in.keep_alive(context)
-    if may_repair:
-        with suppress(Unavailable):
-            repair_if_needed(context.store)
-
-
-@retried
 def _leave_queue(context: Context, waiter: Waiter) -> None:
-    with context.store.sidecar.update(create=False) as records:
+    # Its lock is let go of in any case, which says as much.
+    with suppress(Unavailable), context.store.sidecar.update(create=False) as records:
         records.leases.remove_waiter(waiter)
 
 

@@ -45,6 +45,13 @@ def changed_files(git: Git, *revisions: str, only: str = "") -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
+def lines_removed(git: Git, old: str, new: str) -> dict[str, bool]:
+    """For each file that was there and has changed or gone, whether it has lost a line. A binary one may have."""
+    output = git.run("diff", "--numstat", *_NAMES[1:], "--no-textconv", "--diff-filter=MD", old, new, "--")
+    entries = (os.fsdecode(entry).split("\t", 2) for entry in output.split(b"\0") if entry)
+    return {file: removed != "0" for _, removed, file in entries}
+
+
 def is_merged(git: Git, commit: str, into: str) -> bool:
     """Whether merging the commit would change nothing, as also after a squash or a rebase."""
     if has_commit(git, into, commit):

@@ -29,7 +29,7 @@ from board.runner.report import RunReport, report_on
 from board.runner.scheduler import INTERRUPTED, Display, Scheduler
 from board.runner.workers import Worker
 from board.runner.workspace import BRANCHES, Workspace
-from board.store.locks import locked
+from board.store.locks import locked, try_to_hold
 from board.store.permissions import make_folders
 from board.store.place import Place
 from board.store.store import Store
@@ -80,12 +80,8 @@ def _only_runner(context: Context, job: str) -> Iterator[None]:
     folder = os.path.join(context.place.project.git_dir or "", "board")
     make_folders(folder)
     with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(os.path.join(folder, f"run-{context.place.board_name}-{job}.lock"), 0))
-        except Unavailable as error:
-            if error.code != "locked":
-                raise
-            raise Refused("running", f"The job {job} is being run already. To follow it: board watch") from None
+        if not try_to_hold(stack, os.path.join(folder, f"run-{context.place.board_name}-{job}.lock")):
+            raise Refused("running", f"The job {job} is being run already. To follow it: board watch")
         yield
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import textwrap
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -165,7 +166,7 @@ class Turn(threading.Thread):
         nothing = Rejected("no-change", f"The attempt changed nothing. {ending.complaint}".strip(), output)
         if not (is_said_done or workspace.has_changed_in_attempt()):
             raise nothing
-        workspace.commit(f"{gist(self.item.gist.replace('`', ''), 72)}\n\nTask: {self.item.name}\n", tip)
+        workspace.commit(_commit_message(self.item), tip)
         if workspace.differs_from(tip):
             here = workspace.checkout_at(workspace.head)
             return Work(LAND, here.commit, here.fields | {ATTEMPT: str(self.attempt)})
@@ -258,3 +259,8 @@ def _reason(failed: Post) -> str:
     return {"redo": f"{failed.author} sent it back: {said}", "drop": f"Its agent gave it back. {said}"}.get(
         failed.kind, said
     )
+
+
+def _commit_message(item: Item) -> str:
+    title = item.gist.replace("`", "")
+    return f"{textwrap.shorten(title, 72, placeholder=' …').lstrip(' …') or gist(title, 72)}\n\nTask: {item.name}\n"

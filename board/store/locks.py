@@ -64,10 +64,10 @@ def sign_of_life(place: Place) -> Iterator[str | None]:
         try:
             stack.enter_context(locked(path, 0))
         except Unavailable:
-            is_locked = False
+            has_lock = False
         else:
-            is_locked = True
-        yield path if is_locked else None
+            has_lock = True
+        yield path if has_lock else None
 
 
 def is_held(path: str) -> bool:
@@ -75,13 +75,29 @@ def is_held(path: str) -> bool:
     # A sidecar that came with a repository could name any file.
     if not re.search(r"\.wait-[0-9a-f]{12}$", path) or not os.path.exists(without_link(path)):
         return False
-    try:
-        with locked(path, 0):
-            pass
-    except Unavailable:
+    if is_locked(path):
         return True
     _remove(path)
     return False
+
+
+def is_locked(path: str) -> bool:
+    try:
+        with locked(path, 0):
+            return False
+    except Unavailable:
+        return True
+
+
+def try_to_hold(stack: ExitStack, path: str) -> bool:
+    """Take the lock until the stack closes, unless another has it."""
+    try:
+        stack.enter_context(locked(path, 0))
+    except Unavailable as error:
+        if error.code != "locked":
+            raise
+        return False
+    return True
 
 
 def _try_to_lock(folder: int) -> bool:

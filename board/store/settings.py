@@ -27,6 +27,7 @@ class Settings:
     land = True
     remote = ""
     fetch_every = 5.0
+    push_every = 3.0
     remote_timeout = 15.0
     rules: dict[str, str] = {}  # noqa: RUF012 - replaced, never changed
 

@@ -5,7 +5,7 @@ A plain post is spliced in without a parse, so the parser is loaded only where i
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from board.document.format_comment import write_format_comment, write_mark_of, w
 from board.document.kinds import BLOCKERS, HOME, OPENING, QUESTIONS, SECTIONS, STATUS, TASKS
 from board.document.model import FORMAT, Post, board_order
 from board.document.names import TOOL
-from board.document.seal import links_to
+from board.document.seal import link_names, links_of, links_to
 from board.document.sealed import HEADER, read_sealed, write_sealed
 from board.errors import InvalidInput, Unavailable
 from board.state.open_now import summary_lines
@@ -44,19 +44,42 @@ class Transaction(View):
         self.is_rewritten = False
         self.has_mended_summary = False
         self.appended: list[Post] = []
+        # By id, the posts that were appended as they stand in the file.
+        self.texts: dict[str, str] = {}
         self._moved = 0
         self._write_mark_found = write_mark_of(data)
 
     def append(self, draft: Post) -> Post:
         """Seal the draft and add it to its section. Its line is final once `finish` has run."""
-        self.check_writable()
-        heading = self._heading_for(draft)
-        self._make_room(heading)
+        heading = self._ready_for(draft)
         snapshot = self.snapshot
         if not snapshot.depth and not snapshot.format_comment.continues:
             # Should a deleted board come back, its posts must come before these, or its releases would free new claims.
             snapshot.depth = self.copies.greatest_archived_depth()
-        lines = self._sealed(_next_in_chain(snapshot, draft))
+        return self._add(draft, heading, self._sealed(_next_in_chain(snapshot, draft)))
+
+    def append_sealed(self, text: str) -> None:
+        """Add a post as another transaction has sealed it, unless it is here already. For a proposal only."""
+        header, *body = lines = text.split("\n")
+        if not (match := HEADER.fullmatch(header)):
+            raise Unavailable("damaged", "Something that is no post was handed in for a push. Try again.")
+        post = read_sealed(match, body, 0, 0, 0)
+        if not self.copies.get(post.id):
+            heads, depth = self.snapshot.heads, self.snapshot.depth
+            self._add(post, self._ready_for(post), lines)
+            # What has been posted here since it was sealed stands beside it in the chain.
+            self.snapshot.heads = heads_after(heads, [post])
+            self.snapshot.depth = max(depth, post.depth)
+
+    def _ready_for(self, draft: Post) -> str:
+        """Make room for the post, and return the heading of its section."""
+        self.check_writable()
+        heading = self._heading_for(draft)
+        self._make_room(heading)
+        return heading
+
+    def _add(self, draft: Post, heading: str, lines: list[str]) -> Post:
+        snapshot = self.snapshot
         section, line = self._in_thread(draft, heading, lines) or snapshot.layout.append(self.data, heading, lines)
         post = _read_back(draft, lines, line, section)
 
@@ -75,6 +98,7 @@ class Transaction(View):
         snapshot.unrecorded = []
         self.is_changed = True
         self.appended.append(post)
+        self.texts[post.id] = "\n".join(lines)
         return post
 
     def rewrite(
@@ -198,6 +222,14 @@ def bring_up_to_date(snapshot: Snapshot, data: bytearray) -> None:
     snapshot.layout.replace(data, "format_comment", [write_format_comment(snapshot.format_comment)])
     if "summary" in snapshot.layout.places:
         snapshot.layout.replace(data, "summary", write_summary(summary_lines(snapshot.state)))
+
+
+def heads_after(heads: Mapping[str, int], posts: Sequence[Post]) -> dict[str, int]:
+    """The chain's heads with their depths, once these sealed posts have joined it."""
+    linked = {link for post in posts for link in links_of(post)}
+    depths = {**heads, **{post.id: post.depth for post in posts}}
+    found = [Post(id=head, kind="", author="", time=None, depth=depth) for head, depth in depths.items()]
+    return {head.id: head.depth for head in found if linked.isdisjoint(link_names(head))}
 
 
 def _next_in_chain(snapshot: Snapshot, draft: Post) -> Post:

@@ -51,6 +51,8 @@ class Proposal(NamedTuple):
 
     data: bytearray
     posts: list[Post]
+    # Those posts as they stand in the file.
+    texts: list[str]
     effects: Effects
 
 
@@ -89,13 +91,12 @@ def write_all(
 
 
 @retried
-def settle(store: Store, decisions: Sequence[Decision[Any]], proposal: Proposal) -> None:
+def settle(store: Store, decision: Decision[Any], proposal: Proposal) -> None:
     """Apply a proposal's local effects, now that its posts have come back from the remote."""
     with store.update() as view:
         view.apply(proposal.effects)
-        for decision in decisions:
-            if isinstance(decision.value, Post):
-                decision.value = view.posts.get(decision.value.id) or decision.value
+        if isinstance(decision.value, Post):
+            decision.value = view.posts.get(decision.value.id) or decision.value
 
 
 def create_board(store: Store, project: str | None = None) -> None:
@@ -141,7 +142,7 @@ class _Attempt:
                 else:
                     tx = self._decide(tx, decisions)
                     if needs_remote and tx.appended:
-                        return Proposal(tx.data, tx.appended, tx.take_back())
+                        return Proposal(tx.data, tx.appended, list(tx.texts.values()), tx.take_back())
                     if tx.is_changed:
                         self._save(tx)
         except Interrupted:

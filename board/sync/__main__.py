@@ -15,4 +15,4 @@ with suppress(BoardError):
     if sys.argv[2:] == [PACK]:
         pack_backlog(store)
     elif store.settings.remote:
-        retrying(Syncer(store, store.settings.remote).run)
+        retrying(Syncer(store, store.settings.remote).send)

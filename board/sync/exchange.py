@@ -1,28 +1,24 @@
-"""One exchange with the remote: fetch, merge, push, and again if another push came first."""
+"""The steps of an exchange with the remote: fetching and taking in, and pushing. `rounds` says who takes them when."""
 
 from __future__ import annotations
 
 import os
-import random
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from board.errors import Unavailable, retrying
 from board.git.run import Git
-from board.store import files, locks
+from board.store import files
 from board.store.archives import archive_paths, is_archive_name
-from board.store.clone import last_taken_in, make_clone_id, note_taken_in
-from board.store.gitignore import ignore_private_files
+from board.store.clone import last_taken_in, note_taken_in
 from board.store.payloads import check_arrivals
-from board.store.permissions import make_folders
 from board.store.place import Place, version_of
 from board.store.sidecar.sync import LastExchange
 from board.store.store import Store
 from board.store.transaction import Transaction
-from board.store.write import Decision, Options, settle, write, write_all
-from board.sync.backlog import note_commit, pack_if_due
+from board.store.write import Proposal, write
+from board.sync.backlog import note_commit
 from board.sync.consent import hold_back_secrets
 from board.sync.remote import Outrun, Remote, branch_for, make_commit
 from board.sync.report import SyncReport
@@ -31,12 +27,6 @@ from board.sync.splice import splice_in
 from board.sync.take_in import Taken, as_side, normalised, take_in
 from board.wording import counted
 
-T = TypeVar("T")
-# Lost races are retried for this many times `remote_timeout`.
-_PATIENCE = 4
-# The pause after a lost race is random, up to a length that doubles from the first of these to the second.
-_FIRST_PAUSE = 0.1
-_LONGEST_PAUSE = 2.0
 # A second edit within one tick of the file system's clock may leave a file's version as it is.
 _TICK_SECONDS = 0.05
 
@@ -58,75 +48,33 @@ _NO_BRANCH = Head(commit=None, board=None, archive_blobs={}, ancestor=None)
 
 
 class Exchange:
-    """Fetches, merges and pushes. It has a lock of its own, so the board's is free while git waits on the network."""
+    """Only whoever has the clone's lock for the remote may use it. The board's is free while git waits."""
 
     def __init__(self, store: Store, remote: str, just_fetched: Head | None = None) -> None:
-        """The first attempt builds on `just_fetched`, if that is given, and does not fetch."""
         self._store = store
         self._git = Git(store.place.project.worktree, store.settings.remote_timeout)
         self._remote = Remote(self._git, remote, branch_for(store.place))
-        self._origin = f"{remote}/{self._remote.branch}"
-        self._received = 0
+        self.origin = f"{remote}/{self._remote.branch}"
+        self._received = self._sent = 0
         self._just_fetched = just_fetched
         # As of the last fetch or push.
         self.head = _NO_BRANCH
 
-    def run(self) -> SyncReport:
-        def attempt() -> SyncReport:
-            retrying(self._pull)
-            sent = self._push_unsent() if self._store.exists() else 0
-            return SyncReport(self._received, sent, [self._origin])
+    @property
+    def report(self) -> SyncReport:
+        return SyncReport(self._received, self._sent, [self.origin])
 
-        return self._until_it_wins(attempt)
+    def push_proposal(self, proposal: Proposal) -> None:
+        """Push it, and only then take it into the board here. Raises `Outrun` if another push came first."""
+        self._push(normalised(proposal.data), posts=len(proposal.posts))
+        retrying(self._take_in)
 
-    def decide_remotely(self, decisions: Sequence[Decision[Any]], options: Options) -> None:
-        """Make the decisions, and send them in one push. They reach the board here only once the remote has them."""
-
-        def attempt() -> None:
-            retrying(self._pull)
-            if proposal := write_all(self._store, decisions, options, needs_remote=True):
-                self._push(normalised(proposal.data), posts=len(proposal.posts))
-                retrying(self._take_in)
-                settle(self._store, decisions, proposal)
-
-        self._until_it_wins(attempt)
-
-    def _until_it_wins(self, attempt: Callable[[], T]) -> T:
-        """Repeat the attempt, with random pauses, until no other push comes first or time runs out."""
-        patience = _PATIENCE * self._store.settings.remote_timeout
-        deadline, pause = time.monotonic() + patience, _FIRST_PAUSE
-        with self._alone():
-            while True:
-                with suppress(Outrun):
-                    return attempt()
-                if time.monotonic() > deadline:
-                    break
-                time.sleep(random.uniform(0, pause))
-                pause = min(2 * pause, _LONGEST_PAUSE)
-        raise Unavailable("remote-busy", f"Other pushes to {self._origin} came first for {patience:.0f}s. Try again.")
-
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Hold the lock for talking to the remote, and afterwards pack if that is due."""
-        place = self._store.place
-        try:
-            make_folders(os.path.dirname(place.file))
-            ignore_private_files(place)
-        except OSError as error:
-            raise files.unwritable(os.path.dirname(place.file), error) from None
-        try:
-            with locks.locked(place.beside("sync"), self._store.settings.remote_timeout):
-                make_clone_id(place)
-                yield
-        finally:
-            # An exchange that failed may have left commits behind too.
-            pack_if_due(self._store)
-
-    def _pull(self) -> None:
+    def pull(self, may_skip: bool) -> None:
+        """Fetch, and take that in. The first time, it `may_skip` the fetch for the one that this command has made."""
         with self._store.sidecar.read() as records:
             known = records.exchanges.last().commit
         fresh, self._just_fetched = self._just_fetched, None
-        if fresh and fresh.commit == known:
+        if may_skip and fresh and fresh.commit == known:
             self.head = fresh._replace(ancestor=fresh.board)
         else:
             # Without the ancestor, a sync after `git clean` would undo what a person has mended or deleted.
@@ -165,12 +113,14 @@ class Exchange:
 
     def _merge(self) -> Taken:
         store, head = self._store, self.head
-        theirs = as_side(store, Stored(head.board, _archives_of(self._store, self._git, head)), self._origin)
-        ancestor = theirs if head.ancestor == head.board else as_side(store, Stored(head.ancestor, {}), self._origin)
+        theirs = as_side(store, Stored(head.board, _archives_of(self._store, self._git, head)), self.origin)
+        ancestor = theirs if head.ancestor == head.board else as_side(store, Stored(head.ancestor, {}), self.origin)
         return take_in(store, theirs, ancestor.board, theirs_leads=True)
 
-    def _push_unsent(self) -> int:
-        """Push the board as it is here. Returns how many posts went out."""
+    def push_unsent(self) -> None:
+        """Push the board as it is here. Raises `Outrun` if another push came first."""
+        if not self._store.exists():
+            return
 
         def outgoing(tx: Transaction) -> tuple[Transaction, list[str], int]:
             tx.check_writable()
@@ -187,7 +137,7 @@ class Exchange:
         with self._store.sidecar.update() as records:
             records.exchanges.save(LastExchange(self.head.commit, newest_seq, lacking=[]))
         note_taken_in(self._store.place, self.head.commit)
-        return sent
+        self._sent += sent
 
     def _push(self, board: bytes, posts: int) -> None:
         """Commit this board and the archives on top of the head, unless it has them. Its other files stay."""

@@ -18,6 +18,11 @@ _PUSH = ("push", "--porcelain", "--no-signed", "--no-follow-tags", "--recurse-su
 _LOST_RACE = r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists|\.lock"
 # Git keeps refs as files, so a branch `agent-board/x` leaves no room for ours.
 _IN_THE_WAY = rf"'refs/heads/({_BRANCH}[^'/]*/[^']*)' exists"
+# How forges ask for fewer requests, and for how long.
+_SLOW_DOWN = r"(?i)(?:error|HTTP):? 429\b|too many (?:requests|pushes)|rate[ -]?limit|slow down|abuse detection"
+_RETRY_AFTER = r"(?i)(?:retry[ -]after|(?:again|retry) in):? (\d{1,6})\s?(m(?:in|\b))?"
+_QUIET_SECONDS = 30
+_LONGEST_QUIET = 3600
 _WILDCARD = r"[*?\[]"
 
 # Compressing a long board would be a third of a post's time, and `packing` soon does it better.
@@ -33,6 +38,18 @@ class Outrun(Exception):
 
     def __init__(self, has_landed: bool) -> None:
         self.has_landed = has_landed
+
+
+class SlowDown(Unavailable):
+    """The remote has asked to be left alone for so many `seconds`."""
+
+    def __init__(self, name: str, output: str) -> None:
+        asked = re.search(_RETRY_AFTER, output)
+        seconds = int(asked[1]) * (60 if asked[2] else 1) if asked else _QUIET_SECONDS
+        self.seconds = min(max(seconds, 1), _LONGEST_QUIET)
+        super().__init__(
+            "remote-busy", f"{name} is busy, and has asked for fewer requests. Try again in {self.seconds}s."
+        )
 
 
 class Fetched(NamedTuple):
@@ -70,6 +87,8 @@ class Remote:
             hooks = () if self.git.runs_hooks else ("--no-verify",)
             self.git.run(*_PUSH, *hooks, self.name, f"{commit}:refs/heads/{self.branch}")
         except GitFailed as error:
+            if re.search(_SLOW_DOWN, _said_by_remote(error)):
+                raise SlowDown(self.name, error.output) from None
             if other := re.search(_IN_THE_WAY, error.output):
                 why = f"{self.name} has a branch {gist(other[1], 100)}, so git cannot make one called {self.branch}"
                 raise Unavailable("push-refused", f"{why}. Rename that branch.") from None
@@ -179,8 +198,15 @@ def _fetch_matching(git: Git, remote: str, pattern: str) -> None:
 def _unreachable(name: str, error: GitFailed) -> Unavailable:
     if isinstance(error, GitTooOld):
         return error
+    if re.search(_SLOW_DOWN, _said_by_remote(error)):
+        return SlowDown(name, error.output)
     code = "remote-timeout" if "no answer" in error.output else "remote-unreachable"
     return Unavailable(code, f"Cannot reach {name} ({error}). Check the network and your git access.")
+
+
+def _said_by_remote(error: GitFailed) -> str:
+    """Git's output without addresses and refs. A project or a job may well be called `rate-limit`."""
+    return re.sub(r"\S*/\S*", "", error.output)
 
 
 def _store_blob(git: Git, data: bytes) -> str:

@@ -6,20 +6,21 @@ Every command loads this module, so it imports little.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from board.errors import InvalidInput, Unavailable, retried
 from board.store.clone import agreed_remote, note_agreed_remote
-from board.store.sidecar.sync import Tries
 from board.store.store import Store
 from board.store.transaction import Transaction
-from board.store.write import Decision, Options, write
+from board.store.write import write
 from board.sync.background import EXCHANGE, SYNC, start_in_background
+from board.sync.wants import AT_ONCE, DECIDE, FETCH, SEND
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
+    from board.sync.errand import Errand
     from board.sync.exchange import Exchange, Head
     from board.sync.report import SyncReport
 
@@ -46,22 +47,23 @@ class Syncer:
         self._fetched_at = 0.0
 
     def run(self) -> SyncReport:
+        """Exchange at once."""
         self._fetched = None
-        return self._exchange(lambda exchange: exchange.run())
+        return self._exchange(AT_ONCE).report
+
+    def send(self) -> None:
+        """Exchange when it is this clone's turn."""
+        self._exchange(SEND)
 
     def fetch_if_due(self) -> None:
         """Run an exchange if one is due. A reader who cannot reach the remote reads what is here, and is told so."""
-
-        def fetch(exchange: Exchange) -> None:
-            exchange.run()
-            self._fetched, self._fetched_at = exchange.head, time.monotonic()
-
         self._fetched = None
         try:
             if not self._is_agreed():
                 self._store.notify(self._waits_for_sync())
             elif self._take_turn():
-                self._exchange(fetch)
+                head = self._exchange(FETCH).head
+                self._fetched, self._fetched_at = head if head.commit else None, time.monotonic()
         except Unavailable as error:
             self._store.notify(f"The board may be out of date. {error}")
 
@@ -88,12 +90,19 @@ class Syncer:
             self.push_or_keep()
         return result
 
-    def write_if_remote_accepts(self, decisions: Sequence[Decision[Any]], create: bool) -> None:
-        """Write what must have one winner among all clones, in one push."""
+    def write_if_remote_accepts(self, decide: Callable[[Transaction], T], create: bool) -> T:
+        """Write what must have one winner among all clones."""
+        from board.sync.errand import Errand
+
+        errand = Errand(self._store, decide, create)
         try:
-            self._exchange(lambda exchange: exchange.decide_remotely(decisions, Options(create=create)))
+            self._exchange(DECIDE, errand)
         except Unavailable as error:
-            raise Unavailable(error.code, f"Not granted, so do not rely on it. {error}") from None
+            # The push that failed may have had only others' posts.
+            if not errand.stands():
+                raise Unavailable(error.code, f"Not granted, so do not rely on it. {error}") from None
+        assert errand.outcome is not None
+        return errand.outcome.result()
 
     def push_or_keep(self) -> bool:
         """Push what is unsent, or else keep it and say so. Returns whether the remote was reached."""
@@ -101,16 +110,17 @@ class Syncer:
             if not self._is_agreed():
                 self._store.notify(self._waits_for_sync())
                 return False
-            if _is_paused(self._tries(), time.time()):
+            if self._has_just_hung():
                 raise Unavailable("remote-timeout", f"{self._remote} did not answer a moment ago.")
-            self._exchange(lambda exchange: exchange.run())
+            self.send()
         except Unavailable as error:
             self._store.notify(f"Kept here as unsent; it goes with the next sync. {error}")
             return False
         return True
 
-    def _exchange(self, work: Callable[[Exchange], T]) -> T:
+    def _exchange(self, wants: str, errand: Errand[Any] | None = None) -> Exchange:
         from board.sync.exchange import Exchange
+        from board.sync.rounds import Caller
 
         if not self._is_agreed():
             raise Unavailable("not-synced", self._waits_for_sync())
@@ -119,16 +129,15 @@ class Syncer:
             raise self._hang
         fresh = self._fetched if time.monotonic() - self._fetched_at < _FRESH_FOR else None
         self._fetched = None
+        exchange = Exchange(self._store, self._remote, just_fetched=fresh)
         try:
-            result = work(Exchange(self._store, self._remote, just_fetched=fresh))
+            Caller(self._store, exchange, wants, errand).wait()
         except Unavailable as error:
             if error.code == "remote-timeout":
-                self._hang = error
-                self._hung_at = time.monotonic()
-                self._note(Tries(tried=time.time(), paused_until=time.time() + _PAUSE_AFTER_HANG))
+                self._hang, self._hung_at = error, time.monotonic()
             raise
-        self._note(Tries(tried=time.time()))
-        return result
+        self._note_tried()
+        return exchange
 
     def _is_agreed(self) -> bool:
         """Whether the board may be pushed. One with nothing of its own yet, as in a fresh clone, joins by itself."""
@@ -146,24 +155,25 @@ class Syncer:
         waits = f"The board is not shared with {self._remote} yet: it has text from before `remote` was set."
         return f"{waits} That waits, and so do claims, until the project's owner publishes it with: board sync"
 
+    @retried
     def _take_turn(self) -> bool:
         """Whether a fetch is due. If so, it is noted as tried, so that other processes leave it to this one."""
-        tries, now = self._tries(), time.time()
-        is_recent = 0 <= now - tries.tried < self._store.settings.fetch_every
-        if _is_paused(tries, now) or (is_recent and self._store.exists()):
+        with self._store.sidecar.read() as records:
+            is_recent = 0 <= time.time() - records.exchanges.last_tried() < self._store.settings.fetch_every
+        if (is_recent and self._store.exists()) or self._has_just_hung():
             return False
-        self._note(tries._replace(tried=now))
+        self._note_tried()
         return True
 
     @retried
-    def _tries(self) -> Tries:
+    def _has_just_hung(self) -> bool:
         with self._store.sidecar.read() as records:
-            return records.exchanges.tries()
+            return 0 <= time.time() - records.exchanges.pace().hung < _PAUSE_AFTER_HANG
 
     @retried
-    def _note(self, tries: Tries) -> None:
+    def _note_tried(self) -> None:
         with self._store.sidecar.update() as records:
-            records.exchanges.save_tries(tries)
+            records.exchanges.note_tried(time.time())
 
 
 def syncer_for(store: Store) -> Syncer | None:
@@ -174,8 +184,3 @@ def syncer_for(store: Store) -> Syncer | None:
         # What is written from now on is written without a remote, and so needs consent again.
         note_agreed_remote(store.place, "")
     return None
-
-
-def _is_paused(tries: Tries, now: float) -> bool:
-    """Whether the pause after a hang still lasts. One that ends too late was noted before the clock went back."""
-    return now < tries.paused_until <= now + _PAUSE_AFTER_HANG

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support import Project
 
-AUTOMATIC = 'remote = "origin"\nfetch_every = 0\nrate_limit = 0\nremote_timeout = 60\n'
+AUTOMATIC = 'remote = "origin"\nfetch_every = 0\npush_every = 0\nrate_limit = 0\nremote_timeout = 60\n'
 
 
 class Network:

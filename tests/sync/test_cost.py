@@ -9,7 +9,6 @@ from board import Refused
 from board.actions.claims.claim import claim
 from board.git.run import Git
 from board.store import files
-from board.store.write import Decision
 from board.sync import exchange
 from tests.support import Project
 from tests.sync.network import bodies
@@ -119,30 +118,3 @@ def test_a_repository_with_long_ids_syncs(tmp_path, full_merges):
     clone.board("Ana").post("status", "old"), clone.board("Ana").archive(), full_merges.clear()
     clone.board("Ana").post("status", "new")
     assert not full_merges and "new" in remote.git("show", "agent-board:board.md")
-
-
-def test_several_decisions_go_in_one_push_and_each_has_its_own_result(network):
-    clone = network.clone("clone")
-    clone.board("Lead").post("status", "Begin.")
-
-    def claiming(name, path):
-        context = clone.context(name)
-
-        def decide(change):
-            change.inbox.leave_notice(name, "test", f"{name}'s effect")
-            context.append(change, "status", body=f"{name} tries.")
-            if any(path in claim.paths for claim in change.state.claims.values()):
-                raise Refused("held", path)
-            return context.append(change, "claim", ttl=60, paths=(path,))
-
-        return Decision(decide)
-
-    decisions = [claiming("Ana", "a.py"), claiming("Ben", "a.py"), claiming("Cy", "c.py")]
-    clone.context().syncer.write_if_remote_accepts(decisions, create=False)
-    assert [decisions[index].result().paths for index in (0, 2)] == [("a.py",), ("c.py",)]
-    with pytest.raises(Refused):
-        decisions[1].result()
-    assert network.remote.git("rev-list", "--count", "agent-board") == "2" and "Ben" not in network.shared()
-    for name in ("Ana", "Ben", "Cy"):
-        clone.board(name).status()
-    assert [notice for notice in clone.notices if "effect" in notice] == ["Ana's effect", "Cy's effect"]

@@ -300,7 +300,7 @@ def test_a_redaction_that_arrives_inside_an_archive_clears_the_sidecar(network):
     network.converge(first, second)
     first.board("Ana").redact(secret.id, "a key"), first.board().archive()
     network.converge(first, second)
-    assert [path for path in second.root.glob(".agent/*/*") if b"sk-123" in path.read_bytes()] == []
+    assert [path for path in second.root.glob(".agent/**/*") if path.is_file() and b"sk-123" in path.read_bytes()] == []
 
 
 def test_a_handwritten_post_that_the_remote_cut_short_stays_whole(network):

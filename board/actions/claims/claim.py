@@ -20,11 +20,11 @@ from board.actions.claims.own_claims import adopt_name, gather_under_my_name, pa
 from board.actions.claims.uncommitted import Traces, warn_of_traces
 from board.actions.context import Context
 from board.actions.team.presence import is_active
-from board.actions.waiting import block_until, stop_if_cancelled, waiting_for_paths
+from board.actions.waiting import block_until, outlast, stop_if_cancelled, waiting_for_paths
 from board.document.model import Post
 from board.document.names import addressees, is_name
 from board.document.seal import ID
-from board.errors import InvalidInput, Refused, TimedOut, Unavailable
+from board.errors import BoardError, InvalidInput, Refused, TimedOut, Unavailable
 from board.state.claims import Claim, colliding, overlap
 from board.state.next_action import next_action_for
 from board.state.paths import RESOURCE, is_glob, split_range
@@ -36,9 +36,9 @@ from board.wording import as_option, listed, path_arguments
 
 # The refusals that waiting can get past.
 _WORTH_WAITING = ("held", "queued")
-# Words that are given as a path by someone who wants to see the claims.
 # So many paths that do not exist are looked at for slips.
 _MOST_ABSENT = 20
+# Words that are given as a path by someone who wants to see the claims.
 _MEANT_AS_COMMAND = ("list", "ls", "show", "status")
 _SHORTEST_ID = 4
 
@@ -88,6 +88,11 @@ def claim(
         if wait is None or refusal.code not in _WORTH_WAITING:
             raise
         posted = request.queue(wait, refusal)
+    except Unavailable as error:
+        if wait is None:
+            raise
+        outlast(context, error)
+        posted = request.queue(wait, error)
 
     warn_of_traces(context, request.traces)
     if is_first_post:
@@ -184,7 +189,7 @@ class _Request:
                 tell_holders(view, context.me, held.claims)
             raise
 
-    def queue(self, timeout: Duration, last_refusal: Refused) -> Post:
+    def queue(self, timeout: Duration, last_refusal: BoardError) -> Post:
         def try_again(waiter: Waiter) -> Post | None:
             nonlocal last_refusal
             self._ticket = waiter.ticket

@@ -23,7 +23,7 @@ from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.finish import check_may_end, finish
 from board.actions.tasks.lookup import find_task, task_now
 from board.actions.tasks.offers import mark_offered, plan_for, ready_ids, with_what_is_ready
-from board.actions.waiting import stop_if_cancelled, ticks
+from board.actions.waiting import PASSING, stop_if_cancelled, ticks
 from board.document.model import Item, Post
 from board.document.secrets import refuse_secrets
 from board.document.times import read_duration, write_duration
@@ -44,9 +44,10 @@ if TYPE_CHECKING:
 _LOOK_EVERY = 0.02
 _BEAT_EVERY = 1.0
 _TRY_AGAIN_AFTER = 2.0
+_TRY_BUSY_REMOTE_AFTER = 30.0
 _SAID_AFTER = 5.0
 # A submission that waits for one of these is waited for. Any other trouble ends the command.
-_WORTH_WAITING = ("", "blocked", SANDBOX)
+_WORTH_WAITING = ("", "blocked", SANDBOX, *PASSING)
 _WHERE = ("branch", "commit", "checkout")
 
 
@@ -253,7 +254,8 @@ def _keep_lander(
         return lander
     if lander and lander.returncode > 0:
         raise Unavailable("no-lander", f"The process that lands work has ended with code {lander.returncode}.")
-    is_due = any(each.tried < began or time.time() - each.tried > _TRY_AGAIN_AFTER for each in waiting)
+    pause = _TRY_BUSY_REMOTE_AFTER if any(each.code == "remote-busy" for each in waiting) else _TRY_AGAIN_AFTER
+    is_due = any(each.tried < began or time.time() - each.tried > pause for each in waiting)
     return start_lander(context) if is_due and not is_landing(context) else None
 
 

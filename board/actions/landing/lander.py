@@ -22,7 +22,7 @@ from board.actions.landing.worktrees import log_of, scratch_of, start_log
 from board.document.model import Item
 from board.document.text import code_span, gist
 from board.errors import BoardError, Unavailable, retried
-from board.git.history import changed_files, commits_beyond, has_commit, present
+from board.git.history import commits_beyond, has_commit, lines_removed, present
 from board.git.scratch import Conflict, merge
 from board.state.claims import overlap
 from board.state.jobs import Job
@@ -195,7 +195,7 @@ class _Landing:
                 raise Rejected(
                     CONFLICT, f"It conflicts with {name} in {listed(conflict.files, 20)}.", merge=to_merge
                 ) from None
-        self._check(scratch.path, f"on it merged with {name}", is_new=True, merge=None if has_tip else to_merge)
+        self._check(scratch.path, f"on its merge with {name}", is_new=True, merge=None if has_tip else to_merge)
         return merged
 
     def _check(self, folder: str, where: str, *, is_new: bool, merge: str | None = None) -> None:
@@ -212,13 +212,15 @@ class _Landing:
 
     def _changed_tests(self, tip: str, landed: str) -> str:
         """A remark on the tests that were there before and that the task changed unasked. The check rests on them."""
-        tests = [file for file in changed_files(self._git, tip, landed, only="MD") if re.search(_TEST, file)]
         paths, folds_case = self._item.paths, self._place.folds_case
-        others = [file for file in tests if not file.endswith(".md") and not overlap([file], paths, folds_case)]
-        return (
-            f"It changed or deleted tests outside its paths: {listed(list(map(code_span, others)), 10)}."
-            if others
-            else ""
+        removed = lines_removed(self._git, tip, landed)
+        tests = [file for file in removed if re.search(_TEST, file) and not file.endswith(".md")]
+        others = [file for file in tests if not overlap([file], paths, folds_case)]
+        # An added line can switch a test off, too.
+        groups = {"changed or deleted": True, "added to": False}
+        named = {did: [code_span(file) for file in others if removed[file] == lost] for did, lost in groups.items()}
+        return " ".join(
+            f"It {did} tests outside its paths: {listed(files, 10)}." for did, files in named.items() if files
         )
 
     def _on_beat(self) -> None:

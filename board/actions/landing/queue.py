@@ -9,10 +9,9 @@ import time
 from typing import TYPE_CHECKING
 
 from board.actions.context import Context
-from board.errors import Unavailable
 from board.state.asks import LONGEST_WAIT
 from board.store.clone import may_write_to_git
-from board.store.locks import locked
+from board.store.locks import is_locked
 from board.store.sidecar.submissions import CHECK_IN_PLACE, Submission
 from board.store.store import View
 from board.sync.background import start_in_background
@@ -80,11 +79,7 @@ def lock_of(context: Context) -> str:
 
 
 def is_landing(context: Context) -> bool:
-    try:
-        with locked(lock_of(context), 0):
-            return False
-    except Unavailable:
-        return True
+    return is_locked(lock_of(context))
 
 
 def start_lander(context: Context) -> Popen[bytes] | None:

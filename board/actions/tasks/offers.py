@@ -30,8 +30,8 @@ def plan_for(context: Context, view: View) -> Plan:
     for hold in view.leases.holds(now):
         if hold.worktree == context.place.worktree and not caller.owns_hold_of(hold.holder):
             claims.append(hold.as_claim())
-    for waiter in view.leases.waiters():
-        if waiter.paths and not caller.is_named(waiter.name):
+    for waiter in view.leases.waiters(for_paths=True):
+        if not caller.is_named(waiter.name):
             claims.append(Claim("", waiter.name, waiter.paths, "", None, 0.0, 0.0, 0, False, 0))
     return Plan(view.state, now, claims, context.place.folds_case, {each.taking for each in view.submissions.all()})
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import islice
+from typing import NoReturn
 
 from board.actions.arguments import Duration, lifetime
 from board.actions.claims.check import obstacles
@@ -14,10 +15,10 @@ from board.actions.landing.needed_code import cautions_for, fetch_landed, out_of
 from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.lookup import background_of, find_job, find_task, next_command, task_now
 from board.actions.tasks.offers import my_tasks, plan_for
-from board.actions.waiting import FOR_A_TASK, block_until, stop_if_cancelled, waiting_for_a_task
+from board.actions.waiting import FOR_A_TASK, block_until, outlast, stop_if_cancelled, waiting_for_a_task
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
-from board.errors import BoardError, Refused, TimedOut, retried
+from board.errors import BoardError, Refused, TimedOut, Unavailable, retried
 from board.state.plan import READY, SUBMITTED, TAKEN, Plan
 from board.state.takings import FAILED
 from board.state.task import Task
@@ -49,7 +50,12 @@ def next_task(context: Context, wait: Duration | None, ttl: Duration | None = No
             records.sessions.update_agent(context.me, wants_work=True, offered=())
         if seconds is None or refusal.code == _NONE_LEFT:
             raise
-        task_id = _wait_for_one(context, seconds, refusal, lease, job)
+        task_id = _wait_for_one(context, seconds, lease, job)
+    except Unavailable as error:
+        if seconds is None:
+            raise
+        outlast(context, error)
+        task_id = _wait_for_one(context, seconds, lease, job)
     return _as_taken(context, task_id)
 
 
@@ -102,7 +108,7 @@ def _take_best(context: Context, lease: float | None, job: str | None) -> str:
 
     def decide(tx: Transaction) -> str:
         stop_if_cancelled()
-        item = _best(context, tx, job)
+        item = _best(context, tx, job) or _refuse_empty_queue(context, tx, job)
         if tx.state.takings.of(item.id).is_live(context.now()):
             _lease_again(context, tx, item, here, lease)
         else:
@@ -112,8 +118,8 @@ def _take_best(context: Context, lease: float | None, job: str | None) -> str:
     return context.write(decide, exclusive=True)
 
 
-def _best(context: Context, view: View, given_job: str | None) -> Item:
-    """The caller's unfinished task, or else the one to take next. Raises if there is none.
+def _best(context: Context, view: View, given_job: str | None) -> Item | None:
+    """The caller's unfinished task, or else the one to take next.
 
     One whose lease the caller let run out comes first, and one that needs code which cannot be had comes last.
     """
@@ -123,7 +129,7 @@ def _best(context: Context, view: View, given_job: str | None) -> Item:
         return live[0]
     if view.state.is_run(context.me):
         raise Refused(_NONE_LEFT, _ONE_TASK)
-    plan = plan_for(context, view)
+    plan = plan_for(context, view).among([*(item.id for item in mine), *view.state.outline.unblocked])
     candidates = plan.open_to(is_me, job)
     ready = (
         item
@@ -137,23 +143,20 @@ def _best(context: Context, view: View, given_job: str | None) -> Item:
         if not out_of_reach(context, work_before(view, item)):
             return item
         passed_over.append(item)
-    if passed_over:
-        return passed_over[0]
-    raise _empty_queue(context, view, plan, candidates, job)
+    return next(iter(passed_over), None)
 
 
-def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease: float | None, job: str | None) -> str:
+def _wait_for_one(context: Context, seconds: float, lease: float | None, job: str | None) -> str:
     def attempt(_: object) -> str | None:
-        nonlocal last_refusal
         try:
             # A look costs less than an attempt, which takes the lock and may ask the remote.
             with context.store.read() as view:
-                _best(context, view, job)
+                if _best(context, view, job) is None:
+                    return None if _is_one_taken(context, view, job) else _refuse_empty_queue(context, view, job)
             return _take_best(context, lease, job)
         except Refused as refusal:
             if refusal.code != _NOT_YET:
                 raise
-            last_refusal = refusal
             return None
 
     def needs(view: View) -> Wait | None:
@@ -161,12 +164,31 @@ def _wait_for_one(context: Context, seconds: float, last_refusal: Refused, lease
 
     task_id = block_until(context, attempt, seconds, needs=needs, post=FOR_A_TASK)
     if task_id is None:
-        raise TimedOut("timeout", f"Timed out after {write_duration(seconds)}. {last_refusal}")
+        with context.store.read() as view:
+            why = (
+                "One is ready, and could not be taken."
+                if _best(context, view, job)
+                else _empty_queue(context, view, job)
+            )
+        raise TimedOut("timeout", f"Timed out after {write_duration(seconds)}. {why}")
     return task_id
 
 
-def _empty_queue(context: Context, view: View, plan: Plan, candidates: list[Item], job: str | None) -> Refused:
+def _is_one_taken(context: Context, view: View, given_job: str | None) -> bool:
+    """Whether another has a task that the caller could get. Then one can still come, whatever the rest of the plan."""
+    job, work = given_job and find_job(view, given_job), view.state.takings.work
+    taken = plan_for(context, view).among([each for each in work if work[each].is_live(context.now())])
+    return bool(taken.open_to(context.caller.addressed_as, job))
+
+
+def _refuse_empty_queue(context: Context, view: View, job: str | None) -> NoReturn:
+    raise _empty_queue(context, view, job)
+
+
+def _empty_queue(context: Context, view: View, given_job: str | None) -> Refused:
     """The refusal that says why no task is ready, and whether one may still come."""
+    job, plan = None if given_job is None else find_job(view, given_job), plan_for(context, view)
+    candidates = plan.open_to(context.caller.addressed_as, job)
     items, me = [item for item in plan.items if job in (None, item.job)], as_option(context.me)
     if not items:
         done = sum(progress.done for name, progress in plan.progress().items() if job in (None, name))

@@ -12,7 +12,7 @@ from board.store.sidecar.db import Db
 
 _EDITS_KEPT_SECONDS = 7 * 24 * 3600
 # A live waiter beats several times within this many seconds.
-_LONGEST_SILENCE = 3.0
+_LONGEST_SILENCE = 6.0
 _WAITERS_KEPT_SECONDS = 3600.0
 
 
@@ -157,14 +157,16 @@ class Leases:
             update = f"UPDATE OR REPLACE {table} SET agent = ?, name = ? WHERE agent = ?"
             self._db.note(update, name_key(new), new, name_key(old))
 
-    def waiters(self) -> list[Waiter]:
-        """Those who wait now, in the order in which they came.
+    def waiters(self, for_paths: bool = False) -> list[Waiter]:
+        """Those who wait now, or only those who wait `for_paths`, in the order in which they came.
 
         Each holds a lock, which frees if it is killed, and notes the time again and again, which stops if it hangs.
         """
-        query = "SELECT ticket, name, paths, post, here(lock), beat FROM waiters ORDER BY ticket"
+        query = "SELECT ticket, name, paths, post, here(lock), beat FROM waiters WHERE paths != ? ORDER BY ticket"
         found = []
-        for ticket, name, paths, post, lock, last_beat in self._db.execute(query).fetchall():
+        for ticket, name, paths, post, lock, last_beat in self._db.execute(
+            query, ("[]" if for_paths else "",)
+        ).fetchall():
             is_running = lock is None or is_held(lock)
             # A beat in the future was noted before the clock went back.
             if is_running and abs(time.time() - last_beat) < _LONGEST_SILENCE:

@@ -1,5 +1,6 @@
 """How the last exchange with the remote went, when it was last tried, and what it left in the repository."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from board.store.sidecar.db import Db
@@ -14,11 +15,20 @@ class LastExchange(NamedTuple):
     lacking: list[str]
 
 
-class Tries(NamedTuple):
-    """When the remote was last tried, and until when it is left alone because it hung."""
+class Pace(NamedTuple):
+    """How the clone's last pushes went, as of `noted`. Times are the machine's."""
 
-    tried: float = 0.0
-    paused_until: float = 0.0
+    noted: float = 0.0
+    # When it may push again, how crowded the remote seems, and how many pushes in a row it has lost.
+    not_before: float = 0.0
+    crowd: float = 0.0
+    losses: int = 0
+    # When it last pushed, and the keys of the names whose posts went.
+    pushed: float = 0.0
+    authors: Sequence[str] = ()
+    # Until when the remote has asked to be left alone, and when it last failed to answer.
+    quiet_until: float = 0.0
+    hung: float = 0.0
 
 
 class Unpacked(NamedTuple):
@@ -44,11 +54,17 @@ class Exchanges:
         exchange = self.last()
         return list(dict.fromkeys([*exchange.lacking, *Copies(self._db).ids_since(exchange.seq)]))
 
-    def tries(self) -> Tries:
-        return Tries(*self._db.get("tries") or ())
+    def last_tried(self) -> float:
+        return float(self._db.get("tried") or 0.0)
 
-    def save_tries(self, tries: Tries) -> None:
-        self._db.put("tries", tries)
+    def note_tried(self, now: float) -> None:
+        self._db.put("tried", now)
+
+    def pace(self) -> Pace:
+        return Pace(*self._db.get("pace") or ())
+
+    def save_pace(self, pace: Pace) -> None:
+        self._db.put("pace", pace)
 
     def archive_blobs(self) -> dict[str, str]:
         """The blob id of each archive here, by its file's version."""

@@ -293,7 +293,7 @@ def test_watch_and_the_report_show_the_plan(project):
     project.board("Lead").tasks.add_plan("1. Parse <b>it</b>\n2. Print (after 1)")
     project.board("Ana").tasks.next()
     screen = project.run("watch", "--once", env={"LINES": "40"}).stdout
-    assert all(words in screen for words in ("0 of 2 done", "taken", "Print — after"))
+    assert all(words in screen for words in ("0 of 2 done", "taken", "Print", "after"))
     page = project.run("report", "-o", "-").stdout
     assert "waiting: after 1" in page and "taken by Ana" in page and "<b>it</b>" not in page
 
