@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from board import Board
 from board.cli.main import COMMANDS
 from board.store.settings import Settings
-from tests.support import ROOT, Project, needs_git, needs_posix
+from tests.support import ROOT, Project, eventually, needs_git, needs_posix
 from tests.sync.network import Network
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,28 +58,51 @@ class Transcript:
     def play(self, block):
         for command, shown in re.findall(r"(?m)^(\$ .*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", block):
             _, said = shell("exec 2>&1\n" + self.with_real_ids(re.sub(r"(?m)^[$>] ", "", command)), self.root)
-            new_ids = [each for each in re.findall(self.ID, shown) if each not in self.ids]
-            pattern = re.sub(self.ID, lambda each: self.ids.get(each[0], r"(\w{8})"), self.loosened(shown))
-            match = re.fullmatch(pattern, said)
-            assert match, f"{command}shows:\n{shown}but says:\n{said}"
-            self.ids.update(zip(new_ids, match.groups(), strict=True))
+            self.compare(command, shown, said)
+
+    def compare(self, command, shown, said):
+        new_ids = [each for each in re.findall(self.ID, shown) if each not in self.ids]
+        pattern = re.sub(self.ID, lambda each: self.ids.get(each[0], r"(\w{8})"), self.loosened(shown))
+        match = re.fullmatch(pattern, said)
+        assert match, f"{command}shows:\n{shown}but says:\n{said}"
+        self.ids.update(zip(new_ids, match.groups(), strict=True))
 
     def loosened(self, shown):
-        pattern = re.escape(shown).replace("\\\n", "\n").replace("…\n", r"(?:.*\n)*").replace("…", ".*")
-        return re.sub(r"\d\d\\-\d\d\\ \d\d:\d\d|(?<=board\\-)[\d\\-]+\d", lambda _: r"[\d :-]+", pattern)
+        pattern = re.escape(shown).replace("\\\n", "\n")
+        pattern = re.sub(r"(?m)^…\n", lambda _: r"(?:.*\n)*", pattern).replace("…", ".*")
+        return re.sub(r"\d\d:\d\d:\d\d|(?<=board\\-)[\d\\-]+\d", lambda _: r"[\d:-]+", pattern)
 
 
+@pytest.mark.slow
 @needs_posix
 @needs_git
 def test_the_guide_goes_as_it_is_written(tmp_path):
+    shutil.copytree(ROOT / "examples/site", tmp_path, dirs_exist_ok=True)
     project, transcript = Project(tmp_path), Transcript(tmp_path)
-    for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs/guide.md").read_text("utf-8")):
-        if language == "console":
-            transcript.play(block)
+    for block in blocks("docs/guide.md", "console"):
+        if block.startswith("$ board run"):
+            run_and_answer(project, transcript, block)
         else:
-            question, answer = transcript.with_real_ids(block).splitlines()
-            project.write(project.file, project.text.replace(question, f"{question}\n{answer}"))
-    assert len(project.board().read(archived=True, kind="result").posts) == 3
+            transcript.play(block)
+    assert len(project.board().read(archived=True, kind="result").posts) == 5
+
+
+def run_and_answer(project, transcript, block):
+    """The guide's run waits for an answer, and the page shows its output in two parts."""
+    command, _, shown = block.removeprefix("$ ").partition("\n")
+    (typed,), (rest,) = blocks("docs/guide.md", "markdown"), blocks("docs/guide.md", "text")
+    arguments = [*shlex.split(command), "--timeout", "1m"]
+    with subprocess.Popen(arguments, cwd=project.root, stdout=subprocess.PIPE, encoding="utf-8") as run:
+        said = ""
+        while "--as human" not in said and (line := run.stdout.readline()):
+            said += line
+        transcript.compare(command, shown, said)
+        # Once the other task has landed, the rest happens in one order.
+        eventually(lambda: "1 of 3 done" in project.text)
+        question, answer = transcript.with_real_ids(typed).splitlines()
+        project.write(project.file, project.text.replace(question, f"{question}\n{answer}"))
+        transcript.compare(command, rest, run.stdout.read())
+    assert run.returncode == 0
 
 
 @needs_posix
