@@ -40,7 +40,7 @@ long-code = "ignore"
 left-open = "error"
 ```
 
-The examples are excerpts of boards, judged at {NOW:%Y-%m-%d %H:%M} UTC. The tests run every one of them.
+Each example is an excerpt of a board that breaks the rule, judged at {NOW:%Y-%m-%d %H:%M} UTC.
 """
 
 HEADINGS = {"error": "Error", "warning": "Warning", "ignore": "Off by default"}
@@ -54,10 +54,10 @@ def example(title, text):
 
 
 def entry(rule):
-    blocks = [f"## {rule.name}", f"**{HEADINGS[rule.severity]}.** {rule.reason}", f"Remedy: {rule.remedy}."]
+    blocks = [f"## {rule.name}", f"**{HEADINGS[rule.severity]}.** {rule.reason}"]
     if rule.earlier:
         blocks.append(example("Given this earlier board", rule.earlier))
-    blocks += [example("Passes", rule.passes), example("Fails", rule.fails)]
+    blocks.append(example("This fails", rule.fails))
     return "\n\n".join(blocks)
 
 

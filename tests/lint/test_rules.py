@@ -13,7 +13,7 @@ CLOSING_CHECKS = ("still-open", "no-decisions")
 
 @pytest.mark.parametrize("example", ["passes", "fails"])
 @pytest.mark.parametrize("name", RULES)
-def test_each_example_does_as_the_manual_says(project, name, example):
+def test_each_example_passes_or_fails_as_its_rule_says(project, name, example):
     rule = RULES[name]
     if rule.severity == "ignore":
         project.settings(f'[rules]\n{name} = "warning"')
