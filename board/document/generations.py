@@ -5,13 +5,17 @@ from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from board.document.edit import Editor
+from board.document.kinds import KINDS
 from board.document.merge import is_cut_off, merge, with_redactions, wording
 from board.document.model import Post
 from board.document.parse import Document
 from board.document.redaction import redacted_ids
+from board.document.seal import ID, link_names, links_of
 
 # The `board-2026-03-02` of `board-2026-03-02-3.md`.
 _NAME_UP_TO_DATE = r".*\d{4}-\d\d-\d\d"
+# In bytes, with room to spare.
+_LONGEST_HEADER = 4096
 
 
 class Side(NamedTuple):
@@ -70,6 +74,42 @@ def combine(first: Side, second: Side, ancestor: Document | None = None) -> Side
     dropped = (_ids_other_than(kept, base), _ids_other_than(kept, other))
     merged = merge(base, other, ancestor=ancestor, dropped=dropped, archives=list(archives.values()))
     return Side(merged, archives)
+
+
+def needs_archives(
+    first: Document | None, second: Document | None, ancestor: Document | None, archives: Iterable[bytes]
+) -> bool:
+    """Whether the archives that two sides both have can bear on the merge of their boards, or be changed by it."""
+    if first is None or second is None:
+        return True
+    comments = [each.format_comment for each in (first, second, ancestor) if each]
+    if not comments[0].continues or len({(each.generation, each.continues) for each in comments}) > 1:
+        return True
+    differing = [*_differing(first, second), *_differing(second, first)]
+    on_boards = {name for board in (first, second) for post in board.posts for name in link_names(post)}
+    named = [*comments[0].heads, *comments[1].heads, *(link for post in differing for link in links_of(post))]
+    if not on_boards.issuperset(named) or any(post.kind == "redaction" for post in differing):
+        return True
+    # An archived redaction also covers a copy of its post that turns up later.
+    redactions = (line for data in archives for line in _lines_of_redactions(data))
+    ids = {post.id for post in differing}
+    return any(not ids.isdisjoint(re.findall(ID, line)) for line in redactions)
+
+
+def _differing(board: Document, other: Document) -> list[Post]:
+    """The board's posts that the other lacks, or has in other words."""
+    return [
+        post
+        for post in board.posts
+        if post.id not in other.by_id or other.lines_of(other.by_id[post.id]) != board.lines_of(post)
+    ]
+
+
+def _lines_of_redactions(data: bytes) -> list[str]:
+    """At least the headers of the redactions in a file, found without parsing it."""
+    marker = KINDS["redaction"].marker.split()[-1].encode()
+    starts = [found.start() for found in re.finditer(re.escape(marker), data)]
+    return [data[max(0, start - _LONGEST_HEADER) : start].decode(errors="replace") for start in starts]
 
 
 def _pooled(

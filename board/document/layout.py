@@ -1,6 +1,6 @@
 """Where things stand in a board's bytes, so that a post can be spliced in without parsing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from board.document.text import BOM
@@ -71,6 +71,13 @@ class Layout:
         encoded = self._encode(lines)
         data[start:end] = encoded
         self.shift(end, size=len(encoded) - old_size, lines=len(lines) - old_line_count)
+
+    def put_places(self, lines: Sequence[str], lines_above: Mapping[str, int], first_offset: int) -> None:
+        """Set each place in a file of these lines, given how many of them stand above it."""
+        offset, done = first_offset, 0
+        for name, count in sorted(lines_above.items(), key=lambda place: place[1]):
+            offset += len("".join(lines[done:count]).encode()) + (count - done) * len(self.newline)
+            self.places[name], done = [offset, count], count
 
     def shift(self, start: int, size: int, lines: int) -> None:
         """Move each place at or after the offset `start` by so many bytes and lines."""

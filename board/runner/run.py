@@ -29,7 +29,8 @@ from board.runner.report import RunReport, report_on
 from board.runner.scheduler import INTERRUPTED, Display, Scheduler
 from board.runner.workers import Worker
 from board.runner.workspace import BRANCHES, Workspace
-from board.store.locks import locked, try_to_hold
+from board.store.clone import run_lock
+from board.store.locks import locked
 from board.store.permissions import make_folders
 from board.store.place import Place
 from board.store.store import Store
@@ -77,11 +78,16 @@ def run_job(context: Context, options: Options, display: Display) -> RunReport:
 
 @contextmanager
 def _only_runner(context: Context, job: str) -> Iterator[None]:
-    folder = os.path.join(context.place.project.git_dir or "", "board")
-    make_folders(folder)
+    lock = run_lock(context.place, job)
+    make_folders(os.path.dirname(lock))
     with ExitStack() as stack:
-        if not try_to_hold(stack, os.path.join(folder, f"run-{context.place.board_name}-{job}.lock")):
-            raise Refused("running", f"The job {job} is being run already. To follow it: board watch")
+        try:
+            # Whoever looks whether the job is being run takes it for a moment.
+            stack.enter_context(locked(lock, timeout=0.5))
+        except Unavailable as error:
+            if error.code != "locked":
+                raise
+            raise Refused("running", f"The job {job} is being run already. To follow it: board watch") from None
         yield
 
 
@@ -150,6 +156,6 @@ def _tidy(job: RunningJob) -> None:
         tasks = [task for task in view.state.tasks(job.name) if task.label in labels]
         over = [task for task in tasks if not standing.is_ours(context, view, task)]
     for task in over:
-        Workspace(context, task.job, task.label).put_away(task.gist, job.tip())
+        Workspace(context, task.job, task.label).put_away(task.gist, job.config.target)
     with suppress(Unavailable), locked(lock_of(context), _LANDER_ENDS_WITHIN):
         scratch_of(context.place, create=False).remove()

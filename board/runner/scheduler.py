@@ -18,6 +18,7 @@ from board.document.times import write_duration
 from board.errors import BoardError, Unavailable
 from board.runner import ready, standing
 from board.runner.job import RunningJob
+from board.runner.process_tree import end_marked
 from board.runner.supervisor import Resumable
 from board.runner.turn import Turn
 from board.runner.workers import Worker, choose
@@ -89,6 +90,9 @@ class Scheduler:
             return self._loop()
         finally:
             self._job.is_interrupted.set()
+            if self._turns:
+                self._job.say("", "Stopping.")
+                end_marked(self._job.mark)
             for turn in self._turns.values():
                 turn.join()
 

@@ -67,9 +67,14 @@ def exchanges(agent: Context, view: View) -> list[Post]:
     return [post for question in reversed(asked) for post in (question, *_replies(agent, view, question))]
 
 
-def has_unread_reply(agent: Context, view: View) -> bool:
-    replies = {post.id for post in exchanges(agent, view) if not agent.caller.is_named(post.author)}
-    return bool(replies) and not replies.isdisjoint(mailbox_of(agent, view).unread())
+def news(agent: Context, view: View, item: Item) -> list[Post]:
+    """What the agent has not seen, and may change its work: replies, a new wording, and a person's word on the task."""
+    reworded_by = view.state.items.get(item.id, item).reworded_by
+    thread = view.posts.thread(view.posts.find(item.id))
+    posts = [post for post in thread if post.id == reworded_by or (post.kind == "note" and post.is_by_person)]
+    posts += [post for post in exchanges(agent, view) if not agent.caller.is_named(post.author)]
+    unread = set(mailbox_of(agent, view).unread()) if posts else set()
+    return [post for post in posts if post.id in unread]
 
 
 def _replies(agent: Context, view: View, question: Post) -> list[Post]:

@@ -15,25 +15,25 @@ from board.actions.landing.check import run_command, telling
 from board.actions.landing.done import hand_in, wait_for_verdict
 from board.actions.landing.handing_in import Work
 from board.actions.landing.needed_code import commits_needed, work_before
-from board.actions.landing.verdicts import Rejected, reject
+from board.actions.landing.verdicts import WORK_GONE, Rejected, reject
 from board.actions.landing.worktrees import final_word, forget_final_word
 from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.lookup import task_now
 from board.actions.waiting import cancellable
 from board.document.model import ATTEMPT, Item, Post
 from board.document.names import HUMAN, TOOL, addressees, is_name
-from board.document.text import gist
+from board.document.text import code_span, gist
 from board.errors import BoardError, Refused, Unavailable, retried
 from board.runner import standing
 from board.runner.job import RunningJob
 from board.runner.prompt import Setting, brief_for, prompt_for
 from board.runner.supervisor import Ending, Resumable, Supervisor
 from board.runner.workers import Worker
-from board.runner.workspace import Workspace
+from board.runner.workspace import UNCOMMITTED, Workspace
 from board.state.takings import DONE, FAILED
 from board.store.sidecar.submissions import LAND, Submission
 from board.store.transaction import Transaction
-from board.wording import counted
+from board.wording import counted, listed
 
 
 class Interrupted(Exception):
@@ -98,13 +98,15 @@ class Turn(threading.Thread):
             if config.prepare and (failure := run(self._stop_if_interrupted)):
                 raise Unavailable("prepare-failed", f"The preparation failed, with {failure}. See: {log}")
             workspace.note_prepared()
+        workspace.recover(config.target)
+        tip = self._job.tip()
         workspace.begin_attempt(before.failed[-1].id if before.failed else "first", [tip, *needed])
 
     def _run_agent(self) -> Ending | None:
         """Start the agent, and wait for its end. None if that has nothing to do with its work."""
         job, workspace, tip = self._job, self._workspace, self._job.tip()
         with self._agent.store.read() as view:
-            brief = brief_for(self._agent, view, self.item)
+            brief, news = brief_for(self._agent, view, self.item), standing.news(self._agent, view, self.item)
         setting = Setting(
             attempt=self.attempt,
             attempts=job.options.attempts,
@@ -118,7 +120,7 @@ class Turn(threading.Thread):
         if job.is_out_of_tokens.is_set():
             return None
         forget_final_word(self._agent, self.item.id)
-        mark_shown(self._agent, brief.posts)
+        mark_shown(self._agent, [*brief.posts, *news])
         again = f", attempt {self.attempt} of {job.options.attempts}" if self.attempt > 1 else ""
         self._say(f"started{self.worker.on}{again}: {self.item.gist}")
         self.doing = "working"
@@ -141,7 +143,7 @@ class Turn(threading.Thread):
         self.doing = "landing"
         self._wait_for_verdict()
         now, word = self._look(), final_word(self._agent, self.item.id)
-        if not now.is_ours or len(now.failed) >= self.attempt or (now.needs_reply and word is None):
+        if not now.is_ours or len(now.failed) >= self.attempt or now.has_news or (now.is_waiting and word is None):
             return
         try:
             work = self._committed(ending, is_said_done=word is not None)
@@ -150,14 +152,22 @@ class Turn(threading.Thread):
         else:
             # A rejection is on the board by then, and `_settle` reads it there.
             with suppress(Refused):
-                hand_in(self._agent, self.item, word or ending.last_words, work, math.inf)
+                hand_in(self._agent, self.item, self._result(word or ending.last_words), work, math.inf)
+
+    def _result(self, said: str) -> str:
+        ignored = [code_span(path) for path in self._workspace.ignored_among(self.item.paths)]
+        remark = f"Git ignores {listed(ignored)}, which has not landed." if ignored else ""
+        return "\n\n".join(filter(None, (said, remark)))
 
     def _committed(self, ending: Ending, is_said_done: bool) -> Work:
         """Commit the attempt's work. Raises `Rejected` if there is none that could count."""
-        workspace, tip = self._workspace, self._job.tip()
+        workspace, job = self._workspace, self._job
         if not workspace.is_prepared:
-            raise Rejected("work-gone", "Its worktree has gone.")
-        workspace.clean_up()
+            raise Rejected(WORK_GONE, "Its worktree has gone.")
+        workspace.recover(job.config.target)
+        if workspace.has_stash():
+            raise Rejected(UNCOMMITTED, "Work was left in a stash. Pop it, or drop it: git stash list")
+        tip = job.tip()
         output = telling(ending.last_words, workspace.path)
         # Without a check, nothing would speak for the work of an agent that has failed.
         cut_short = ending.cut_short or ("" if self._job.config.check else ending.complaint)
@@ -166,7 +176,7 @@ class Turn(threading.Thread):
         nothing = Rejected("no-change", f"The attempt changed nothing. {ending.complaint}".strip(), output)
         if not (is_said_done or workspace.has_changed_in_attempt()):
             raise nothing
-        workspace.commit(_commit_message(self.item), tip)
+        workspace.commit(_commit_message(self.item), tip, job.mark, job.options.task_timeout)
         if workspace.differs_from(tip):
             here = workspace.checkout_at(workspace.head)
             return Work(LAND, here.commit, here.fields | {ATTEMPT: str(self.attempt)})
@@ -189,16 +199,16 @@ class Turn(threading.Thread):
         now, job = self._look(), self._job
         if now.is_ours and len(now.failed) >= self.attempt:
             self._say(f"attempt {self.attempt} failed: {_reason(now.failed[-1])}")
-        elif now.needs_reply:
+        elif now.is_waiting:
             self._say("has asked, and goes on once it has the reply.")
         if now.is_ours and len(now.failed) < job.options.attempts:
             return
         self.doing, self.is_over = "tidying", True
         forget_final_word(self._agent, self.item.id)
-        kept = self._workspace.put_away(self.item.gist, job.tip())
+        kept = self._workspace.put_away(self.item.gist, job.config.target)
         if now.is_ours or now.has_claims:
             self._agent.write(partial(self._close, kept), exclusive=now.is_ours)
-        self._say(self._fate() + (f" What has not landed is on {self._workspace.branch}." if kept else ""))
+        self._say(self._fate() + (f" What has not landed is {self._workspace.where}." if kept else ""))
 
     @retried
     def _fate(self) -> str:
@@ -236,7 +246,8 @@ class Turn(threading.Thread):
                 is_ours=True,
                 failed=standing.failed_attempts(view, item),
                 is_submitted=standing.is_submitted(view, item),
-                needs_reply=bool(standing.awaited(agent, view)) or standing.has_unread_reply(agent, view),
+                is_waiting=bool(standing.awaited(agent, view)),
+                has_news=bool(standing.news(agent, view, item)),
             )
 
     def _stop_if_interrupted(self) -> None:
@@ -248,8 +259,9 @@ class _Standing(NamedTuple):
     is_ours: bool = False
     failed: Sequence[Post] = ()
     is_submitted: bool = False
-    # Whether its agent waits for a person, or has not seen their reply.
-    needs_reply: bool = False
+    # Whether its agent waits for a person, and whether it has missed something that may change its work.
+    is_waiting: bool = False
+    has_news: bool = False
     has_claims: bool = False
 
 

@@ -10,18 +10,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from board.actions.claims.authors import BY_PRODUCT
 from board.actions.context import Context
+from board.actions.landing.check import telling
 from board.actions.landing.checkout import Checkout
 from board.actions.landing.config import git_of
 from board.actions.landing.verdicts import CONFLICT, Rejected
 from board.actions.landing.worktrees import worktrees_folder
+from board.actions.waiting import stop_if_cancelled
 from board.document.text import gist
 from board.git.folders import branch_in, git_folders, is_linked_worktree
-from board.git.history import changed_files, commits_beyond, has_commit, tip_of
+from board.git.history import changed_files, has_commit, tip_of
 from board.git.run import Git, GitFailed
 from board.git.scratch import Conflict, identity_for, merge
 from board.git.worktree import UNTRACKED, Worktree
+from board.hosts.host import RUN_VARIABLE
 from board.hosts.registry import all_hosts
 from board.runner.standing import agent_name
 from board.store import files
@@ -33,8 +35,9 @@ from board.wording import listed
 
 BRANCHES = "board-work/"
 _UNFINISHED = "Unfinished: "
-_UNCOMMITTED = "uncommitted"
-# A first checkout is slow, and the user's hooks may run tests.
+UNCOMMITTED = "uncommitted"
+_CACHE = r"(^|/)(__pycache__|node_modules|\.venv|\.\w+_cache|[^/]+\.egg-info)/|\.(pyc|coverage|DS_Store)$"
+# A first checkout is slow.
 _SECONDS = 1800.0
 # A hook that formats files fails the first commit, and passes the next.
 _COMMIT_TRIES = 2
@@ -65,6 +68,10 @@ class Workspace:
         return self._git.text("rev-parse", "HEAD")
 
     @property
+    def where(self) -> str:
+        return f"in {self._place.shown(self.path)}" if os.path.isdir(self.path) else f"on {self.branch}"
+
+    @property
     def is_prepared(self) -> bool:
         """Whether it is ready for an agent. One that is not has nobody's work in it."""
         return is_linked_worktree(self.path, self._place.project.git_dir or "") and self._recall("prepared") is not None
@@ -85,6 +92,7 @@ class Workspace:
             adding = ("worktree", "add", "--quiet", "--force", "--force", "--no-checkout", self.path, self.branch)
             self._repository.run(*adding)
         self._git.run("reset", "--quiet", "--hard")
+        self._note("start", start)
 
     def note_prepared(self) -> None:
         """Note what the preparation has left, which is no part of the task's work."""
@@ -108,7 +116,6 @@ class Workspace:
 
     def begin_attempt(self, attempt: str, commits: Sequence[str]) -> None:
         """Merge these commits, and note how things stand then. Does nothing if this attempt has begun before."""
-        self.clean_up()
         if (self._recall("attempt") or [""])[0] == attempt:
             return
         self.forget_end()
@@ -147,48 +154,80 @@ class Workspace:
     def differs_from(self, tip: str) -> bool:
         return bool(changed_files(self._git, f"{tip}...HEAD"))
 
-    def commit(self, message: str, tip: str) -> None:
+    def commit(self, message: str, tip: str, mark: str, seconds: float) -> None:
         """Commit all that the agent has left, with the user's hooks. Raises `Rejected` if that cannot be done."""
-        if (busy := self.unfinished()) and busy != "merge":
-            raise Rejected(_UNCOMMITTED, f"It was left in the middle of a git {busy}.")
-        if marked := self.conflicts(tip):
-            raise Rejected(CONFLICT, f"Conflict markers are left in {listed(marked, 20)}.")
-        with_hooks, said = Git(self.path, _SECONDS, runs_hooks=True), ""
+        self._refuse_loose_ends(tip)
+        with_hooks, said = Git(self.path, seconds, runs_hooks=True), ""
         for _ in range(_COMMIT_TRIES):
             try:
-                self._commit(with_hooks, message)
+                self._commit(with_hooks, message, env={RUN_VARIABLE: mark})
             except GitFailed as error:
                 said = error.output
+            stop_if_cancelled()
         if (left := self._changes()) or self.unfinished():
-            why = f"Git or one of its hooks would not commit {gist(listed(list(left), 8), 400) or 'the merge'}."
-            raise Rejected(_UNCOMMITTED, why, said)
+            what = gist(listed(list(left), 8), 200) or "the merge"
+            last_line = gist(telling(said, self.path).rpartition("\n")[2], 200)
+            raise Rejected(UNCOMMITTED, f"Git or one of its hooks would not commit {what}: {last_line}", said)
 
-    def put_away(self, title: str, landed: str) -> str | None:
-        """Remove the worktree. Returns the branch's commit if that has work beyond `landed`, and else deletes it."""
+    def ignored_among(self, paths: Sequence[str]) -> list[str]:
+        """Those of these files that are there, and cannot land since git ignores them."""
+        there = {os.path.join(self.path, path): path for path in paths if os.path.isfile(os.path.join(self.path, path))}
+        return sorted(there[each] for each in Worktree(self.path, self.path).ignored(list(there))) if there else []
+
+    def _refuse_loose_ends(self, tip: str) -> None:
+        if (busy := self.unfinished()) and busy != "merge":
+            raise Rejected(UNCOMMITTED, f"It was left in the middle of a git {busy}.")
+        if marked := self.conflicts(tip):
+            raise Rejected(CONFLICT, f"Conflict markers are left in {listed(marked, 20)}.")
+        submodules = self._submodules()
+        if inside := [file for file in self._changes() if file.startswith(tuple(f"{each}/" for each in submodules))]:
+            where = gist(listed(inside, 8), 200)
+            raise Rejected(UNCOMMITTED, f"Work in a submodule lands only once it is committed and pushed: {where}")
+
+    def has_stash(self) -> bool:
+        """Whether the agent has put work into the stash, and left it there."""
+        since, here = os.path.getmtime(self._note_path("prepared")), f"on {self.branch}:".lower()
+        stashes = Worktree(self.path, self.path).stashes()
+        return any(each.time >= int(since) and here in each.origin.lower() for each in stashes)
+
+    def recover(self, job_branch: str) -> None:
+        """Bring the agent's work back onto its own branch and the job's history, if it has left either."""
+        self.clean_up()
+        other, ref = branch_in(self.path), f"refs/heads/{job_branch}"
+        if other != self.branch and not self.unfinished():
+            self._git.run("checkout", "--quiet", "-B", self.branch)
+            if other == job_branch:
+                # What it has committed there was never checked.
+                moves = [line.split(" ", 1) for line in self._git.text("reflog", "--format=%H %gs", ref).splitlines()]
+                landed = next((commit for commit, *how in moves if not "".join(how).startswith("commit")), None)
+                self._git.run("update-ref", "-m", "board: undo unchecked commits", ref, landed or self.head, self.head)
+        attempt = self._recall("attempt")
+        if attempt and self._git.optional("merge-base", "HEAD", attempt[1]) is None:
+            self._git.run("reset", "--quiet", "--soft", attempt[1])
+
+    def put_away(self, title: str, job_branch: str) -> str | None:
+        """Remove the worktree. Returns its branch's commit if that has work that has not landed, or else deletes it."""
         if self.is_prepared:
-            self.clean_up()
+            self.recover(job_branch)
             with suppress(GitFailed):
-                self._commit(self._git, _UNFINISHED + title, "--no-verify", "--no-gpg-sign")
+                self._commit(self._git, _UNFINISHED + title, "--no-verify", "--no-gpg-sign", env={})
             if self._changes() or branch_in(self.path) != self.branch:
                 # What git could not take stays where it is.
                 return self.head
         self._remove()
         tip = tip_of(self._repository, self.branch)
-        if tip is None or commits_beyond(self._repository, [tip], [landed]):
+        if tip is None or not has_commit(self._repository, f"refs/heads/{job_branch}", tip):
             return tip
         # Git refuses this if a person has the branch checked out.
         self._repository.optional("branch", "--quiet", "-D", self.branch)
         return None
 
-    def _commit(self, git: Git, message: str, *options: str) -> None:
-        if branch_in(self.path) != self.branch and not self.unfinished():
-            # The agent has switched, and the other branch may be anyone's.
-            self._git.run("checkout", "--quiet", "-B", self.branch)
+    def _commit(self, git: Git, message: str, *options: str, env: dict[str, str]) -> None:
         changes, is_merging = self._changes(), self.unfinished() == "merge"
         if changes or is_merging:
             names = b"\0".join(map(os.fsencode, changes))
             self._git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
-            arguments, signed = ("commit", "--quiet", "--file=-", *options), {"BOARD_AGENT": self._agent}
+            arguments, signed = ("commit", "--quiet", "--file=-", *options), env | {"BOARD_AGENT": self._agent}
             git.run(*arguments, stdin=message.encode(), env=signed, config=identity_for(self._git))
 
     def _remove(self) -> None:
@@ -203,15 +242,26 @@ class Workspace:
         return {file: stamp for file, stamp in self._uncommitted().items() if leftovers.get(file) != stamp}
 
     def _uncommitted(self) -> Stamps:
-        """The changed files but for caches, each with what tells one version from the next."""
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=untracked")
-        found = {}
-        for entry in filter(None, os.fsdecode(self._git.run("status", *options)).split("\0")):
-            how, file = entry[:2], entry[3:]
-            # A log may be a test's sample.
-            if how != UNTRACKED or not re.search(BY_PRODUCT, file.removesuffix(".log")):
-                found[file] = _stamp(os.path.join(self.path, file))
-        return found
+        """The changed files, each with what tells one version from the next. `lib/` is a submodule's own commit."""
+        found = _changed_in(self.path)
+        for name, recorded in self._submodules().items():
+            folder = os.path.join(self.path, name)
+            found += [f"{name}/{file}" for file in _changed_in(folder)]
+            # Its repository goes with this worktree.
+            if Git(folder).optional("rev-list", "-1", "HEAD", "--not", "--remotes", "--tags", *recorded):
+                found.append(f"{name}/")
+        return {file: _stamp(os.path.join(self.path, file)) for file in found}
+
+    def _submodules(self) -> dict[str, list[str]]:
+        """Those that are checked out, each with the commit that it had when the worktree was made, if it had one."""
+        if not os.path.exists(os.path.join(self.path, ".gitmodules")):
+            return {}
+        listing = self._git.optional("submodule", "foreach", "--quiet", 'printf "%s\\0" "$sm_path"') or ""
+        start = self._recall("start") or "HEAD"
+        commits = {
+            name: self._git.optional("rev-parse", f"{start}:{name}") for name in filter(None, listing.split("\0"))
+        }
+        return {name: [commit] if commit else [] for name, commit in commits.items()}
 
     def _drop_leftovers(self, in_the_way: Sequence[str]) -> None:
         leftovers = self._uncommitted().keys() - self._changes().keys()
@@ -236,6 +286,13 @@ class Workspace:
             # In such a folder, git would act on the person's checkout around it.
             raise GitFailed(f"{self.path} is no longer a worktree")
         return own
+
+
+def _changed_in(folder: str) -> list[str]:
+    """The files of one repository that are not as committed, but for caches."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+    entries = filter(None, os.fsdecode(Git(folder, _SECONDS).run("status", *options)).split("\0"))
+    return [entry[3:] for entry in entries if entry[:2] != UNTRACKED or not re.search(_CACHE, entry[3:])]
 
 
 def _stamp(path: str) -> list[int]:

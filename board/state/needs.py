@@ -173,13 +173,12 @@ class _Tasks:
                 yield self._need(LANDING_BLOCKED, items[task_id], work.owner, why, "task land", work.taking)
             elif work.has_owner and not work.submission and task_id not in self._local.submitted:
                 has_gone = self._has_gone(work.owner)
-                if self._state.is_run(work.owner):
-                    if not work.is_live(self._now):
-                        matter, step = "Its run has stopped.", f"run --job {items[task_id].job}"
-                        yield self._need(AGENT_GONE, items[task_id], work.owner, matter, step, work.taking)
-                elif has_gone or not work.is_live(self._now):
+                if has_gone or not work.is_live(self._now):
                     matter = f"{work.owner} has {'gone' if has_gone else 'fallen silent'}, and left it unfinished."
-                    yield self._need(AGENT_GONE, items[task_id], work.owner, matter, "task drop {}", work.taking)
+                    step = "task drop {}"
+                    if self._state.is_run(work.owner):
+                        matter, step = "Its run has stopped.", f"run --job {items[task_id].job}"
+                    yield self._need(AGENT_GONE, items[task_id], work.owner, matter, step, work.taking)
         yield from self._assigned()
 
     def _stranded(self) -> Iterator[Need]:

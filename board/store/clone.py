@@ -84,6 +84,11 @@ def note_landed_jobs(place: Place, jobs: dict[str, str]) -> None:
         _note(place, "landed-jobs", "".join(f"{job} {branch}\n" for job, branch in jobs.items()))
 
 
+def run_lock(place: Place, job: str) -> str:
+    """The lock that `board run` holds for as long as it runs this job."""
+    return os.path.join(place.project.git_dir or "", "board", f"run-{place.board_name}-{crc32(job.encode()):08x}.lock")
+
+
 def may_write_to_git(place: Place) -> bool:
     """Whether this process can change the repository. A sandbox may forbid that, whatever the modes say."""
     if place.project.git_dir is None:

@@ -19,6 +19,7 @@ from board.store.store import Store
 from board.store.transaction import Transaction
 from board.store.write import Proposal, write
 from board.sync.backlog import note_commit
+from board.sync.clocks import note_clocks
 from board.sync.consent import hold_back_secrets
 from board.sync.remote import Outrun, Remote, branch_for, make_commit
 from board.sync.report import SyncReport
@@ -94,6 +95,7 @@ class Exchange:
         taken = self._splice() or self._merge()
         with self._store.update() as view:
             check_arrivals(self._store, view, after_seq=last.seq)
+            note_clocks(self._store, view, last.seq, taken.lacking)
             view.exchanges.save(LastExchange(self.head.commit, taken.newest_seq, taken.lacking))
         note_taken_in(self._store.place, self.head.commit)
         return taken.received
@@ -113,9 +115,11 @@ class Exchange:
 
     def _merge(self) -> Taken:
         store, head = self._store, self.head
-        theirs = as_side(store, Stored(head.board, _archives_of(self._store, self._git, head)), self.origin)
+        are_same = bool(head.archive_blobs) and _own_archive_blobs(store, like=head.commit or "") == head.archive_blobs
+        archives = {} if are_same else _archives_of(store, self._git, head)
+        theirs = as_side(store, Stored(head.board, archives), self.origin)
         ancestor = theirs if head.ancestor == head.board else as_side(store, Stored(head.ancestor, {}), self.origin)
-        return take_in(store, theirs, ancestor.board, theirs_leads=True)
+        return take_in(store, theirs, ancestor.board, theirs_leads=True, has_our_archives=are_same)
 
     def push_unsent(self) -> None:
         """Push the board as it is here. Raises `Outrun` if another push came first."""

@@ -1,148 +1,186 @@
-"""The usual merge, of sealed posts only, done by splicing them in. Its cost hardly grows with the board.
+"""The usual merge, of sealed posts only, done without parsing either board.
 
 It leaves the bytes and the state that the full merge would. Wherever that is not plain to see, it declines.
 
-Our copy is cut at its *slots*: the format comment, the summary, and the unsent posts that end each section. Their copy
-must have every byte between the slots, and in each slot only what the tool would write there.
+Their copy must be ours, less our unsent posts, plus sealed posts that stand where the tool puts them: at the end of a
+section, or above another sealed post. It then becomes our copy, and what it lacks goes at the ends of the sections.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from board.document.format_comment import read_format_comment, write_format_comment, write_summary
-from board.document.kinds import MOVING_PATHS, SECTIONS
+from board.document.format_comment import write_format_comment
+from board.document.kinds import OPENING, SECTIONS
 from board.document.layout import Layout
-from board.document.model import FormatComment, Post, board_order
-from board.document.names import name_key
+from board.document.model import FORMAT, FormatComment, Post, board_order
 from board.document.parse import Document
 from board.document.seal import link_names, links_of
-from board.document.text import NotText
+from board.document.text import BOM, NotText, decode
 from board.store import index
 from board.store.copies import copy_of, post_of
-from board.store.sidecar.posts import LIVE
+from board.store.sidecar.posts import LIVE, Copy
 from board.store.transaction import Transaction
-from board.sync.take_in import Taken, normalised
-
-# With more posts than this to weigh against each other, the full merge is no slower.
-_MOST_PAIRS = 100_000
-# The text after a slot is looked for by so many of its first bytes, and then checked whole.
-_PROBE = 256
+from board.sync.alignment import Block, blocks_added, with_our_tool_parts
+from board.sync.reordering import can_be_applied_last, is_plain
+from board.sync.take_in import Taken
 
 
-class _Added(NamedTuple):
-    """A sealed post at the end of a section."""
+class _Placed(NamedTuple):
+    """A sealed post that only one of the copies may have, and where it stands in the text that both have."""
 
     post: Post
-    lines: list[str]
-    section: int
+    block: Block
+
+    @property
+    def lines(self) -> list[str]:
+        return self.block.lines[1:]
 
 
-class _Additions(NamedTuple):
-    """What their copy has in our slots."""
+class _Shifts:
+    """How many lines some blocks take up above any position in the text that both copies have."""
 
-    format_comment: FormatComment
-    posts: list[_Added]
+    def __init__(self, placed: Sequence[_Placed]) -> None:
+        self._positions = [each.block.position for each in placed]
+        self.sums = [0, *accumulate(len(each.block.lines) for each in placed)]
+        # How many lines stand above each block, the other blocks included.
+        self.starts = [position + above for position, above in zip(self._positions, self.sums, strict=False)]
 
+    def without(self, lines_above: int) -> int:
+        """Where a place is once the blocks are taken out."""
+        return lines_above - self.sums[bisect_left(self.starts, lines_above)]
 
-class _Slot(NamedTuple):
-    start: int
-    end: int
-    # The name of a part of the layout, or the number of a section.
-    what: str | int
+    def with_(self, position: int, is_below_blocks: bool) -> int:
+        """Where a position is once the blocks are put in. It may be above or below those at that very position."""
+        return position + self.sums[(bisect_right if is_below_blocks else bisect_left)(self._positions, position)]
 
 
 def splice_in(tx: Transaction, theirs: bytes) -> Taken | None:
     """Take in the remote's board. None, with nothing changed, if that needs the full merge."""
     tx.check_writable()
-    unsent = _unsent(tx)
-    if tx.is_changed or unsent is None:
+    layout = tx.snapshot.layout
+    if tx.is_changed or not layout.tidy:
         return None
-    found = _additions(tx.data, tx.snapshot.layout, unsent, theirs)
-    if found is None or not _is_of_this_board(tx, found):
+    try:
+        our_lines, their_lines = decode(bytes(tx.data)).split("\n"), decode(theirs).split("\n")
+    except NotText:
+        return None
+    comment = with_our_tool_parts(our_lines, layout, their_lines)
+    unsent = _unsent(tx, our_lines)
+    if comment is None or unsent is None or our_lines[-1] or their_lines[-1]:
+        return None
+    old = _Shifts(unsent)
+    blocks = blocks_added(_less(our_lines, unsent, old), their_lines)
+    found = None if blocks is None else _read(blocks, layout, old)
+    if found is None or not _is_of_this_board(tx, comment, found, unsent):
+        return None
+    below = _copies_below(tx, unsent, found, old)
+    if below is None:
         return None
 
     # A post of ours is among theirs if it was pushed, and the answer to the push was lost.
-    arrivals = sorted((added.post for added in _without(found.posts, unsent)), key=board_order)
-    lacking = _without(unsent, found.posts)
+    arrivals = sorted((each.post for each in _without(found, unsent)), key=board_order)
+    lacking = _without(unsent, found)
     if arrivals:
         rivals = [post_of(copy) for copy in tx.copies.from_depth(arrivals[0].depth)]
-        if not _can_be_applied_last(tx, arrivals, rivals):
+        if not can_be_applied_last(tx, arrivals, rivals):
             return None
         _apply(tx, arrivals, rivals)
-    if found.posts:
-        _replace_tails(tx, old=unsent, new=[*found.posts, *lacking], arrivals=arrivals)
-    elif not unsent:
-        # Only the summaries differ. Unless ours is rewritten, each clone would push its own at every sync.
-        tx.is_changed = True
-    return Taken(len(arrivals), [added.post.id for added in lacking], tx.copies.newest_seq())
+    before = tx.data
+    copies = _take_lines(tx, their_lines, old, found, below) | _append(tx, lacking)
+    new_ids = {post.id for post in arrivals}
+    tx.copies.move([copy for copy in copies.values() if copy.id not in new_ids])
+    index.add(tx, [(post, copies[post.id]) for post in arrivals], tx.state.members)
+    ours = tx.snapshot.format_comment
+    tx.snapshot.format_comment = ours._replace(format=max(ours.format, comment.format))
+    # If only the summaries differ, ours is rewritten too, or each clone would push its own at every sync.
+    tx.is_changed = bool(found) or tx.data != before or not unsent
+    return Taken(len(arrivals), [each.post.id for each in lacking], tx.copies.newest_seq())
 
 
-def _unsent(tx: Transaction) -> list[_Added] | None:
-    """Our unsent posts in file order, or None unless all are plain. `_additions` checks them against the bytes."""
-    unsent = []
-    found = tx.copies.with_ids(tx.exchanges.unsent())
-    for copy in sorted(found, key=lambda copy: (copy.section, copy.line)):
-        post = post_of(copy)
-        if copy.presence != LIVE or not _is_plain(post):
+def _unsent(tx: Transaction, lines: list[str]) -> list[_Placed] | None:
+    """Our unsent posts in file order. None unless all are plain, and each stands under a blank line."""
+    unsent, lines_taken = [], 0
+    for copy in sorted(tx.copies.with_ids(tx.exchanges.unsent()), key=lambda copy: (copy.section, copy.line)):
+        post = post_of(copy, tx.snapshot.layout)
+        start, block = post.line - 2, ["", *copy.text.split("\n")]
+        is_in_place = copy.presence == LIVE and copy.heading in SECTIONS and lines[start : start + len(block)] == block
+        if not is_in_place or not is_plain(post):
             return None
-        unsent.append(_Added(post, copy.text.split("\n"), copy.section))
+        unsent.append(_Placed(post, Block(start - lines_taken, block)))
+        lines_taken += len(block)
     return unsent
 
 
-def _is_plain(post: Post) -> bool:
-    """Whether a post has nothing to do with handwritten text, an archive, or what an earlier post says or does."""
-    changes_another = post.kind in ("redaction", "retraction", "redo")
-    return post.sealed and "saw" not in post.fields and not post.carried and not changes_another
+def _less(lines: list[str], unsent: Sequence[_Placed], old: _Shifts) -> list[str]:
+    kept, done = [], 0
+    for each, start in zip(unsent, old.starts, strict=True):
+        kept += lines[done:start]
+        done = start + len(each.block.lines)
+    return kept + lines[done:]
 
 
-def _without(posts: Sequence[_Added], others: Sequence[_Added]) -> list[_Added]:
-    known = {(other.section, *other.lines) for other in others}
-    return [added for added in posts if (added.section, *added.lines) not in known]
+def _read(blocks: Sequence[Block], layout: Layout, old: _Shifts) -> list[_Placed] | None:
+    """The blocks as posts. None unless each is one intact sealed post, in a section that holds posts."""
+    tops = [old.without(layout.top(section)) for section in range(len(layout.names))]
+    found = []
+    for block in blocks:
+        section = bisect_right(tops, block.position) - 1
+        if section < 0 or layout.names[section] not in SECTIONS:
+            return None
+        document = Document("\n".join([f"## {layout.names[section]}", *block.lines, ""]).encode())
+        post = next(iter(document.posts), None)
+        if not (post and post.sealed and document.is_intact(post) and document.lines_of(post) == block.lines[1:]):
+            return None
+        found.append(_Placed(post._replace(section=section), block))
+    return found
 
 
-def _is_of_this_board(tx: Transaction, found: _Additions) -> bool:
-    """Whether their format comment is ours, but for heads that one of the two copies has."""
-    ours, theirs = tx.snapshot.format_comment, found.format_comment
-    added_ids = {added.post.id for added in found.posts}
-    is_ours = write_format_comment(theirs._replace(heads=ours.heads)) == write_format_comment(ours)
-    if not is_ours or len(added_ids) < len(found.posts):
+def _without(posts: Sequence[_Placed], others: Sequence[_Placed]) -> list[_Placed]:
+    known = {(other.post.section, *other.lines) for other in others}
+    return [each for each in posts if (each.post.section, *each.lines) not in known]
+
+
+def _is_of_this_board(
+    tx: Transaction, theirs: FormatComment, found: Sequence[_Placed], unsent: Sequence[_Placed]
+) -> bool:
+    """Whether their format comment is ours, but for the heads and the format that posts of either copy give it."""
+    ours = tx.snapshot.format_comment
+    if max([theirs.format, *(each.post.format for each in unsent)]) < ours.format or theirs.format > FORMAT:
+        return False
+    if any(each.post.format > theirs.format for each in found):
+        return False
+    added_ids = {each.post.id for each in found}
+    is_ours = write_format_comment(theirs._replace(heads=ours.heads, format=ours.format)) == write_format_comment(ours)
+    if not is_ours or len(added_ids) < len(found):
         return False
     other_heads = [head for head in theirs.heads if head not in added_ids and head not in tx.snapshot.heads]
     return sum(copy.presence == LIVE for copy in tx.copies.with_ids(other_heads)) == len(other_heads)
 
 
-def _can_be_applied_last(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) -> bool:
-    """Whether applying the arrivals last gives the state that board order would.
+def _copies_below(
+    tx: Transaction, unsent: Sequence[_Placed], found: Sequence[_Placed], old: _Shifts
+) -> list[tuple[Copy, int]] | None:
+    """The copies that may move, each with the position of its header. None if a post stands where the tool puts none.
 
-    `rivals` are the posts here at the first arrival's depth or beyond. They were applied without the arrivals.
+    What a handwritten reply means depends on the posts above it, so none may be among them.
     """
-    if tx.snapshot.unrecorded or len(arrivals) * len(rivals) > _MOST_PAIRS:
-        return False
-    if not all(map(_is_plain, [*arrivals, *rivals])) or any(tx.copies.get(post.id) for post in arrivals):
-        return False
-    return not any(
-        board_order(arrival) < board_order(rival) and _order_matters(arrival, rival)
-        for arrival in arrivals
-        for rival in rivals
-    )
-
-
-def _order_matters(one: Post, other: Post) -> bool:
-    """Whether the order of two posts changes the state in a way that `_apply` cannot put right afterwards."""
-    # An agent's name is spelled as in its first post.
-    is_respelled = one.author != other.author and name_key(one.author) == name_key(other.author)
-    is_same_subject = bool({one.id, one.re} & {other.id, other.re} - {None})
-    are_alike = one.kind == other.kind and one.kind in ("decision", "job")
-    return is_respelled or is_same_subject or are_alike or (_changes_claims(one) and _changes_claims(other))
-
-
-def _changes_claims(post: Post) -> bool:
-    ends_a_taking = post.kind in ("result", "resolution", "failure", "drop", "skip", "submission", "rejection")
-    return (
-        ends_a_taking or post.kind in ("renewal", "taking", "leave") or (post.kind in MOVING_PATHS and bool(post.paths))
-    )
+    layout, unsent_ids = tx.snapshot.layout, {each.post.id for each in unsent}
+    below = []
+    for section in {each.post.section for each in (*unsent, *found)}:
+        positions = {each.block.position for each in (*unsent, *found) if each.post.section == section}
+        top, (_, end) = layout.top(section), layout.places[f"end{section}"]
+        first = old.with_(min(positions), is_below_blocks=False)
+        copies = [copy for copy in tx.copies.below(section, first - top) if copy.id not in unsent_ids]
+        headers = [(copy, old.without(top + copy.line - 1)) for copy in copies]
+        allowed = {old.without(end), *(position - 1 for copy, position in headers if copy.sealed)}
+        if not positions <= allowed or any(not copy.sealed and copy.kind not in OPENING for copy in copies):
+            return None
+        below += headers
+    return below
 
 
 def _apply(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) -> None:
@@ -162,106 +200,31 @@ def _apply(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) ->
     snapshot.depth = max(snapshot.depth, arrivals[-1].depth)
 
 
-def _replace_tails(tx: Transaction, *, old: Sequence[_Added], new: Sequence[_Added], arrivals: Sequence[Post]) -> None:
-    """Take the `old` posts off the ends of their sections, and put the `new` ones there."""
-    layout = tx.snapshot.layout
-    for added in reversed(old):
-        end, _ = layout.places[f"end{added.section}"]
-        size = len(_as_appended([added], layout.newline))
-        del tx.data[end - size : end]
-        layout.shift(end, size=-size, lines=-len(added.lines) - 1)
-    placed = {}
-    for added in new:
-        section, line = layout.append(tx.data, layout.names[added.section], added.lines)
-        post = added.post._replace(line=line, section=section)
-        placed[post.id] = (post, copy_of(post, "\n".join(added.lines), layout))
-    tx.copies.move([placed[added.post.id][1] for added in old])
-    index.add(tx, [placed[post.id] for post in arrivals], tx.state.members)
-    tx.is_changed = True
+def _take_lines(
+    tx: Transaction, lines: list[str], old: _Shifts, found: Sequence[_Placed], below: Sequence[tuple[Copy, int]]
+) -> dict[str, Copy]:
+    """Make their lines our bytes. Returns by id the copies of the posts that were found, and of those that moved."""
+    layout, new = tx.snapshot.layout, _Shifts(found)
+    bom = BOM if tx.data.startswith(BOM) else b""
+    tx.data = bytearray(bom + layout.newline.join(lines).encode())
+    ends = {f"end{each.post.section}" for each in found}
+    places = {name: new.with_(old.without(above), name in ends) for name, (_, above) in layout.places.items()}
+    layout.put_places(lines, places, first_offset=len(bom))
+
+    copies = {}
+    for copy, position in below:
+        line = new.with_(position, is_below_blocks=True) + 1 - layout.top(copy.section)
+        if line != copy.line:
+            copies[copy.id] = copy._replace(line=line)
+    for each, start in zip(found, new.starts, strict=True):
+        copies[each.post.id] = copy_of(each.post._replace(line=start + 2), "\n".join(each.lines), layout)
+    return copies
 
 
-def _additions(ours: bytearray, layout: Layout, unsent: Sequence[_Added], theirs: bytes) -> _Additions | None:
-    """Read what their copy has in our slots. None if the copies differ in any other way."""
-    slots = _slots(ours, layout, unsent)
-    contents = _in_slots(ours, slots, theirs) if slots else None
-    if contents is None:
-        return None
-    try:
-        return _read_slots(layout, contents)
-    except (NotText, UnicodeDecodeError):
-        return None
-
-
-def _as_appended(posts: Sequence[_Added], newline: str = "\n") -> bytes:
-    """The bytes that appending these posts adds: each under a blank line."""
-    return "".join(line + newline for added in posts for line in ("", *added.lines)).encode()
-
-
-def _slots(ours: bytearray, layout: Layout, unsent: Sequence[_Added]) -> list[_Slot] | None:
-    """The slots of our copy, from the top down. None unless the unsent posts stand just as the tool appended them."""
-    places = layout.places
-    parts = [part for part in ("format_comment", "summary") if part in places]
-    slots = [_Slot(places[part][0], places[f"{part}_end"][0], part) for part in parts]
-    # New posts go into the last section of a name.
-    homes = {name: section for section, name in enumerate(layout.names) if name in SECTIONS}.values()
-    if not layout.tidy or any(added.section not in homes for added in unsent):
-        return None
-    for section in homes:
-        end, _ = places[f"end{section}"]
-        tail = _as_appended([added for added in unsent if added.section == section], layout.newline)
-        if not ours.endswith(b"\n" + tail, 0, end):
-            return None
-        slots.append(_Slot(end - len(tail), end, section))
-    return sorted(slots, key=lambda slot: (slot.start, slot.end))
-
-
-def _in_slots(ours: bytearray, slots: Sequence[_Slot], theirs: bytes) -> dict[str | int, bytes] | None:
-    """What they have in each slot, if all the rest is as we have it."""
-    top = normalised(ours[: slots[0].start])
-    if not theirs.startswith(top):
-        return None
-    contents, position = {}, len(top)
-    for slot, following in zip(slots, [*slots[1:], None], strict=True):
-        if following:
-            between = normalised(ours[slot.end : following.start])
-            found = theirs.find(between[:_PROBE], position)
-        else:
-            between = normalised(ours[slot.end :])
-            found = len(theirs) - len(between)
-        if found < position or not theirs.startswith(between, found):
-            return None
-        contents[slot.what] = theirs[position:found]
-        position = found + len(between)
-    return contents
-
-
-def _read_slots(layout: Layout, contents: Mapping[str | int, bytes]) -> _Additions | None:
-    """Parse what they have in the slots. None unless it is all as the tool would write it."""
-    comment_line = contents["format_comment"].decode()
-    comment = read_format_comment(comment_line)
-    if comment_line != write_format_comment(comment) + "\n":
-        return None
-    if "summary" in contents and not _is_the_tools_summary(contents["summary"].decode()):
-        return None
-    posts = []
-    for section, data in contents.items():
-        if isinstance(section, int) and data:
-            found = _sealed_posts(layout.names[section], section, data)
-            if found is None:
-                return None
-            posts += found
-    return _Additions(comment, posts)
-
-
-def _is_the_tools_summary(text: str) -> bool:
-    """Whether nobody has edited this summary. Its closing comment has a hash of each line that the tool wrote."""
-    lines = text.removesuffix("\n").split("\n")
-    return lines == write_summary(lines[1:-2])
-
-
-def _sealed_posts(heading: str, section: int, data: bytes) -> list[_Added] | None:
-    """The sealed posts in a slot. None if there is anything else in the text, or if a post was edited."""
-    document = Document(f"## {heading}\n".encode() + data)
-    posts = [_Added(post, document.lines_of(post), section) for post in document.posts]
-    are_intact = all(post.sealed and document.is_intact(post) for post in document.posts)
-    return posts if are_intact and _as_appended(posts) == data else None
+def _append(tx: Transaction, lacking: Sequence[_Placed]) -> dict[str, Copy]:
+    """Put our posts back at the ends of their sections. Returns their copies by id."""
+    layout, copies = tx.snapshot.layout, {}
+    for each in lacking:
+        section, line = layout.append(tx.data, layout.names[each.post.section], each.lines)
+        copies[each.post.id] = copy_of(each.post._replace(line=line, section=section), "\n".join(each.lines), layout)
+    return copies

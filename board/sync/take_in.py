@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from board.document.generations import Side, combine
+from board.document.generations import Side, combine, needs_archives
 from board.document.merge import resolve_conflicts
 from board.document.model import FORMAT, MAX_BOARD_BYTES
 from board.document.parse import Document
@@ -43,8 +43,13 @@ def as_side(store: Store, stored: Stored, origin: str) -> Side:
     return Side(board, readable_archives)
 
 
-def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads: bool) -> Taken:
-    """Merge their copy into ours, under the lock. The copy that leads keeps its title, order and archives' names."""
+def take_in(
+    store: Store, theirs: Side, ancestor: Document | None, theirs_leads: bool, has_our_archives: bool = False
+) -> Taken:
+    """Merge their copy into ours, under the lock. The copy that leads keeps its title, order and archives' names.
+
+    A side that `has_our_archives`, byte for byte, is given without them. They are parsed only if the merge needs them.
+    """
     newly_redacted: dict[str, list[str]] = {}
 
     def decide(tx: Transaction) -> Taken:
@@ -52,8 +57,12 @@ def take_in(store: Store, theirs: Side, ancestor: Document | None, theirs_leads:
         # A board that this very write has started is empty, and simply gives way.
         gives_way = tx.is_changed and theirs.board is not None
         own = normalised(tx.data)
-        ours = Side(None if gives_way else Document(with_last_line_ended(own)), _own_archives(store))
-        other = _less_outdated_words(tx, theirs, ancestor)
+        board = None if gives_way else Document(with_last_line_ended(own))
+        texts = map(files.read, archives.archive_paths(store.place))
+        can_skip = has_our_archives and not needs_archives(board, theirs.board, ancestor, texts)
+        ours = Side(board, {} if can_skip else _own_archives(store))
+        other = theirs._replace(archives=ours.archives) if has_our_archives else theirs
+        other = _less_outdated_words(tx, other, ancestor)
         merged = combine(other, ours, ancestor) if theirs_leads else combine(ours, other, ancestor)
         assert merged.board is not None
 

@@ -44,6 +44,7 @@ def test_after_any_end_the_same_command_goes_on_and_nothing_is_done_twice_or_los
     is_killed = how in ("reboot", signal.SIGKILL)
     said = job.finish(running, code=-9 if is_killed else 130)
     assert is_killed or "1 of 2 done. It was interrupted." in said
+    assert "Its run has stopped." in project.run("status").stdout
     if how != "reboot":
         assert_all_ended(job)
     job.run("--attempts", "1")
@@ -114,7 +115,8 @@ def test_a_run_ends_when_its_time_is_up_and_goes_on_without_its_worktrees(job, p
     job.plan("1. One\n")
     job.task(1, "test $TURN = 2 && echo 2 >> 1.txt || { echo 1 > 1.txt; git add -A; git commit -qm One; sleep 600; }")
     assert "Its time of 2s was up." in job.run("--timeout", "2s", code=1).stdout
-    eventually(lambda: "board run --job plan" in project.run("status").stdout)
+    assert "board run --job plan" in project.run("status").stdout
+    job.await_state("1", "ready")
     shutil.rmtree(project.root / ".agent/worktrees")
     job.run(check=CHECK)
     assert job.landed("1.txt") == "1\n2" and job.leftovers() == []
@@ -139,3 +141,17 @@ def test_redacting_leaves_an_agents_files_alone(job, project):
     job.release("go")
     job.finish(running)
     assert job.landed("1.txt") == "the word is ferry-secret"
+
+
+def test_a_slow_commit_hook_is_ended_with_the_run_and_costs_no_attempt(job, project):
+    job.plan("1. One\n")
+    hook = project.write(".git/hooks/pre-commit", f"#!/bin/sh\necho $$ > {job.out}/pids-1; sleep 600\n")
+    hook.chmod(0o755)
+    running = job.start("--attempts", "1")
+    job.await_file("pids-1")
+    running.send_signal(signal.SIGINT)
+    job.finish(running, code=130)
+    assert_all_ended(job)
+    hook.unlink()
+    job.run("--attempts", "1")
+    assert job.turns == ["1"]

@@ -284,3 +284,52 @@ def test_the_readmes_example_runs_in_a_fresh_clone(project):
     options = ("--command", "python examples/ferry/agent.py", "--check", "python examples/ferry/check.py")
     assert "Job ferry: 5 of 5 done." in project.run("run", "examples/ferry/plan.md", *options).stdout
     assert "FAILED booking" in project.text and project.text.count("- [x]") == 5
+
+
+@slow
+def test_a_task_that_changes_while_its_agent_works_gets_another_turn(job, project):
+    job.plan("1. Write red\n2. Two\n")
+    job.task(1, 'await go; grep -o "Write [a-z]*" "$OUT/prompt-1-$TURN" | head -1 > 1.txt')
+    job.task(2, "await go; echo $TURN > 2.txt")
+    running = job.start("--attempts", "1")
+    job.await_file("prompt-1-1"), job.await_file("prompt-2-1")
+    project.run("task", "edit", "plan/1", "Write blue", "--as", "human")
+    project.run("reply", "plan/2", "Mind the tabs.", "--as", "human")
+    job.release("go")
+    job.finish(running)
+    assert job.landed("1.txt") == "Write blue" and "Mind the tabs." in job.prompt(2, 2)
+
+
+@slow
+def test_an_agent_that_is_careless_with_git_loses_no_work_and_lands_none_unchecked(job, project):
+    project.write(".gitignore", "dist\n")
+    job.plan("1. Switch\n2. Amend\n3. Stash\n4. Settings and `dist/a.txt`\n")
+    job.task(1, "git checkout -q board/plan; echo broken > 1.txt; git add -A; git commit -qm Bad")
+    job.task(2, "echo 2 > 2.txt; git add -A; git commit -q --amend --no-edit")
+    job.task(3, "echo 3 > 3.txt; git stash -uq; echo half > half.txt")
+    job.task(4, "mkdir -p .agent dist; echo '# None.' > .agent/board.toml; echo a | tee dist/a.txt sample.log")
+    project.run("task", "add", "--plan", "plan.md", "--as", "Lead")
+    project.run("task", "edit", "plan/2", "--priority", "1", "--as", "Lead")
+    job.run("--agents", "1", "--attempts", "1", code=1)
+    tasks = job.tasks()
+    assert "check failed" in tasks["1"].result and "in a stash" in tasks["3"].result
+    assert "Git ignores `dist/a.txt`" in tasks["4"].result
+    landed = project.git("ls-tree", "-r", "--name-only", "board/plan").split()
+    assert landed == [".agent/board.toml", ".gitignore", "2.txt", "plan.md", "sample.log"]
+
+
+@slow
+def test_work_in_a_submodule_neither_lands_nor_is_deleted_until_it_is_pushed(job, project):
+    library = type(project)(project.root.parent / "library")
+    library.git("init", "-q")
+    library.commit()
+    project.git("config", "--global", "protocol.file.allow", "always")
+    project.git("submodule", "add", "-q", str(library.root), "lib")
+    job.plan("1. Commit\n2. Edit\n3. Push\n4. Beside\n")
+    commit = "cd lib; echo $LABEL > new; git add -A; git commit -qm New"
+    job.task(1, commit), job.task(2, "echo 2 | tee 2.txt lib/new")
+    job.task(3, f"{commit}; git push -q origin HEAD:refs/heads/new")
+    job.run("--attempts", "1", "--prepare", "git submodule update --init", code=1)
+    assert [task.state for task in job.tasks().values()] == ["failed", "failed", "done", "done"]
+    for label in "12":
+        assert (project.root / f".agent/worktrees/run-plan-{label}/lib/new").read_text() == f"{label}\n"

@@ -7,6 +7,7 @@ import pytest
 
 from board import Refused
 from board.actions.claims.claim import claim
+from board.document.parse import Document
 from board.git.run import Git
 from board.store import files
 from board.sync import exchange
@@ -83,6 +84,20 @@ def test_sealed_posts_need_no_full_merge_and_no_archive_is_read(network, pair, f
     assert [post.body for post in here.board("Ana").inbox().posts if post.author == "Ben"] == ["Because."]
     assert not full_merges and not [path for path in read if "/archive/" in path.replace("\\", "/")]
     network.converge(here, there)
+
+
+def test_a_typed_answer_is_merged_without_parsing_an_archive_and_a_redaction_is_not(network, pair, monkeypatch):
+    here, there = pair
+    old = here.board("Ana").post("status", "regretted")
+    here.board("Ana").archive(), here.board("Ana").post("question", "Why?"), there.board().sync()
+    parsed, real = [], Document.__init__
+    monkeypatch.setattr(Document, "__init__", lambda self, data: parsed.append(data) or real(self, data))
+    there.write(there.file, there.text.replace("Q: Why?\n", "Q: Why?\n\n**Cy — 2026-03-02 10:00**\nA: Because.\n"))
+    there.board().sync(), here.board().sync()
+    assert not here.board().status().questions and parsed and not any(b"regretted" in data for data in parsed)
+    here.board("Ana").redact(old.id, "Oops.")
+    network.converge(here, there)
+    assert "regretted" not in bodies(there, archived=True)
 
 
 def test_a_title_changed_here_gives_way_although_the_remote_has_not_moved(network, pair):

@@ -3,6 +3,8 @@
 import pytest
 
 from board import Unavailable
+from board.actions.claims.own_claims import append_taking
+from board.actions.landing.checkout import checkout_of
 from tests.agents.simulated import Agent
 from tests.sync.network import AUTOMATIC
 
@@ -95,3 +97,38 @@ def test_a_task_ends_only_once_the_remote_has_accepted_that(network, end):
         with pytest.raises(Unavailable, match="Not granted"):
             getattr(ana.tasks, end)(task.id, "Why.")
         assert [each.state for each in ana.tasks.list()] == ["taken"]
+
+
+@pytest.mark.parametrize("is_run", [False, True])
+def test_a_task_without_paths_is_not_confirmed_either(network, here, clock, is_run):
+    ana = here.board("Ana", clock)
+    task, context = ana.tasks.add("The form."), here.context("Ana", clock)
+    where = checkout_of(context.place)
+    context.write(
+        lambda tx: append_taking(context, tx, tx.state.items[task.id], (), where, 20, is_run=is_run), exclusive=True
+    )
+    clock.advance(seconds=15), ana.heartbeat()
+    with network.outage():
+        clock.advance(seconds=15), ana.heartbeat(), clock.advance(seconds=4)
+        assert "not confirmed" not in notices_of(here, ana.status)
+        clock.advance(seconds=1)
+        assert f"lease on task {task.id} is not confirmed" in notices_of(here, ana.status)
+    assert "not confirmed" not in notices_of(here, ana.sync)
+
+
+@pytest.mark.parametrize("paths", [[], ["a.py"]])
+@pytest.mark.parametrize("is_sent", [False, True])
+def test_a_submission_extends_a_lease_once_it_is_sent(network, here, clock, paths, is_sent):
+    ana, context = here.board("Ana", clock), here.context("Ana", clock)
+    task = ana.tasks.add("The form.", paths=paths)
+    ana.tasks.next(ttl="20s")
+
+    def submit(tx):
+        context.append(tx, "submission", ttl=600, re=task.id, fields={"of": tx.state.takings.of(task.id).taking})
+
+    if is_sent:
+        context.write(submit)
+    with network.outage():
+        ana.post("status", "unsent") if is_sent else context.write(submit)
+        clock.advance(seconds=30)
+        assert ("not confirmed" in notices_of(here, ana.status)) != is_sent

@@ -135,7 +135,7 @@ def test_a_remote_that_asks_for_fewer_requests_is_left_alone(gate, network):
         board("Ana").claim("a.py")
     refusal.unlink()
     board("Ben").post("status", "Later.")
-    assert raised.value.code == "remote-busy" and "is busy" in gate.clone.notices[-1] and gate.calls("upload") == 1
+    assert raised.value.code == "remote-busy" and "is busy" in "".join(gate.clone.notices) and gate.calls("upload") == 1
     pace.note_slow_down(gate.clone.context().store, 0.3)
     assert board("Ana").claim("a.py").id in network.shared() and "Later." in network.shared()
 

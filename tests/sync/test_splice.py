@@ -71,13 +71,82 @@ def test_two_clones_that_post_at_random(base, tmp_path, clock):
             clock.advance(seconds=chance.randint(-5, 9))
             with suppress(Refused):
                 act(chance, clone.board(chance.choice(["Ana", "Ben", "Dee", "Eve"]), clock), f"text {number}")
-        merged, theirs = here.copy_of_file(tmp_path / f"merged-{turn}"), there.file.read_bytes()
-        expected = take_in(merged.context().store, Side(Document(theirs), {}), ancestor=None, theirs_leads=True)
-        if taken := splice(here, theirs):
-            spliced += 1
-            assert all_that_is_known(here) == all_that_is_known(merged)
-            assert (taken.received, sorted(taken.lacking)) == (expected.received, sorted(expected.lacking))
+        spliced += is_spliced_as_merged(here, there, tmp_path / f"merged-{turn}")
     assert 20 < spliced < 40
+
+
+def work(chance, board, text):
+    step = chance.choice(["next", "next", "done", "done", "drop", "fail", "add", "edit", "note", "renew", "answer"])
+    tasks, questions = board.tasks.list(), board.status().questions
+    if step == "next":
+        board.tasks.next()
+    elif step in ("done", "drop", "fail"):
+        getattr(board.tasks, step)(chance.choice([task for task in tasks if task.state == "taken"] or tasks).id, text)
+    elif step == "add":
+        board.tasks.add(f"{text}\n\nWith a gap.\n```\n\n```")
+    elif step == "edit":
+        board.tasks.edit(chance.choice(tasks).id, priority=chance.randint(1, 9))
+    elif step == "renew":
+        board.heartbeat()
+    else:
+        board.reply(chance.choice(questions if step == "answer" and questions else tasks).id, text)
+
+
+@pytest.fixture
+def job(base, ana, ben, clock):
+    for number in range(4):
+        ana.tasks.add(f"Task {number}", paths=[f"{number}.py"] * (number % 2))
+    ana.post("question", "second"), ben.post("blocker", "one"), ben.post("blocker", "two")
+    ana.tasks.next(), ben.tasks.next(), clock.advance(minutes=20)
+    return base
+
+
+def is_spliced_as_merged(here, there, root):
+    """Whether the splice took their board in. If so, it has left what the full merge does."""
+    merged, theirs = here.copy_of_file(root), there.file.read_bytes().replace(b"\r", b"")
+    expected = take_in(merged.context().store, Side(Document(theirs), {}), ancestor=None, theirs_leads=True)
+    if taken := splice(here, theirs):
+        assert all_that_is_known(here) == all_that_is_known(merged)
+        assert here.file.read_bytes() == merged.file.read_bytes()
+        assert (taken.received, sorted(taken.lacking)) == (expected.received, sorted(expected.lacking))
+    return bool(taken)
+
+
+def test_two_clones_that_work_on_tasks_at_random(job, tmp_path, clock):
+    chance, spliced = random.Random(0), 0
+    for turn in range(30):
+        if turn == 20:
+            job.file.write_bytes(b"\xef\xbb\xbf" + job.file.read_bytes().replace(b"\n", b"\r\n"))
+        here, there = level_copy(job, tmp_path / f"here-{turn}"), job.copy_of_file(tmp_path / f"there-{turn}")
+        there.file.write_bytes(there.file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        for number, clone in enumerate([there, *chance.choices([here, there], k=3)]):
+            clock.advance(seconds=chance.randint(-5, 9))
+            with suppress(Refused):
+                work(chance, clone.board(chance.choice(["Ana", "Ben", "Dee"]), clock), f"text {number}")
+        spliced += is_spliced_as_merged(here, there, tmp_path / f"merged-{turn}")
+    assert spliced > 15
+
+
+def test_posts_in_threads_are_spliced_past_what_is_unsent(job, tmp_path, clock):
+    here, there = level_copy(job, tmp_path / "here"), job.copy_of_file(tmp_path / "there")
+    ben, ana = here.board("Ben", clock), there.board("Ana", clock)
+    first, *_, last = ana.tasks.list()
+    status = ana.status()
+    ben.post("status", "unsent"), ben.heartbeat(), ben.reply(status.blockers[0].id, "unsent, in a thread")
+    ana.tasks.done(first.id, "Done."), ana.tasks.next(), ana.tasks.edit(last.id, priority=3)
+    ana.reply(status.questions[0].id, "Yes."), ana.resolve(status.blockers[0].id, "Gone.")
+    assert "RENEW" in here.text and is_spliced_as_merged(here, there, tmp_path / "merged")
+
+
+@pytest.mark.parametrize("later", ["here", "there"])
+def test_so_is_a_change_of_format(base, ana, tmp_path, clock, later):
+    task = ana.tasks.add("The form.")
+    clones = {"here": level_copy(base, tmp_path / "here"), "there": base.copy_of_file(tmp_path / "there")}
+    for name, clone in clones.items():
+        board = clone.board(name, clock)
+        board.tasks.edit(task.id, priority=3) if name == later else board.post("status", "plain")
+        assert ("format=2" in clone.text) == (name == later)
+    assert is_spliced_as_merged(*clones.values(), tmp_path / "merged") and "format=2" in clones["here"].text
 
 
 EDITS = {
@@ -86,6 +155,7 @@ EDITS = {
     "a line in the summary": lambda text: text.replace("\n\n<!-- end of summary", "\n\nMine.\n\n<!-- end of summary"),
     "a remark by the format comment": lambda text: text.replace(" -->\n", " --> Mine.\n", 1),
     "a later generation": lambda text: text.replace("format=1", "format=1 generation=2"),
+    "a format that is yet to come": lambda text: text.replace("format=1", "format=3"),
     "a head that is gone": lambda text: text.replace("heads=", "heads=00000000,"),
     "an edit of an old post": lambda text: text.replace("by hand", "by foot"),
     "an edit of the new post": lambda text: text.replace("newest", "nwest"),

@@ -17,6 +17,7 @@ from board.actions.arguments import (
 )
 from board.actions.claims.check import Held, describe, not_lent, obstacles, tell_holders
 from board.actions.claims.own_claims import adopt_name, gather_under_my_name, paths_of
+from board.actions.claims.skew import check_not_behind, check_really_lapsed
 from board.actions.claims.uncommitted import Traces, warn_of_traces
 from board.actions.context import Context
 from board.actions.team.presence import is_active
@@ -232,6 +233,8 @@ class _Request:
 
         # The post names the claims that it displaces, lapsed ones too, so that their holders are told.
         lapsed = self._others_among(claim for claim in tx.state.claims.values() if not claim.is_live(now))
+        if not self._force:
+            check_really_lapsed(context, tx, [(claim.holder, claim.lease) for claim in lapsed if claim.renewed_to])
         displaced = [claim.id for claim in (*taken, *lapsed) if claim.id]
         fields = dict(self._fields)
         if len(displaced) > 1:
@@ -241,6 +244,7 @@ class _Request:
         is_only_renewing = set(paths_of(claim for claim in mine if claim.is_live(now))).issuperset(self._paths)
         # Claiming again never shortens a lease unasked.
         usual_lease = round(max([context.settings.lease, *(claim.lease for claim in mine)]))
+        check_not_behind(context, tx, self._ttl or usual_lease)
         return context.append(
             tx,
             "claim",

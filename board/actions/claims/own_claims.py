@@ -11,15 +11,20 @@ from board.actions.context import Context
 from board.actions.naming import use_name
 from board.actions.tasks.offers import my_tasks
 from board.document.model import RUN, Item, Post
+from board.document.names import name_key
 from board.document.secrets import masked
 from board.errors import Refused, retried
-from board.state.claims import Claim, colliding, covered
+from board.state.claims import Claim, colliding, covered, overlap
+from board.state.takings import Work
 from board.store.store import View
 from board.store.transaction import Transaction
 from board.wording import quoted
 
 if TYPE_CHECKING:
     from board.actions.landing.checkout import Checkout
+
+# So many of the caller's claims, takings and releases are searched for a path that it no longer holds.
+_RECENT_POSTS = 50
 
 
 def paths_of(claims: Iterable[Claim]) -> tuple[str, ...]:
@@ -63,8 +68,11 @@ def append_taking(
     """
     work, now = tx.state.takings.of(item.id), context.now()
     lapsed = [claim for claim in tx.state.claims.values() if not claim.is_live(now)]
+    in_paths = colliding(lapsed, paths, context.place.folds_case)
+    if context.settings.remote:
+        _check_clocks(context, tx, work, in_paths, ttl or context.settings.lease)
     replaced = [work.taking] if work.has_owner else []
-    replaced += [claim.id for claim in colliding(lapsed, paths, context.place.folds_case) if claim.id != work.taking]
+    replaced += [claim.id for claim in in_paths if claim.id != work.taking]
     # An owner whose lease has only run out may go on. One who left, and comes back, begins anew.
     goes_on = work.is_live(now) or (work.renewed_to and context.caller.addressed_as([work.owner]))
     lost = work.lost + (0 if goes_on else 1) if work.has_owner and not work.is_lost_too_often(now) else 0
@@ -87,6 +95,16 @@ def append_taking(
         fields=fields,
     )
     gather_under_my_name(context, tx, paths)
+
+
+def _check_clocks(context: Context, view: View, work: Work, lapsed: Sequence[Claim], ttl: float) -> None:
+    from board.actions.claims.skew import check_not_behind, check_really_lapsed
+
+    leases = [(claim.holder, claim.lease) for claim in lapsed if claim.renewed_to]
+    if work.has_owner and work.renewed_to and not work.is_live(context.now()):
+        leases.append((work.owner, work.lease))
+    check_really_lapsed(context, view, leases)
+    check_not_behind(context, view, ttl)
 
 
 def paths_of_taking(view: View, task_id: str) -> Sequence[str]:
@@ -116,8 +134,22 @@ def to_hand_over(context: Context, view: View, paths: Sequence[str]) -> list[Cla
 
 
 def to_release(context: Context, view: View, paths: Sequence[str], held_automatically: Sequence[str]) -> list[Claim]:
-    """Like `to_hand_over`, but lapsed claims count too, and a path may name only an automatic hold."""
-    return _named_by(context, view, view.state.claims_of(context.me), paths, held_automatically)
+    """Like `to_hand_over`, but lapsed claims count too, and a path may be an automatic hold, or freed already."""
+    mine, fold_case = view.state.claims_of(context.me), context.place.folds_case
+    held = [*paths_of(mine), *held_automatically]
+    left = [path for path in paths if overlap(held, [path], fold_case) or not _has_let_go(context, view, path)]
+    return _named_by(context, view, mine, left, held_automatically) if left or not paths else []
+
+
+def _has_let_go(context: Context, view: View, path: str) -> bool:
+    """Whether the caller lately had this path, and gave it up with a task or by a release. A loss does not count."""
+    names = (context.me, *context.caller.former_names)
+    for post in view.posts.latest_by(names, ("claim", "taking", "release"), _RECENT_POSTS):
+        if overlap(post.paths, [path], context.place.folds_case):
+            work = view.state.takings.of(post.re or "")
+            has_ended = not work.is_owned_by(post.author) and name_key(post.author) not in work.lost_by
+            return post.kind == "release" or (post.kind == "taking" and has_ended)
+    return False
 
 
 def _named_by(

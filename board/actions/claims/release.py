@@ -3,6 +3,7 @@
 from board.actions.arguments import Names, Paths, claimable, optional_body, recipients, several
 from board.actions.claims.claim import claim_free_paths
 from board.actions.claims.own_claims import append_release, gather_under_my_name, paths_of, to_hand_over, to_release
+from board.actions.claims.skew import check_not_behind
 from board.actions.claims.uncommitted import say_what_is_uncommitted
 from board.actions.context import Context
 from board.actions.posts.addressees import warn_about
@@ -32,6 +33,8 @@ def release(context: Context, given: Paths, *, resources: Names, to: str | None,
         if not claims:
             return None
         lease = round(context.settings.lease) if heirs else None
+        if lease:
+            check_not_behind(context, tx, lease)
         return append_release(context, tx, claims, ttl=lease, body=body, to=heirs)
 
     posted = context.write(decide, exclusive=bool(heirs))

@@ -12,8 +12,9 @@ from board.git.folders import branch_in, worktree_with_id
 from board.hosts.event import USAGE_LIMIT
 from board.hosts.registry import NAMES, host_named
 from board.state.model import Member
+from board.store.clone import clone_id, run_lock
 from board.store.index import names_with_work
-from board.store.locks import is_held
+from board.store.locks import is_held, is_locked
 from board.store.processes import is_running
 from board.store.settings import Settings
 from board.store.sidecar.records import Records
@@ -89,7 +90,7 @@ def agents(context: Context, view: View) -> list[Agent]:
         if key in blocked:
             agent = agent._replace(activity=WAITING)
         if member and member.is_run:
-            agent = agent._replace(activity=WAITING) if view.state.asks.is_waiting(key, now) else agent
+            agent = _as_its_run_shows(context, view, agent)
         elif key in sessions_by_name and not (member and member.left):
             if key in busy and key not in blocked:
                 agent = agent._replace(activity=WORKING)
@@ -228,6 +229,15 @@ def _agent(member: Member | None, record: AgentRecord, now: float) -> Agent:
         seen=datetime.fromtimestamp(seen, UTC) if seen else None,
         activity=WORKING if state == ACTIVE else state,
     )
+
+
+def _as_its_run_shows(context: Context, view: View, agent: Agent) -> Agent:
+    """An agent of `board run` is here for as long as its run goes on, which only its own clone can see."""
+    for task_id, work in view.state.takings.owned_by(agent.name).items():
+        lock = run_lock(context.place, view.state.items[task_id].job)
+        if work.clone in ("", clone_id(context.place)) and os.path.exists(lock) and not is_locked(lock):
+            return agent._replace(activity=GONE)
+    return agent._replace(activity=WAITING) if view.state.asks.is_waiting(agent.name, context.now()) else agent
 
 
 def _as_its_session_shows(context: Context, records: Records, agent: Agent, oldest_first: list[Session]) -> Agent:

@@ -31,6 +31,21 @@ class Pace(NamedTuple):
     hung: float = 0.0
 
 
+class Clocks(NamedTuple):
+    """What posts have shown of other machines' clocks. All times but `ahead_time` are by this machine's."""
+
+    # When the remote's board was last taken in.
+    looked: float
+    # By the key of a name whose leases arrive backdated, when its last post arrived.
+    behind: dict[str, float]
+    # The author and date of the last post that came from the future, and when it arrived.
+    ahead_name: str = ""
+    ahead_time: float = 0.0
+    ahead_noted: float = 0.0
+    # When, after such a post, one from yet another machine last agreed with this clock.
+    seconded: float = 0.0
+
+
 class Unpacked(NamedTuple):
     """The commits that exchanges have added to the repository since `base`, and about how many bytes they hold."""
 
@@ -65,6 +80,12 @@ class Exchanges:
 
     def save_pace(self, pace: Pace) -> None:
         self._db.put("pace", pace)
+
+    def clocks(self) -> Clocks:
+        return Clocks(*self._db.get("clocks") or (0.0, {}))
+
+    def save_clocks(self, clocks: Clocks) -> None:
+        self._db.put("clocks", clocks)
 
     def archive_blobs(self) -> dict[str, str]:
         """The blob id of each archive here, by its file's version."""
