@@ -122,9 +122,14 @@ LAYOUTS = {
         "| ID | Task | Status |\n|-|-|-|\n| K1 | Lend | open |\n| K2 | Return | open |\n\n"
         "| Task | Covers |\n|-|-|\n| K1 | Cards |\n| K2 | Shelves |"
     ),
-    "steps that leave out the files to change": (
-        "## Files to modify\n### 1. Lend\nIn `src/desk.py`.\n## Implementation steps\n1. Return"
+    "phases that end in checks": (
+        "## Phase 1: Lend\n### Goal\nOut.\n### Visual verification\n- [ ] A stamp\n## Phase 2: Return\n### Goal\nIn."
     ),
+    "a phase as the title": "# Phase 4: Loans\nWhy.\n## Fines\n1. Count the days\n## Steps\n1. Lend\n2. Return",
+    "an order that sums up the files": (
+        "Why.\n## Files to change\n### 1. Lend\nHow.\n### 2. Return\nHow.\n## Implementation order\n1. Out\n2. In"
+    ),
+    "only critical files": "Why.\n## Critical files\n- Lend\n- Return\n## What this gives us\n- Fewer fines",
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",
 }
 
@@ -204,6 +209,11 @@ def test_a_to_do_gets_the_section_that_describes_it():
 def test_bullets_that_name_files_are_preferred_to_those_that_describe_the_result():
     plan = "# Loans\nWhy.\n## What users get\n- A due date\n## Technical details\n- Extend `a.py`\n- Test it"
     assert titles(plan) == ["Extend `a.py`", "Test it"]
+
+
+def test_bullets_that_change_files_are_work_under_any_heading():
+    plan = "Why.\n## Key changes\n- Lend\n## Wiring\n- Update `a.py`\n## Public interface\n- Loans have a date"
+    assert titles(plan) == ["Lend", "Update `a.py`"]
 
 
 def test_renumbering_and_ticking_leave_the_text_alone():

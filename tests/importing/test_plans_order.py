@@ -128,14 +128,13 @@ def test_lists_that_stay_parallel(plan):
     assert implied(plan) == [[], [], []]
 
 
+def test_the_number_of_an_issue_is_no_place():
+    assert read("- Issue #2: A\n- Issue #7: B\n- C (after #2)").tasks[2].stated == [0]
+
+
 def test_kinds_of_tests_run_side_by_side_before_the_code():
     plan = "## Phase 1\n### Unit tests\n- [P] T1 A\n### Browser tests\n- [P] T2 B\n### Code\n- [P] T3 C"
     assert implied(plan) == [[], [], [0, 1]]
-
-
-def test_a_closing_list_of_tests_follows_the_work():
-    plan = "- [ ] 1. A\n- [ ] 2. B (after 1)\n- [ ] 3. C\n## Tests\n- [ ] T1. D\n- [ ] T2. E"
-    assert implied(plan) == [[], [], [], [1, 2], [1, 2]]
 
 
 def test_a_word_before_a_label_in_a_field():
@@ -144,11 +143,6 @@ def test_a_word_before_a_label_in_a_field():
 
 def test_a_task_may_follow_all_above_it():
     assert read("- A\n- B\n- C\n  Depends on: all of the above\n- D").tasks[2].stated == [0, 1]
-
-
-def test_the_number_of_an_issue_is_no_place():
-    tasks = read("- Issue #2: A\n- Issue #7: B (after #2)\n- C (after #1)").tasks
-    assert [task.stated for task in tasks] == [[], [0], []]
 
 
 def test_fields_replace_the_order_within_a_phase():

@@ -33,6 +33,19 @@ def paths(text):
         ("`ci.yml` to use `owner/action`", ["ci.yml"]),
         ("package.json and web/package.json", ["package.json", "web/package.json"]),
         ("`a.py` in `src/`\n  - Write `src/a.py`", ["src/a.py"]),
+        ("`a.py`, and confirm that `b.py` is happy", ["a.py"]),
+        ("`a.py` so that the totals in `b.py` add up", ["a.py"]),
+        ("the sums in `a.py` and the dates in `b.py`, then wire `d.py`", ["a.py", "b.py", "d.py"]),
+        ("`a.py`, which is read by `b.py`. Register it in `d.py`", ["a.py", "d.py"]),
+        ("the parser, check its input in src/a.py", ["src/a.py"]),
+        ("`README.md`: say that rates live in `src/a.py`", ["README.md"]),
+        ("`a.py`\n  - A `Loan` class (taken out of b.py)\n  - `d.py`: add the route", ["a.py", "d.py"]),
+        ("`a.py` along the same lines, mirroring\n  `b.py`", ["a.py"]),
+        ("`src/a.py`\n  - Add the route `loans/late/`", ["src/a.py"]),
+        ("[README.md](/home/ana/desk/README.md)", ["README.md"]),
+        ("`/Users/ana/code/desk/src/a.py` and /src/b.py", ["src/a.py", "src/b.py"]),
+        ("/home/ana/desk/tools/bin/lend.sh and /home/ana/desk/Makefile", ["tools/bin/lend.sh", "Makefile"]),
+        ("it\n  ### Files\n  | File | Why |\n  |-|-|\n  | `a/b.py` | new |\n  Add to `c/d.py` later", ["a/b.py"]),
         ("it\n  - References:\n    - `src/old.py`\n  - File: src/new.py", ["src/new.py"]),
     ],
 )
@@ -60,6 +73,11 @@ def test_paths(text, expected):
         "it using the cases in `design.md`",
         "it, while `src/a.py` stays unchanged",
         "it\n  - Review src/a.py\n  - Acceptance: src/b.py is short",
+        "it. Run the linter on `src/a.py` and src/b.py",
+        "it\n  - Keep `a.py` and `b.py` wholly untouched",
+        "it\n  - From `web/`, run the linter",
+        "it\n  - Nothing wraps it in `try/except`",
+        "`/home/ana/.config/src/a.py` and `/home/ana/notes.md`",
         "借出/归还/续借",
         "the offsets `T-2/T/T+2`",
         "it (see docs/a.md and docs/b.md)",
@@ -92,6 +110,16 @@ def test_a_list_of_files_is_shared_out_among_the_steps():
         "- `src/db.py`: `LoanTable`\n- `src/old.py`: a reference for overdue letters"
     )
     assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["src/db.py"], ["src/mail.py"]]
+
+
+def test_a_listed_file_goes_to_the_step_that_names_its_class():
+    plan = "## Steps\n1. Sort\n   - In `LoanTable`\n2. Print\n## Files to modify\n- `app/loan_table.py`\n- `app/b.py`"
+    assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["app/loan_table.py"], []]
+
+
+def test_the_end_of_a_path_takes_its_folders_too():
+    plan = "- [ ] Edit desk/a.py and src/b.py\n## Notes\n- server/desk/a.py, web/src/b.py"
+    assert read_plan(plan, lambda _: False).tasks[0].paths == ["server/desk/a.py", "src/b.py"]
 
 
 def test_a_checklist_gives_its_paths_to_the_headings_that_repeat_it():

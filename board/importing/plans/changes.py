@@ -1,14 +1,17 @@
 """Finds the work in a plan of one change, which mixes it with lists of files and with what to leave alone."""
 
 import re
+from collections import Counter
 
-from board.importing.plans.outline import CAPTION, Node, Outline, innermost
+from board.importing.plans.intent import CHANGES
+from board.importing.plans.outline import CAPTION, Node, innermost
 from board.importing.plans.sections import is_one_change, lists_files
 
 _LEAVES_ALONE = re.compile(
     r"(?i)no (?:[\w/`.-]+ ){0,4}(?:changes?|migrations?|needed|required)\b|nothing\b|what (?:stays|does not|doesn't)"
-    r"|.{0,80}(?:[—–:(-] ?no (?:\w+ )?changes?(?: needed| required)?|\(unchanged)\W*$"
+    r"|.{0,80}(?:[—–:(-][ *]*no (?:\w+ )?(?:change|migration)s?(?: needed| required)?|\(unchanged)\W*$"
 )
+_FILE = r"`[^`\s]+\.[a-z]{1,5}`"
 _RESTRAINS = re.compile(r"(?i)(?:keep|preserve|leave|do not|don't|never|avoid|no) ")
 
 
@@ -17,33 +20,27 @@ def is_restraint(task: Node) -> bool:
     if task.kind == "row" or task.title.has_box or task.title.kind in ("task", "code"):
         return False
     says_so = _LEAVES_ALONE.match(task.title.text) or (not task.label and _RESTRAINS.match(task.title.text))
-    return bool(says_so) and (task.kind == "heading" or any(map(is_one_change, task.ancestors())))
+    return bool(says_so) and (task.level > 0 or any(is_one_change(n) or lists_files(n, True) for n in task.ancestors()))
 
 
-def with_described_files(tasks: list[Node], nodes: list[Node], outline: Outline) -> list[Node]:
-    """Adds the sections under "Files to change", where the steps beside them leave most of those files out."""
-    taken = {node for task in tasks for node in (task, *task.ancestors(), *task.descendants())}
-    sections = [n for n in files_to_change(nodes) if n.kind == "heading" and not lists_files(n) and n not in taken]
-    if not sections or not all(task.number and not task.title.has_box for task in tasks):
-        return tasks
-    steps = {word for task in tasks for word in re.findall(r"\w+", " ".join(outline.prose[task.start : task.end]))}
-    names = [re.search(r"(\w+)\.[a-z]", " ".join(outline.prose[each.start : each.end])[:300]) for each in sections]
-    if sum(bool(name and name[1] in steps) for name in names) >= len(sections) / 2:
-        return tasks
-    return sorted([*tasks, *sections], key=lambda node: node.start)
+def further_changes(items: list[Node]) -> set[Node | None]:
+    """The headings, whatever their words, most of whose bullets say to change a file."""
+    every = Counter(item.parent for item in items)
+    changes = Counter(item.parent for item in items if re.match(f"(?i)(?:{CHANGES}) .*{_FILE}", item.written))
+    return {heading for heading, count in changes.items() if count >= every[heading] / 2}
 
 
 def beside_files(tasks: list[Node]) -> list[Node]:
     """The bullets of one change whose lists name files. The others say what users will see."""
-    lists = {task.parent for task in tasks if re.search(r"`[^`\s]+\.[a-z]{1,5}`", task.written)}
+    lists = {task.parent for task in tasks if re.search(_FILE, task.written)}
     lists = {heading for heading in lists if heading and is_one_change(heading)}
     return [task for task in tasks if task.parent in lists]
 
 
-def files_to_change(nodes: list[Node]) -> list[Node]:
+def files_to_change(nodes: list[Node], or_to_read: bool = False) -> list[Node]:
     """The headings, or else the items, under "Files to change", which is all that some plans list."""
     tasks: list[Node] = []
-    for section in innermost([n for n in nodes if n.kind == "heading" and lists_files(n)]):
+    for section in innermost([n for n in nodes if n.kind == "heading" and lists_files(n, or_to_read)]):
         headings = [node for node in section.children if 0 < node.level <= CAPTION]
         # A table of files is one piece of work.
         tasks += headings or [node for node in section.children if node.kind == "item"] or [section]

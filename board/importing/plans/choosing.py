@@ -2,9 +2,8 @@
 
 import re
 from itertools import groupby
-from typing import NamedTuple
 
-from board.importing.plans.changes import beside_files, files_to_change, is_restraint, with_described_files
+from board.importing.plans.changes import beside_files, files_to_change, further_changes, is_restraint
 from board.importing.plans.items import NOT_WORK, boxed_tasks, is_remark, opened
 from board.importing.plans.labels import doubt_labels
 from board.importing.plans.outline import CAPTION, Node, Outline, innermost
@@ -13,14 +12,8 @@ from board.importing.plans.sections import priority_of, role_of, roles_of
 from board.importing.plans.titles import read_field
 
 
-class Choice(NamedTuple):
+def choose(outline: Outline) -> tuple[list[Node], dict[Node, str]]:
     """The tasks, and for each node the role of the section that it stands in."""
-
-    tasks: list[Node]
-    roles: dict[Node, str]
-
-
-def choose(outline: Outline) -> Choice:
     nodes = list(outline.root.descendants())
     doubt_labels(nodes)
     roles = roles_of(outline.root, nodes)
@@ -35,10 +28,13 @@ def choose(outline: Outline) -> Choice:
     if _are_stray(tasks, roles):
         tracked = [node for node in usable if sureness.get(node) == 2 and node.title.text]
         tasks = tracked or files_to_change(usable) or beside_files(tasks) or tasks
+    elif tasks and tasks[0].number and tasks[0].parent and tasks[0].parent.written.lower().endswith("order"):
+        # A closing "Implementation order" only sums up the numbered sections under "Files to change".
+        tasks = [node for node in files_to_change(usable) if node.level and node.label] or tasks
     # What is in doubt counts only where the plan has no other work.
     tasks = tasks or among("doubtful") or among("finished") or _last_resort(usable, roles)
-    tasks = with_described_files([task for task in tasks if not is_restraint(task)] or tasks, usable, outline)
-    return Choice(_with_what_follows(tasks, outline), roles)
+    tasks = [task for task in tasks if not is_restraint(task)] or tasks
+    return _with_what_follows(tasks, outline), roles
 
 
 def _are_stray(tasks: list[Node], roles: dict[Node, str]) -> bool:
@@ -54,8 +50,8 @@ def _last_resort(nodes: list[Node], roles: dict[Node, str]) -> list[Node]:
     """Work under headings of notes or checks, such as numbered "Files to change", in a plan that has no other."""
     tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
     return (
-        [node for node in tops if node.number and node.parent and "file" in node.parent.written.lower()]
-        or [node for node in tops if node.title.has_box]
+        [node for node in tops if node.title.has_box]
+        or files_to_change(nodes, or_to_read=True)
         or [node for node in tops if roles[node] == "checks"]
     )
 
@@ -86,7 +82,12 @@ def _tasks_among(
     boxes = [node for node in nodes if node.kind == "item" and node.title.has_box]
     rows = [node for node in nodes if sure.get(node) == 2 and node.title.text]
     if tasks := _task_headings(headings, boxes, rows):
-        return _with_bare_phases(_with_their_like(tasks, everything, roles), nodes)
+        # Headings of the same kind count in a section of finished work or of checks too.
+        kinds, labels = {(task.title.kind, task.level) for task in tasks}, {"", *(task.label for task in tasks)}
+        alike = [n for n in everything if (n.title.kind, n.level) in kinds and n.label not in labels]
+        return _with_bare_phases(
+            innermost([*tasks, *(n for n in alike if roles[n] not in ("", "work", "note"))]), nodes
+        )
     # Ticks drawn as pictures also decorate lists of features, so a few of them decide nothing.
     is_praise = all(box.title.is_done for box in boxes) and any(n.number and not n.title.has_box for n in nodes)
     is_boxed = any("[" in box.written[:4] for box in boxes) or (len(boxes) > 2 * len(headings) and not is_praise)
@@ -99,7 +100,7 @@ def _tasks_among(
         return [row for row in rows if tables.get(row.label, row.block) == row.block]
     work = [node for node in nodes if roles[node] == "work"]
     has_prose = bool(sure) or any(node.has_prose for node in roles if node.kind == "heading")
-    staged = [node for node in nodes if any(above.title.kind == "stage" for above in (node, *node.ancestors()))]
+    staged = [n for n in nodes if any(m.title.kind == "stage" and not m.is_title for m in (n, *n.ancestors()))]
     for scope in (staged, work, nodes) if has_prose else (nodes,):
         if not (tasks := _unboxed(scope, has_prose, sure, is_work=scope is work)):
             continue
@@ -109,7 +110,9 @@ def _tasks_among(
         # A plain list is all work, under whatever headings, but for its notes.
         is_narrow = has_prose and scope is work and not any(priority_of(n) is not None for n in work if n.level)
         more = ("finished",) if is_narrow else ("", "work", "finished", "doubtful")
-        tops = [n for n in everything if n.kind == "item" and roles[n] in more and n.parent and n.parent.kind != "item"]
+        tops = [n for n in everything if n.kind == "item" and n.parent and n.parent.kind != "item"]
+        further = further_changes([top for top in tops if not roles[top] and top.start > tasks[-1].start])
+        tops = [top for top in tops if roles[top] in more or top.parent in further]
         found = {*tasks, *(task for top in tops if not is_remark(top) for task in opened(top, by_boxes=False))}
         return sorted(found, key=lambda node: node.start)
     return _plain_headings(work)
@@ -121,7 +124,8 @@ def _plain_headings(nodes: list[Node]) -> list[Node]:
 
 def _task_headings(headings: list[Node], boxes: list[Node], rows: list[Node]) -> list[Node]:
     """The headings that call themselves tasks or steps, unless they only group items that are labelled as tasks."""
-    headings = [node for node in headings if not _is_title(node)]
+    # "# Task 7: Payments" may be the title of a plan for that one task.
+    headings = [n for n in headings if not (n.is_title and any(m.kind == "item" or m.label for m in n.descendants()))]
     named = [node for node in headings if node.title.kind == "task" or (node.title.has_box and not node.title.kind)]
     named = named or [node for node in headings if node.title.kind == "code" and priority_of(node) is None]
     is_task = bool(named) and named[0].title.kind != "code"
@@ -135,40 +139,14 @@ def _task_headings(headings: list[Node], boxes: list[Node], rows: list[Node]) ->
     if named[0].title.kind == "code" and not named[0].label.startswith("T") and held > len(named):
         return []
     own = {node.label for node in named}
-    labelled = [node for node in (*boxes, *rows) if node.label not in own and _is_task_label(node, is_task)]
+    others = [node for node in (*boxes, *rows) if node.label not in own]
+    nested = [] if is_task else [n for n in others if n.title.kind == "number" and n.kind == "item" and "." in n.label]
+    labelled = nested + [node for node in others if node.title.kind in ("code", "task")]
     if len(labelled) >= len(named):
         return []
     if named[0].level >= CAPTION and len(boxes) > len(named) and held < len(boxes) / 2:
         return []
     return sorted(innermost(named), key=lambda node: node.start)
-
-
-def _is_title(heading: Node) -> bool:
-    """Whether it names the whole document, as "# Task 7: Payments" does above a plan for that one task."""
-    parent = heading.parent
-    is_only = parent and not parent.parent and heading.level == 1 and heading.end == parent.end
-    is_first = is_only and parent and next(n for n in parent.children if n.level == 1) is heading
-    return bool(is_first) and any(node.kind == "item" or node.label for node in heading.descendants())
-
-
-def _is_task_label(node: Node, is_under_task: bool) -> bool:
-    if node.title.kind == "number" and node.kind == "item":
-        return not is_under_task and "." in node.label
-    return node.title.kind in ("code", "task")
-
-
-def _with_their_like(tasks: list[Node], everything: list[Node], roles: dict[Node, str]) -> list[Node]:
-    """Task headings, with those of the same kind in a section of finished work or of checks."""
-    kinds = {(node.title.kind, node.level) for node in tasks}
-    labels = {node.label for node in tasks}
-    more = [
-        node
-        for node in everything
-        if roles[node] in ("finished", "checks", "doubtful")
-        and (node.title.kind, node.level) in kinds
-        and node.label not in labels
-    ]
-    return innermost(sorted({*tasks, *(node for node in more if node.label)}, key=lambda node: node.start))
 
 
 def _with_bare_phases(tasks: list[Node], nodes: list[Node]) -> list[Node]:
@@ -186,7 +164,7 @@ def _unboxed(nodes: list[Node], has_prose: bool, sure: dict[Node, int], is_work:
     """The tasks of a plan without checkboxes: numbered headings, else numbered items, rows, bullets or phases."""
     tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
     headings = [node for node in nodes if node.kind == "heading" and node.title.kind in ("number", "stage")]
-    sections = innermost([node for node in headings if not _is_title(node)])
+    sections = innermost([node for node in headings if not node.is_title])
     rows = [node for node in nodes if sure.get(node) and node.title.text]
     if sections and not _only_group(sections, set(tops), set(rows)):
         return sections
@@ -209,17 +187,14 @@ def _only_group(sections: list[Node], items: set[Node], rows: set[Node]) -> bool
     groups = 0
     for section in sections:
         listed = [node for node in section.descendants() if node in items or node in rows]
+        # Bullets may only describe their section, as fields or as the details of some prose or code.
+        has_fields = any(read_field(node.written)[0] in ("file", "files", "goal", "status", "why") for node in listed)
+        is_list = bool(listed) and not has_fields and not any(n.has_prose for n in section.children if n.level)
         if any(node.kind == "row" or node.title.kind in ("code", "task", "number") for node in listed):
             groups += 1
         elif section.title.kind == "stage":
-            groups += any(node.number for node in listed) or (bool(listed) and not _is_described(section, listed))
+            groups += any(node.number for node in listed) or is_list
         else:
             is_name = re.fullmatch(r"[\w&-]+(?: [\w&-]+)?", section.title.text) is not None
-            groups += bool(listed) and is_name and not section.has_prose and not _is_described(section, listed)
+            groups += is_list and is_name and not section.has_prose
     return groups > len(sections) / 2
-
-
-def _is_described(section: Node, listed: list[Node]) -> bool:
-    """Whether the bullets of a section describe it, as fields or as the details of some prose or code."""
-    fields = sum(read_field(node.written)[0] in ("file", "files", "goal", "status", "why") for node in listed)
-    return fields > 0 or any(node.has_prose for node in section.children if node.kind == "heading")

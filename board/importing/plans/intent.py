@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from board.importing.plans.titles import read_field
+from board.importing.plans.titles import code_masked, read_field
+
+# How surely a task changes a path: not at all, if it names no other, by its words, or by its list of files.
+READ, MENTIONED, CHANGED, LISTED = range(4)
 
 _READ_FIELD = re.compile(
     r"(?:see(?: also)?|ref(?:erence)?s?\b.*|leverage[sd]?|read(?: first| only|-only)?|files to read|context|docs|source"
@@ -15,81 +18,138 @@ _FILES_FIELD = re.compile(
     r"(?:\w+ )?(?:files?|paths?|file\(s\))(?: to \w+| \w+ed)?|create|modify|edit|delete|文件|ファイル"
 )
 _READ_CUE = re.compile(
-    r"(?i)(?:\b(?:see|cf|per|refer to|references?|referencing|leverag(?:e|ing)|according to|based on|same as"
+    r"(?i)(?:\b(?:see(?: also)?|cf|per|refer to|references?|referencing|leverag(?:e|ing)|according to|based on|same as"
     r"|similar to(?: \w+){0,3}|as in|like|unlike|follow(?:s|ing)?|mirror(?:s|ing)?|matching|modell?ed (?:on|after)"
-    r"|consult|against|outside|us(?:e|ing) (?:the )?existing|using|via|to use|reus(?:e|es|ing)|imports?|calls?"
-    r"|(?:described|defined|documented|specified|shown|outlined|listed|protocol) (?:in|from|of|by)"
+    r"|consult|against|outside|not (?:in|under)|us(?:e|ing) (?:the )?existing|using|via|to use|reus(?:e|es|ing)"
+    r"|(?:described|defined|documented|specified|shown|outlined|listed|protocol) (?:in|from|of|by)|imports?|calls?"
     r"|(?:used|called|provided) by|(?:built|imported|copied|derived|lifted|patterns?) from"
     r"|(?:follow\w*|same|existing|use|using|match\w*|mirror\w*)(?: \S+){0,3} (?:patterns?|conventions?) (?:in|of)"
-    r"|(?:(?<!its )(?<!the )(?<!` )import|(?:re)?us(?:e|ing)|load|read|copy)(?: \S+){0,4} from"
-    r"|(?:do not|don't|never|without) (?:touch|edit|chang|modify)\w*)\b[.:]?(?: (?:also|the|existing|file|at)){0,3}"
-    r"|\b(?:read|run|running|execute|branch)|参考|参照|参见)[\s`(\[*_@]*$"
+    r"|(?:(?<!its )(?<!the )(?<!` )import|(?:re)?us(?:e|ing)|load|read|copy|port|calls?)(?: \S+){0,6} from"
+    r"|(?:do not|don't|never|without) (?:touch|edit|chang|modify)\w*)\b[.:]?(?: (?:the|existing|file|at)){0,3}"
+    r"|\b(?:(?<!^)read|run|running|execute|branch|pytest|npx|git (?:add|commit|diff)|python3?(?: -m \S+)?|node|bash"
+    r"|mypy|(?:npm|pnpm|yarn|uv|cargo|go|bun) (?:run|test|build)|ruff check)(?: -\S+)*|参考|参照|参见)[\s`(\[*_@]*$"
 )
 # Before a file of code, the same words say where the work goes.
 _READ_DOCUMENT = re.compile(r"(?i)\b(?:using|following|per|against|matching)(?: \S+){1,4} (?:in|from) [`\[]?$")
-_COMMAND = re.compile(
-    r"(?:\b(?:pytest|npx|git (?:add|commit|diff|rm|mv)|(?:npm|pnpm|yarn|uv|cargo|go|bun) (?:run|test|build)"
-    r"|python3?(?: -m \S+)?|node|bash|ruff check|mypy)(?: -\S+)*) $"
-)
-_CHECKING = re.compile(
-    r"[\s*\d.-]*(?:\[[\w ]+\] |\**Step \d+: )*(?:Run|Validate|Execute|Search|Grep|Scan|Inspect|Analy[sz]e|Confirm"
-    r"|(?:V|Re-v)erif(?:y|ication)|Review|Read|Re-read|Check|Study|Examine|Compare|Decide|Investigate"
-    r"|(?:Ensure|Keep|Leave)(?= .{0,200}\b(?:untouched|unchanged)))(?::? |$)|[\s*-]*(?:验证|检查|确认)"
-)
-_CHANGING = re.compile(
-    r"(?i)(?:^|[^\w\s] ?|\b(?:and|then|to|also|or) )(?:update|record|write|document|add|create|fix|remove"
-    r"|replace|delete|modify|edit|move|rename|(?:re)?generate)\b"
-)
 _UNTOUCHED = re.compile(
-    r"(?i)[\s`*)\]:(—–-]*(?:branch\b|(?:(?:is|are|stays?|remains?) )?(?:unchanged|untouched|as[- ]is)|already\b"
-    r"|(?:needs |requires )?no (?:\w+ )?changes?|as (?:a |the )?(?:reference|template|model|guide)"
-    r"|for reference|read-only)"
+    r"(?i)[\s`*)\]:(—–-]*(?:branch\b|(?:(?:is|are|stays?|remains?) )?(?:unchanged|untouched|unaffected|as[- ]is)"
+    r"|(?:needs |requires )?no (?:\w+ )?changes?|as (?:a |the )?(?:reference|template|model|guide)|already\b"
+    r"|for reference|read-only|(?<=/`),? run |(?:still )?pass(?:es)?\b(?! \w))"
 )
-_LIST_GOES_ON = re.compile(r"[\s`,\])(\[]*(?:and|or|then|&)?[\s`\[]*")
+_CHECKS = (
+    "run|re-?run|execute|validate|search|grep|scan|inspect|analy[sz]e|confirm|(?:re-)?verify|verification|review"
+    "|(?:re-)?read|check|study|examine|compare|decide|investigate|reference(?= existing)|验证|检查|确认"
+)
+CHANGES = (
+    "add|adjust|append|build|bump|change|clean|configure|convert|create|declare|define|delete|deprecate|document|drop"
+    "|edit|export|expose|extend|extract|fix|(?:re)?generate|implement|initiali[sz]e|insert|integrate|introduce|merge|migrate|modify|mount"
+    "|move|patch|place|populate|port|put|record|refactor|register|remove|rename|replace|rework|(?:re)?write|scaffold"
+    "|set|split|switch|update|wire|wrap"
+)
+_OPENING = r"^[\W\d_]*(?:\[[\w ]+\] |Step \d+: ){0,3}\W{0,3}"
+_KEEPS = re.compile(rf"{_OPENING}(?:Ensure|Keep|Leave) .{{0,200}}\b(?:untouched|unchanged)")
+_VERB = re.compile(
+    rf"(?i)(?:(?P<first>{_OPENING})|[^\w\s/-] |\(|\b(?:and|then|also|or|to(?= (?:{CHANGES}))) )(?:\w+ly )?"
+    rf"(?:(?P<check>{_CHECKS})|{CHANGES})(?![a-z_/.(-])"
+)
+# What stands right before the place of a change.
+_PLACE = re.compile(
+    rf"(?i)(?:\b(?:in|into|to|inside|within|at|under|from|as|new|and|plus|with|{CHANGES})|[(:→—–]| -"
+    r"|\([^()]*,)"
+    r"(?: (?:the|an?|its|both)(?: [\w-]+)?)?(?: (?:new|existing|root|tests?|file|module|directory)){0,2}[\W_]*$"
+)
+_OPENS = re.compile(rf"(?i){_OPENING}(?:[\w ]{{1,30}}:\W*)?(?:\w+ )?\W*")
+_DESCRIBES = re.compile(
+    r"(?i)\b(?:that|which|whose|where|because|since|so|if|is|are|e\.g|such as|including|(?:assert|cover|giv)ing)\b"
+)
+_CLOSED_BRACKETS = re.compile(r" ?\([^()]*\)")
+_IN_BRACKETS = re.compile(r"\([^()]*\b(?!in |new )[a-z]+ [^()]*$")
+_IS_SUBJECT = re.compile(r" (?:is|are|was|has|have|does|uses|contains|provides|defines|currently|still)\b")
+_FOREIGN = re.compile(r"[^\W\x00-\x7f]")
+_LIST_GOES_ON = re.compile(r"[\s`,\])(\[*]*(?:and|or|then|[&+/])?[\s`\[*]*")
 
 
 def lines_of_work(lines: list[str]) -> list[tuple[str, bool]]:
     """The lines of a task that may name what it changes, each with whether it is in the task's list of files."""
-    work = list(_outside_read_fields(lines))
+    work = [(lines[0], False)]
+    if len(lines) == 1:
+        return work
+    field, depth, is_open = "", -1, True
+    for line in lines[1:]:
+        text = line.lstrip()
+        name, value = (text.lstrip("# ").lower(), "") if text[:1] == "#" else read_field(line)
+        # A sentence may run over several lines, and a field goes on through the bullets under it.
+        if is_open and not name and re.match(r"[a-z`(]", text) and len(work[-1][0]) < 1000:
+            work[-1] = (f"{work[-1][0]} {text}", work[-1][1])
+            continue
+        indent = len(line) - len(text) + (text[:2] in ("- ", "* ", "+ ") or text[:1] in "|123456789")
+        if text and indent <= depth:
+            field, depth = "", -1
+        is_read, is_files = _READ_FIELD.fullmatch(name), _FILES_FIELD.fullmatch(name)
+        if not field and (is_read or is_files):
+            field, depth = "read" if is_read else "files", indent
+        if is_open := bool(text) and field != "read" and not is_read:
+            work.append((value if is_files else line, field == "files"))
     # In a task that lists its files, or that only checks, a file in passing is not one to change.
     if any(is_listed and re.search(r"\w/\w|\w\.[a-z]", line) for line, is_listed in work):
         work[1:] = [each for each in work[1:] if each[1] or read_field(each[0])[0] in ("test", "tests")]
-    elif _CHECKING.match(lines[0]):
-        work[1:] = [each for each in work[1:] if _CHANGING.search(each[0])]
+    elif (verb := _VERB.match(lines[0])) and verb["check"]:
+        work[1:] = [each for each in work[1:] if _says_to_change(each[0])]
     return work
 
 
-def is_check(line: str) -> bool:
-    return _CHECKING.match(line) is not None and not _CHANGING.search(line)
+def intents(line: str, mentions: list[tuple[int, int, str]], leads: bool) -> Iterator[int]:
+    """What a line means to do with each of its paths, which are given with their start and end.
+
+    The last verb before a path says whether it is checked or changed, and the words between say whether the path is
+    the place of that change or only comes up in describing it. If the first path `leads`, it needs no such words.
+    """
+    words = code_masked(line)
+    is_foreign = not words.isascii() and _FOREIGN.search(words) is not None
+    is_kept = " un" in words and _KEEPS.match(words) is not None
+    intent, last, target, verb = READ, 0, "", None
+    for start, end, path in mentions:
+        between, before = _CLOSED_BRACKETS.sub("", words[last:start]), line[max(last, start - 100) : start]
+        verbs = [each for each in _VERB.finditer(between) if not (last and each["first"] == "")]
+        verb, clause = (verbs[-1], between[verbs[-1].end() :]) if verbs else (verb, between)
+        # A file in backticks that ends the line is the task's, whatever the verb.
+        is_tag = end == len(line) and line[-1] == "`" and not last and clause.count(" ") > 1
+        rest = words[end:] if end == mentions[-1][1] else ""
+        if last and _LIST_GOES_ON.fullmatch(between):
+            pass
+        elif is_kept or _READ_CUE.search(before) or (path.endswith(".md") and _READ_DOCUMENT.search(before)):
+            intent = READ
+        elif verb and verb["check"]:
+            intent = READ if _only_checks(verb, path, clause, rest, is_tag, bool(target)) else CHANGED
+        elif leads and not last:
+            intent = CHANGED
+        elif _IS_SUBJECT.match(words, end) or _is_aside(path, clause[-200:], target, bool(verbs)):
+            intent = MENTIONED
+        else:
+            place = _PLACE.search(between[-50:]) if verb else _OPENS.fullmatch(between[-200:])
+            is_place = place or is_foreign or ("." in path and between.endswith((" in ", " to ")))
+            intent = CHANGED if is_place else MENTIONED
+        last, target = end, target or (path if intent == CHANGED else "")
+        yield READ if _UNTOUCHED.match(line, end, end + 60) else intent
 
 
-def says_to_read(before: str, is_document: bool) -> bool:
-    return bool(_READ_CUE.search(before) or _COMMAND.search(before) or (is_document and _READ_DOCUMENT.search(before)))
+def _is_aside(path: str, clause: str, target: str, has_verb: bool) -> bool:
+    """Whether a path stands in a remark, or in what a document is to say. `target` is the line's first file."""
+    if target.endswith(".md") and not has_verb and not (path.endswith(".md") and " and " in clause):
+        return True
+    return bool(_IN_BRACKETS.search(clause) or (target and _DESCRIBES.search(clause)))
 
 
-def says_untouched(after: str) -> bool:
-    return _UNTOUCHED.match(after) is not None
+def _only_checks(verb: re.Match[str], path: str, clause: str, rest: str, is_tag: bool, has_target: bool) -> bool:
+    """Whether a path after a verb such as "verify" is left as it is. `rest` follows the last path of the line."""
+    if verb["check"].lower().endswith(("run", "execute")) and verb["first"] is not None:
+        return True
+    # "Review a.py and fix it" changes the file, "Verify the sums in tests/a.py" asks for a test, and so does the
+    # "check" in "Add a parser, check its input in a.py" only describe the work.
+    is_meant = re.search(r"(?i)test|\.spec\.", path) or (verb["first"] is None and not has_target)
+    is_place = (is_tag or (is_meant and clause.endswith(" in "))) and not path.endswith((".md", "/", "*"))
+    return not (is_place or _says_to_change("-" + rest, 1))
 
 
-def goes_on(between: str) -> bool:
-    """Whether the words between two paths only join them, so that what was said of the first holds for the second."""
-    return _LIST_GOES_ON.fullmatch(between) is not None
-
-
-def _outside_read_fields(lines: list[str]) -> Iterator[tuple[str, bool]]:
-    yield lines[0], False
-    field, depth = "", -1
-    for line in lines[1:]:
-        text = line.lstrip()
-        if not text:
-            continue
-        # A field goes on through the bullets under it.
-        indent = len(line) - len(text) + (text[:2] in ("- ", "* ", "+ ") or text[0].isdigit())
-        name, value = (text.lstrip("# ").lower(), "") if text[0] == "#" else read_field(line)
-        if indent <= depth:
-            field, depth = "", -1
-        is_read = _READ_FIELD.fullmatch(name) is not None
-        if not field and (is_read or _FILES_FIELD.fullmatch(name)):
-            field, depth = "read" if is_read else "files", indent
-        if field != "read" and not is_read:
-            yield value if _FILES_FIELD.fullmatch(name) else line, field == "files"
+def _says_to_change(text: str, start: int = 0) -> bool:
+    return any(not verb["check"] for verb in _VERB.finditer(text, start))

@@ -43,9 +43,7 @@ def written_labels(tasks: list[Node]) -> list[str]:
     """Each task's number as the plan shows it, or nothing."""
     labels = [task.label for task in tasks]
     # Markdown lets every item of a list have the same number, and counts them itself.
-    if len(tasks) > 1 and len(set(labels)) == 1:
-        return [""] * len(tasks)
-    return labels
+    return [""] * len(tasks) if len(tasks) > 1 and len(set(labels)) == 1 else labels
 
 
 def unique_labels(tasks: list[Node], written: list[str]) -> list[str]:

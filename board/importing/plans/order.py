@@ -12,7 +12,6 @@ _MOST_PAIRS = 2500
 _IN_ORDER = re.compile(
     r"(?i)\w (?:order|sequence)\W*$|^order of|(?:build|implementation|suggested|recommended) (?:order|sequence)\b"
 )
-_TESTS = re.compile(r"(?i)\W*(?:test(?:s|ing)?|verification|validation)\W*")
 
 
 def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bool], str]:
@@ -33,7 +32,8 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
         return every, "it marks some tasks [P]"
     if tasks[0].kind == "row":
         return (every, "it lists its tasks in its front matter") if tasks[0].block < 0 else ([], "it is a table")
-    if sum("." in task.label or _has_steps(task) for task in tasks) > len(tasks) / 2:
+    with_steps = {task for task in tasks if task.title.kind == "task" and any(n.title.has_box for n in task.children)}
+    if sum("." in task.label or task in with_steps for task in tasks) > len(tasks) / 2:
         return every, "it has nested numbers"
     if all(task.title.kind in ("stage", "step") for task in tasks):
         return every, "it lists steps"
@@ -44,7 +44,7 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
         if not has_statements and _are_steps(tasks, heading):
             return every, "it lists steps"
     changes = set(filter(is_one_change, {above for task in tasks for above in task.ancestors()}))
-    if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in tasks) > len(tasks) / 2:
+    if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in tasks) > len(tasks) / 3:
         return every, "it lists steps"
     return [], "it is a flat list"
 
@@ -63,23 +63,15 @@ def _are_steps(tasks: list[Node], heading: Node) -> bool:
     return has_bullets and (is_document or all(task.title.has_box and task.title.kind for task in tasks))
 
 
-def _has_steps(task: Node) -> bool:
-    return task.title.kind == "task" and any(child.title.has_box for child in task.children)
-
-
 def stage_of(task: Node) -> Node | None:
-    """The outermost phase, or else numbered section or item, that a task stands in."""
-    groups = [above for above in task.ancestors() if _is_stage(above, task)]
-    phases = [group for group in groups if group.title.kind == "stage"]
-    return (phases or groups)[-1] if groups else None
-
-
-def _is_stage(node: Node, task: Node) -> bool:
-    if node.level == 1 and node.is_title:
-        return False
-    if node.title.kind == "code":
-        return not (len(node.label) == 2 and node.label[0] == "P")
-    return bool(node.title.kind or node.number) and (node.kind == "heading" or bool(task.label or node.label))
+    """The outermost phase, or else numbered section or item, that a task stands in. P1 is a priority and no phase."""
+    groups = [
+        node
+        for node in task.ancestors()
+        if (node.title.kind or node.number) and (node.level or task.label or node.label) and not node.is_title
+        if not (node.title.kind == "code" and re.fullmatch(r"P.", node.label))
+    ]
+    return ([group for group in groups if group.title.kind == "stage"] or groups)[-1] if groups else None
 
 
 def sorted_by_statements(stated: list[list[int]]) -> list[int]:
@@ -126,17 +118,6 @@ def chained(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> 
         return is_tests, marked.parent.parent if is_tests else marked.parent
 
     return _linked([list(run) for _, run in groupby(sequence, run_of)], stated)
-
-
-def checks_last(tasks: list[Node], implied: list[list[int]], stated: list[list[int]]) -> list[list[int]]:
-    """Puts a closing section of tests, which has its own labels, after the numbered work that it tests."""
-    section = tasks[-1].parent
-    if any(implied) or section is None or not _TESTS.fullmatch(section.written) or tasks[-1].title.kind != "code":
-        return implied
-    work = [place for place, task in enumerate(tasks) if task.parent is not section]
-    if not work or any(each >= len(work) for place in work for each in stated[place]):
-        return implied
-    return _linked([work, list(range(len(work), len(tasks)))], stated)
 
 
 def by_phase(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> list[list[int]]:

@@ -58,13 +58,13 @@ class Node:
 
     @property
     def is_title(self) -> bool:
-        """Whether it is the heading under which the whole document stands."""
-        return (
-            self.kind == "heading"
-            and self.parent is not None
-            and not self.parent.parent
-            and len(self.parent.children) == 1
-        )
+        """Whether it is the `#` heading under which the whole document stands."""
+        return self.level == 1 and self.parent is not None and len(self.parent.children) == 1
+
+    def adopt(self, child: "Node") -> "Node":
+        child.parent = self
+        self.children.append(child)
+        return child
 
     def descendants(self) -> Iterator["Node"]:
         for child in self.children:
@@ -181,7 +181,7 @@ def _grow(outline: Outline, tokens: list[Token]) -> None:
             item = _item(outline, start, end, lists[-1])
             if not items and _ends_caption(item, parent):
                 headings.pop().end = start
-            items.append(_adopt(_numbered_parent(item, items[-1] if items else headings[-1]), item))
+            items.append(_numbered_parent(item, items[-1] if items else headings[-1]).adopt(item))
         elif token.type == "list_item_close":
             items.pop()
         elif token.tag in ("ul", "ol"):
@@ -194,12 +194,12 @@ def _grow(outline: Outline, tokens: list[Token]) -> None:
             heading = _heading(outline, token, tokens[place + 1].content)
             while headings[-1].level >= heading.level:
                 headings.pop().end = start
-            headings.append(_adopt(headings[-1], heading))
+            headings.append(headings[-1].adopt(heading))
         elif token.type == "thead_open":
             columns, table = _cells(tokens, place + 1), start
         elif token.type == "tr_open" and start > table:
             cells = dict(zip(columns, _cells(tokens, place), strict=False))
-            _adopt(parent, Node("row", start, end, outline.prose[start], Title(""), block=table, cells=cells))
+            parent.adopt(Node("row", start, end, outline.prose[start], Title(""), block=table, cells=cells))
 
 
 def _ends_caption(item: Node, heading: Node) -> bool:
@@ -218,12 +218,6 @@ def _numbered_parent(item: Node, parent: Node) -> Node:
             break
         parent, before.end = before, item.end
     return parent
-
-
-def _adopt(parent: Node, child: Node) -> Node:
-    child.parent = parent
-    parent.children.append(child)
-    return child
 
 
 def _item(outline: Outline, start: int, end: int, block: int) -> Node:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from board.document.text import gist
 from board.errors import InvalidInput
-from board.importing.plans.choosing import Choice, choose
+from board.importing.plans.choosing import choose
 from board.importing.plans.echoes import by_label, by_words
 from board.importing.plans.labels import unique_labels, written_labels
-from board.importing.plans.order import by_phase, chained, checks_last, circles, ordered_by_layout, sorted_by_statements
+from board.importing.plans.order import by_phase, chained, circles, ordered_by_layout, sorted_by_statements
 from board.importing.plans.outline import Node, Outline, read_outline
 from board.importing.plans.paths import MAX_PATHS, in_full, is_file, paths_in
 from board.importing.plans.references import Names
@@ -67,8 +67,7 @@ def read_plan(
     `exists` tells a file such as `Makefile` from a word, and `is_post` an id without digits from a word.
     """
     outline = read_outline(text)
-    choice = choose(outline)
-    nodes = choice.tasks
+    nodes, roles = choose(outline)
     if not nodes:
         raise InvalidInput("bad-plan", "The plan has no tasks. Write a list, as: 1. Write the parser `src/parse.py`")
     if len(nodes) > MAX_TASKS:
@@ -78,10 +77,10 @@ def read_plan(
     names = Names(nodes, [label or str(place + 1) for place, label in enumerate(written)], labels, is_post)
     details = [details_of(node, outline) for node in nodes]
     echoes = by_label(outline, nodes, written)
-    parts = by_words(outline, nodes, choice.roles)
+    parts = by_words(outline, nodes, roles)
     said = _statements(outline, nodes, details, echoes, names)
     done = [
-        is_finished(node, lines, choice.roles.get(node, "")) or any(echo.title.is_done for echo in echoed)
+        is_finished(node, lines, roles.get(node, "")) or any(echo.title.is_done for echo in echoed)
         for node, lines, echoed in zip(nodes, details, echoes, strict=True)
     ]
     stated = [[*each.after, each.reviews] if isinstance(each.reviews, int) else each.after for each in said]
@@ -110,7 +109,7 @@ def read_plan(
                 is_done=done[place],
             )
         )
-    skipped = sorted(_skipped(outline, choice, tasks, said, [part for each in parts for part in each]))
+    skipped = sorted(_skipped(outline, nodes, tasks, said, [part for each in parts for part in each]))
     return Reading(tasks, skipped, order or ("listed" if any(implied) else "free"), why_order)
 
 
@@ -180,16 +179,12 @@ def _implied(
     if fields and (fields >= 0.8 * (len(tasks) - 1) or is_front_matter):
         implied = by_phase(tasks, sequence, stated)
         return implied, why if any(implied) else "its tasks say what they follow"
-    return checks_last(tasks, chained(tasks, sequence, stated), stated), why
+    return chained(tasks, sequence, stated), why
 
 
 def _refuse_problems(tasks: list[Node], labels: list[str], said: list[Stated], found: list[list[int]]) -> None:
     problems = [(place, problem) for place, each in enumerate(said) for problem in each.problems]
-    problems += [
-        (place, "has no title")
-        for place, (task, each) in enumerate(zip(tasks, said, strict=True))
-        if not each.title and not task.title.label
-    ]
+    problems += [(n, "has no title") for n, task in enumerate(tasks) if not said[n].title and not task.title.label]
     for circle in found:
         for place, earlier in zip(circle, [*circle[1:], circle[0]], strict=True):
             problems += [(place, f"follows {labels[earlier]}, which in turn waits for it")] if place != earlier else []
@@ -204,16 +199,16 @@ def _refuse_problems(tasks: list[Node], labels: list[str], said: list[Stated], f
 
 
 def _skipped(
-    outline: Outline, choice: Choice, tasks: list[Planned], said: list[Stated], parts: list[Node]
+    outline: Outline, nodes: list[Node], tasks: list[Planned], said: list[Stated], parts: list[Node]
 ) -> Iterator[Skipped]:
     for task, each in zip(tasks, said, strict=True):
         if task.is_done:
             yield Skipped(task.line, gist(task.text.partition("\n")[0], 60), "finished")
         elif each.unknown:
             yield Skipped(task.line, gist(", ".join(each.unknown), 60), "a dependency that names no one task")
-    chosen = set(choice.tasks)
-    groups = {above for task in choice.tasks for above in task.ancestors()}
-    covered = {line for task in (*choice.tasks, *parts) for line in range(task.start, task.end)}
+    chosen = set(nodes)
+    groups = {above for task in nodes for above in task.ancestors()}
+    covered = {line for task in (*nodes, *parts) for line in range(task.start, task.end)}
     tables = set()
     for node in outline.root.descendants():
         if node in chosen or node.start in covered:
@@ -222,7 +217,7 @@ def _skipped(
         if node.kind == "row" and node.block not in tables:
             tables.add(node.block)
             covered.update((node.block, node.block + 1))
-            if node.block not in {task.block for task in choice.tasks[:1]}:
+            if node.block != nodes[0].block:
                 yield Skipped(node.block + 1, gist(outline.prose[node.block], 60), "table")
         elif node.kind == "item":
             why = "group" if node in groups else "finished" if node.title.is_done else "note"

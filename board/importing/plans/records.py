@@ -27,7 +27,7 @@ def read_table(rows: list[Node]) -> int:
     """
     names = {column: column.strip("*_` ").lower() for column in rows[0].cells}
     labels = next((column for column in list(names)[:2] if _holds_labels(rows, column, names[column])), None)
-    status = next((column for column in names if STATUS.fullmatch(names[column]) or _holds_boxes(rows, column)), None)
+    status = next((column for column in names if STATUS.fullmatch(names[column])), None)
     others = [column for column in names if column not in (labels, status)]
     named = next((column for words in _TITLES for column in others if re.fullmatch(words, names[column])), None)
     is_tracked = status is not None or any(_DEPENDS.fullmatch(name) for name in names.values())
@@ -65,10 +65,6 @@ def _holds_labels(rows: list[Node], column: str, name: str) -> bool:
         return False
     count = sum(bool(_label_in(row.cells.get(column, ""))) for row in rows)
     return count > 0 and count >= len(rows) * (0.5 if _ID.fullmatch(name) else 0.8)
-
-
-def _holds_boxes(rows: list[Node], column: str) -> bool:
-    return all(re.fullmatch(r"(?:- )?\[[ xX]\]|[✅⬜☐☑]\ufe0f?", row.cells.get(column, "")) for row in rows)
 
 
 def read_front_matter(outline: Outline) -> list[Node]:

@@ -18,7 +18,8 @@ _BETWEEN = re.compile(r"(?i)(?:[\s,&+;`*_\[\]\"'、，/]|\b(?:and|both|all of|co
 _RANGE = re.compile(
     r"(?i)[`*]* ?(?:[-–—~]|\.{2,3}|through|thru|to) ?[`*]*(?:(?:task|step) )?#?([a-z\d][\w.-]{0,30}(?<![.-]))"
 )
-_ISSUE = re.compile(r"(?i)^[^(#]{0,40}\b(?:issue|bug|ticket) #(\d+)")
+_ZEROS = re.compile(r"^([a-z]*)[-_]?0*(?=\d)")
+_ISSUE = re.compile(r"(?i)[^(#]{0,40}\b(?:issue|bug|ticket) (#\d+)")
 _ON_A_BOARD = re.compile(rf"{ID}|[\w.-]+/[A-Za-z_-]*\d[\w-]*(?:\.\d\w*)*")
 
 
@@ -49,8 +50,8 @@ class Names:
         self._groups: dict[str, list[int]] = {}
         self._stages: dict[str, list[int]] = {}
         for place, task in enumerate(tasks):
-            self._places.setdefault(_key(written[place]), []).append(place)
-            self._in_section[_key(written[place]), task.parent] = place
+            self._places.setdefault(key := _key(written[place]), []).append(place)
+            self._in_section[key, task.parent] = place
             for above in task.ancestors():
                 if above.label:
                     groups = self._stages if above.title.kind == "stage" else self._groups
@@ -59,22 +60,18 @@ class Names:
             self._places.setdefault(_key(label), [place])
         for place, task in enumerate(tasks):
             self._places.setdefault(_key(task.number or labels[place]), [place])
-        # Where titles cite issues, "#2" is the task of that issue and not the second one.
-        cited = ((_ISSUE.search(task.title.text), place) for place, task in enumerate(tasks) if not task.label)
-        self._issues = {found[1]: [place] for found, place in cited if found}
+            # Where titles cite issues, "#2" is the task of that issue and not the second one.
+            if not task.label and (issue := _ISSUE.match(task.title.text)):
+                self._places[issue[1]] = [place]
         self._families = {family_of(key) for key in self._places} | {""}
 
     def read(self, text: str, place: int | None = None) -> Named:
         """The references with which the text starts. With `place`, a recurring number is that of its section."""
         named, position, word = Named(), 0, ""
-        while found := _REFERENCE.match(text, _skipped(text, position)):
+        while found := _REFERENCE.match(text, gap.end() if (gap := _BETWEEN.match(text, position)) else position):
             word = "stage" if found["stage"] else "task" if found["task"] else word
-            name, end = found["name"], found.end()
-            last = ""
-            if found["hash"] and self._issues and not word:
-                named.places += self._issues.get(name, [])
-                position = end
-                continue
+            name, end, last = found["name"], found.end(), ""
+            name = f"#{name}" if found["hash"] and f"#{name}" in self._places else name
             if not self._find(name, word):
                 if self._is_on_board(name):
                     named.posts.append(name if "/" in name else name.lower())
@@ -161,9 +158,4 @@ def _key(label: str) -> str:
     """A label without what people vary: its case, and the dash and zeros before its number."""
     if label.isdigit():
         return label.lstrip("0") or "0"
-    return re.sub(r"^([a-z]*)[-_]?0*(?=\d)", lambda found: found[1], label.lower())
-
-
-def _skipped(text: str, position: int) -> int:
-    found = _BETWEEN.match(text, position)
-    return found.end() if found else position
+    return _ZEROS.sub(lambda found: found[1], label.lower())

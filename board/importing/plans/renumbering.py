@@ -35,17 +35,15 @@ def unnumbered(text: str) -> str:
         else:
             name, value = read_field(line)
             field_indent = indent if FOLLOWS_FIELD.fullmatch(name) and not value else None
-            lines.append("".join(map(_in_part, re.split(r"( [|·] )", _PART.sub(r"\1#", line)))))
+            parts = re.split(r"( [|·] )", _PART.sub(r"\1#", line))
+            masked = (_in_field(p) if FOLLOWS_FIELD.fullmatch(read_field(p)[0]) else _in_prose(p) for p in parts)
+            lines.append("".join(masked))
     return "\n".join(lines)
-
-
-def _in_part(part: str) -> str:
-    return _in_field(part) if FOLLOWS_FIELD.fullmatch(read_field(part)[0]) else _in_prose(part)
 
 
 def _in_field(line: str) -> str:
     """In a field of dependencies, a label needs no word before it."""
-    return re.sub(rf"([-:：,;][\s*_`\[]{{0,9}})({_RUN})", lambda found: found[1] + _masked(found[2]), _in_prose(line))
+    return re.sub(rf"([-:：,;][\s*_`\[]{{0,9}})({_RUN})", lambda m: m[1] + _DIGITS.sub("#", m[2]), _in_prose(line))
 
 
 def _in_prose(line: str) -> str:
@@ -53,10 +51,6 @@ def _in_prose(line: str) -> str:
     for found in _REFERENCE.finditer(code_masked(line)):
         is_amount = found["bare"] and found["bare"][0] != "T" and not ENDS.match(line, found.end())
         if not is_amount and not _LOOSE_NOUN.fullmatch(found["noun"] or ""):
-            parts += [line[position : found.start()], _masked(found[0])]
+            parts += [line[position : found.start()], _DIGITS.sub("#", found[0])]
             position = found.end()
     return "".join(parts) + line[position:]
-
-
-def _masked(references: str) -> str:
-    return _DIGITS.sub("#", references)

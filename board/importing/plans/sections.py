@@ -7,8 +7,7 @@ from board.importing.plans.outline import CAPTION, Node
 # These make a heading one of notes wherever they stand in it.
 _NOTE_ANYWHERE = re.compile(
     r"\b(?:notes|criteria|criterion|definition of done|(?:done|complete) when|out[- ]of[- ]scope|not in scope"
-    r"|non-?goals?"
-    r"|(?:open|research|unresolved) questions|table of contents|lessons|learnings|legend|not doing"
+    r"|non-?goals?|(?:open|research|unresolved) questions|table of contents|lessons|learnings|legend|not doing"
     r"|success (?:metrics|validation)|execution order"
     r"|parallel (?:opportunit|execution|example)\w*|dependency (?:graph|order|map)|implementation strategy"
     r"|(?:relevant|key|critical|related|affected|modified|new|changed|reference) files|self-review|agent record"
@@ -24,9 +23,8 @@ _NOTE_ALONE = re.compile(
     r"|see also|sources|dependenc(?:y|ies)|prerequisites?|requirements?|stack|state(?: analysis)?|status"
     r"|conventions?|path conventions|format|rules|guidelines|principles|guardrails|glossary|contents|questions"
     r"|change ?log|history|rollback(?: \w+)?|alternatives(?: \w+)?|(?:\w+ )?considerations|trade-?offs|rationale"
-    r"|benefits"
+    r"|benefits|why.*|what (?:this|it) .*|advantages.*|log|how .* works?"
     r"|findings|discoveries|outcomes?|results?|metrics|estimates?|timeline|acceptance|checkpoint|independent tests?"
-    r"|why.*|advantages.*|log|how .* works?"
     r"|edge cases|limitations|usage|examples?|commands|how to .*|about|info|file (?:list|structure|map)|structure"
     r"|files?(?: (?:to|touched|changed|modified|created|affected|involved|summary)\b.*)?|contributing|license|story"
     r"|within each .*|must not have|scope cut|(?:\w+ )?caveats|invariants"
@@ -38,8 +36,8 @@ _TOPIC = re.compile(
     r"commands|usage|examples?|change ?log|history|contributing|license|links|metrics|rules|limitations"
 )
 _CHECKS = re.compile(
-    r"(?:(?:manual|automated|final|post-\w+|pre-\w+) )?(?:(?:verif\w+|validation|quality gates?)(?: \w+)?"
-    r"|(?:testing|test|qa) (?:plan|strategy|steps|checklist|approach|cases|scenarios))|验证|検証"
+    r"(?:(?:manual|automated|visual|browser|local|final|post-\w+|pre-\w+) )?(?:(?:verif\w+|validation)(?: \w+)?"
+    r"|quality gates?|(?:testing|test|qa) (?:plan|strategy|steps|checklist|approach|cases|scenarios))|验证|検証"
 )
 # A to-do list has work under these, and a plan of one change has remarks.
 _DOUBTFUL = re.compile(
@@ -50,8 +48,7 @@ _WORK = re.compile(
     r"\b(?:tasks?|subtasks|to-?dos?|to do|steps|action items|work items|next up|backlog|remaining|work breakdown"
     r"|(?:implementation|execution|action|work|migration) (?:plan|order|phases|units|details|sequence))\b"
     r"|^(?:the |proposed |planned |detailed |required |key |code |implementation )?"
-    r"(?:plan|changes|implementation|work|phases|approach|solution)"
-    r"(?: required)?$"
+    r"(?:plan|changes|implementation|work|phases|approach|solution)(?: required)?$"
     r"|任务|步骤|タスク|手順|작업|tareas|tarefas|tâches|aufgaben|задачи"
 )
 _FILES_TO_CHANGE = re.compile(
@@ -104,39 +101,27 @@ def role_of(heading: Node) -> str:
 
 def is_one_change(heading: Node) -> bool:
     """Whether it heads the parts of one change, as "Approach" does in a document that has other sections too."""
-    if not (_is_section(heading) and _ONE_CHANGE.search(_words(heading.title.text))):
+    if heading.level < 2 or not _ONE_CHANGE.search(_words(heading.title.text)):
         return False
-    beside = (node for above in (heading, *heading.ancestors()) if above.parent for node in above.parent.children[:12])
-    return any(
-        node is not heading
-        and _is_section(node)
-        and (node.has_prose or (node.parent or node).has_prose or role_of(node) in ("note", "checks"))
-        for node in beside
+    near = (node for above in (heading, *heading.ancestors()) if above.parent for node in above.parent.children[:12])
+    sections = {n for n in (heading, *near) if 1 < n.level < CAPTION or (n.level and n.written.startswith("**"))}
+    return heading in sections and any(
+        n.has_prose or (n.parent or n).has_prose or role_of(n) in ("note", "checks") for n in sections - {heading}
     )
 
 
-def _is_section(node: Node) -> bool:
-    return 1 < node.level < CAPTION or (node.level >= CAPTION and node.written.startswith("**"))
-
-
-def lists_files(heading: Node) -> bool:
-    """Whether it heads the files that the plan changes."""
+def lists_files(heading: Node, or_to_read: bool = False) -> bool:
+    """Whether it heads the files that the plan changes, or else files that matter to it and may be only to read."""
     words = _words(heading.title.text)
-    return _FILES_TO_CHANGE.search(words) is not None and not re.search(r"\bnot?\b", words)
-
-
-def cites_files(heading: Node) -> bool:
-    """Whether it heads files that matter to the plan, which may also be files to read."""
-    return (
-        lists_files(heading) or re.fullmatch(r"(?:relevant|critical|key) files", _words(heading.title.text)) is not None
-    )
+    is_cited = or_to_read and re.match(r"(?:relevant|critical|key) files", words)
+    return bool(is_cited or (_FILES_TO_CHANGE.search(words) and not re.search(r"\bnot?\b", words)))
 
 
 def priority_of(heading: Node) -> int | None:
     """The priority that a heading such as "Urgent" or "P1: Payments" gives."""
     if heading.title.kind in ("stage", "task", "step") or (heading.level >= CAPTION and heading.written.count(" ") > 3):
         return None
-    if heading.level == 1 and heading.is_title:
+    if heading.is_title:
         return None
     text = re.sub(r"^[\W_]+", "", heading.written[:200]).lower()
     if found := re.match(r"(?:p|priority |tier )(\d)(?![-.]?\w)", text) or re.search(r"\(p(\d)\)", text):

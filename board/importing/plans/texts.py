@@ -1,6 +1,7 @@
 """Cuts a task's text out of its plan, and tells whether the plan shows the task as finished."""
 
 import re
+from textwrap import dedent
 
 from board.importing.plans.outline import MOST_READ, Node, Outline
 from board.importing.plans.records import STATUS
@@ -39,22 +40,10 @@ def _lines(outline: Outline, start: int, end: int) -> list[str]:
     lines = [
         _TICKED.sub(r"\1[ ]", outline.lines[n]) if outline.prose[n] else outline.lines[n] for n in range(start, end)
     ]
-    lines = _dedented([line.rstrip() for line in lines])
+    lines = dedent("\n".join(line.rstrip() for line in lines)).split("\n")
     while lines and re.fullmatch(r"|[-*_=]{3,}|</?details>", lines[-1]):
         lines.pop()
     return lines
-
-
-def _dedented(lines: list[str]) -> list[str]:
-    indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines]
-    width = min((len(indent.expandtabs(4)) for indent, line in zip(indents, lines, strict=True) if line), default=0)
-    if not width:
-        return lines
-    # Tabs beyond the common indent stay, since code may need them.
-    return [
-        line[width:] if line.startswith(" " * width) else indent.expandtabs(4)[width:] + line[len(indent) :]
-        for indent, line in zip(indents, lines, strict=True)
-    ]
 
 
 def is_finished(task: Node, details: list[str], role: str) -> bool:
@@ -69,4 +58,8 @@ def is_finished(task: Node, details: list[str], role: str) -> bool:
     steps = [node.title.is_done for node in task.descendants() if node.title.has_box and node.written.startswith("[")]
     if steps:
         return all(steps)
-    return role == "finished" or any(above.title.is_done and not above.is_title for above in task.ancestors())
+    # The only heading of a document says nothing of its tasks, as in "Loans (merged)".
+    groups = [
+        above for above in task.ancestors() if above.parent and (above.parent.parent or above.parent.children[1:])
+    ]
+    return role == "finished" or any(above.title.is_done for above in groups)

@@ -99,7 +99,7 @@ def read_title(line: str, is_heading: bool = False) -> Title:
     if opened:
         rest = rest.replace("**", "", 1)
     rest = re.sub(r" ?<!--.{0,200}?-->", "", rest) if "<!--" in rest else rest
-    if found := _SIDE_BY_SIDE.search(code_masked(rest)) if "[" in rest else None:
+    if found := _SIDE_BY_SIDE.search(code_masked(rest)) if "[P" in rest or "[p" in rest else None:
         rest, is_parallel = rest[: found.start()] + rest[found.end() :], True
     if found := _FINISHED_MARK.search(code_masked(rest)):
         # Against an empty box it takes more than a small word or a lone picture, which may belong to the title.
