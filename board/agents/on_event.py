@@ -30,7 +30,20 @@ from board.document.kinds import ASKING
 from board.document.model import Item, Post
 from board.document.text import gist
 from board.errors import Refused
-from board.hosts.event import BEFORE_TOOL, CLEAR, COMPACTION, END, FAILURE, PERMISSION, START, STOP, SUBAGENT_END, Event
+from board.hosts.event import (
+    BEFORE_TOOL,
+    CLEAR,
+    COMPACT,
+    COMPACTION,
+    END,
+    FAILURE,
+    PERMISSION,
+    PROMPT,
+    START,
+    STOP,
+    SUBAGENT_END,
+    Event,
+)
 from board.hosts.host import Host, as_posix
 from board.store.place import Place
 from board.store.store import Clock, Store
@@ -163,9 +176,12 @@ class _Step:
     def _show_briefing(self, briefing: Briefing) -> Sequence[Post]:
         from board.setup.hosts import ProjectFiles, has_outdated_hooks
 
-        caller = self._context.caller
-        if why := self._host.why_tools_are_unguarded(self._event):
+        caller, event = self._context.caller, self._event
+        if why := self._host.why_tools_are_unguarded(event):
             lead = welcome_without_guard(briefing, why)
+        elif briefing.is_of_run and event.moment in (START, PROMPT) and event.cause != COMPACT:
+            # The runner's prompt says all the rest.
+            return self._show_news(briefing.own.news)
         else:
             lead = welcome(caller, briefing, self._host.shell_knows_session)
         if caller.parent_names:

@@ -43,6 +43,7 @@ class Codex(Host):
     to_trust = "Codex: trust this project, then trust the hooks in /hooks. It skips them until you do."
     program = "codex"
     setup_files = (hooks_file, ".codex/config.toml", ".codex/rules/board.rules")
+    needs_trust_in = "the folder, and the hooks in /hooks"
 
     def edits_by(self, event: Event) -> list[Edit]:
         return edits_in_patch(event.tool_input["command"])
@@ -118,7 +119,8 @@ class Codex(Host):
             outcome.fail(text_at(line, "error", "message"))
         elif kind == "error" and "status 401" in text_at(line, "message"):
             # It announces each retry this way.
-            outcome.fail(text_at(line, "message"), trouble=LOGIN)
+            said = text_at(line, "message")
+            outcome.fail(said[said.index("status 401") :].removesuffix(")"), trouble=LOGIN)
 
 
 HOST = Codex()

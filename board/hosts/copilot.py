@@ -50,6 +50,7 @@ class Copilot(Host):
     to_trust = "Copilot CLI: trust this folder, and start a new session. It can be woken only with /experimental on."
     program = "copilot"
     setup_files = (hooks_file, _ALLOWING_HOOKS)
+    needs_trust_in = "the folder"
 
     def read_event(self, payload: Json) -> Event:
         # Some events come in Copilot's own spelling whatever the file has, or in a mixture.

@@ -110,6 +110,7 @@ class Gemini(Host):
     to_trust = "Gemini CLI: trust this folder, and start a new session."
     program = "gemini"
     setup_files = (hooks_file,)
+    needs_trust_in = "the folder"
 
     def edits_by(self, event: Event) -> list[Edit]:
         path = event.tool_input["file_path"]
@@ -189,7 +190,8 @@ class Gemini(Host):
 
         # A JSON list of strings is TOML too.
         policy = _everyday_policy() + _LAUNCH_POLICY.format(looking=json.dumps(LOOKING))
-        if commands := parts_of(launch.commands):
+        # It judges a line by its start as well as by its parts, and a line may start with `!` or `(`.
+        if commands := list(dict.fromkeys([*parts_of(launch.commands), *map(str.strip, launch.commands)])):
             policy += _GIVEN_POLICY.format(commands=json.dumps(commands, ensure_ascii=False))
         path = os.path.join(launch.scratch, "gemini-policy.toml")
         argv = [self.program, "--output-format", "stream-json", "--approval-mode", "auto_edit", "--policy", path]

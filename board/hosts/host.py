@@ -174,6 +174,8 @@ class Host:
     program: str
     # The project's files that must be in a commit for our hooks to run in that commit's worktrees.
     setup_files: tuple[str, ...]
+    # What the user must have trusted in it, or a launch fails or skips our hooks.
+    needs_trust_in = ""
 
     @property
     def confines(self) -> str:

@@ -1,6 +1,6 @@
-"""What an agent is told at the start of a turn. It has all that a new session needs."""
+"""What an agent is told at the start of a turn. A new session gets all that it needs, and an old one what is new."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from board.actions.context import Context
@@ -9,7 +9,7 @@ from board.actions.tasks.lookup import background_of, task_now
 from board.agents.framing import framed
 from board.document.model import Item, Post
 from board.document.secrets import masked
-from board.document.text import printable
+from board.document.text import gist, printable
 from board.runner.standing import exchanges
 from board.state.task import Task
 from board.store.store import View
@@ -18,6 +18,8 @@ from board.views.tasks import background_lines
 from board.wording import listed
 
 _MOST_DECISIONS = 12
+# The codes of rejections that say nothing of the work itself.
+NO_CHANGE, CUT_SHORT = "no-change", "cut-short"
 
 
 class Brief(NamedTuple):
@@ -49,8 +51,10 @@ class Setting(NamedTuple):
 def brief_for(agent: Context, view: View, item: Item) -> Brief:
     task = task_now(agent, view, item.id)
     background = background_of(agent, view, task)
-    # Only the last rejection says what is wrong now.
-    outdated = [post.id for post in background if post.kind == "rejection"][:-1]
+    rejections = [post for post in background if post.kind == "rejection"]
+    # What was last found wrong with the work still holds after an attempt that came to nothing.
+    of_work = [post for post in rejections if post.fields.get("code") not in (NO_CHANGE, CUT_SHORT)]
+    outdated = {post.id for post in rejections[:-1]}.difference(post.id for post in of_work[-1:])
     decisions, total = view.posts.latest_decisions_in_force(_MOST_DECISIONS, agent.now())
     return Brief(
         task._replace(background=[post for post in background if post.id not in outdated]),
@@ -59,10 +63,14 @@ def brief_for(agent: Context, view: View, item: Item) -> Brief:
     )
 
 
-def prompt_for(name: str, brief: Brief, setting: Setting) -> str:
+def prompt_for(name: str, brief: Brief, setting: Setting, told: Brief | None = None) -> str:
+    """The prompt. `told` is what the session that goes on has had in earlier ones."""
     task = brief.task
+    if told and (told.task.text, told.task.paths) == (task.text, task.paths):
+        return _to_go_on(name, brief, setting, {post.id for post in told.posts})
     lines = [
         f"You are {name}. You do one task of a plan, in this git worktree, while other agents do the rest in theirs.",
+        "This is your briefing. The board knows your name, so you need no join, leave or --as.",
         printable(f"Your task is {task.name}: {task.text}").replace("\n", "\n  "),
     ]
     if task.paths:
@@ -72,6 +80,22 @@ def prompt_for(name: str, brief: Brief, setting: Setting) -> str:
     if said := _from_board(brief):
         lines.append(framed("\n".join(said)))
     return "\n".join([*lines, *_where_it_stands(setting), *_how_to_end(task, setting)]) + "\n"
+
+
+def _to_go_on(name: str, brief: Brief, setting: Setting, known: Container[str]) -> str:
+    task = brief.task
+    decisions, background, replies = (
+        [post for post in posts if post.id not in known]
+        for posts in (brief.decisions.posts, task.background, brief.exchanges)
+    )
+    lines = [printable(f"You are {name}. Go on with {task.name}: {gist(task.title, 200)}")]
+    said = [page_text(Page(decisions), SHOWN_BODY, "")] if decisions else []
+    said += [*background_lines(task._replace(background=background, after=())), *map(post_text, replies)]
+    if said:
+        lines.append(framed("\n".join(said)))
+    return (
+        "\n".join([*lines, *_where_it_stands(setting), "When it is finished, end your turn as you were told."]) + "\n"
+    )
 
 
 def _from_board(brief: Brief) -> list[str]:
@@ -113,7 +137,7 @@ def _how_to_end(task: Task, setting: Setting) -> list[str]:
         "When it is finished, end your turn with a sentence or two that those who build on it should know. "
         "Your changes are then committed, merged and checked for you.",
         f"If it is finished with no change to any file: board task done {task.name} TEXT",
-        "Nobody reads along. If only a person can decide something: board post question TEXT --to human, "
-        "and end your turn. You are started again with the answer.",
+        "Nobody reads along. If only a person can decide something, ask and end your turn, and you are started again "
+        "with the answer: board post question TEXT --to human",
         f"If it cannot be done: board task fail {task.name} WHY",
     ]

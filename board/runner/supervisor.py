@@ -12,11 +12,12 @@ from board.document.model import Item
 from board.document.times import write_duration
 from board.errors import retried
 from board.hosts.headless import ERROR, LIMIT, LOGIN, UNTRUSTED, Launch, Outcome
-from board.hosts.host import RUN_VARIABLE
+from board.hosts.host import RUN_VARIABLE, Host
 from board.runner import standing
 from board.runner.job import RunningJob
 from board.runner.options import Options
 from board.runner.process import AgentProcess
+from board.runner.prompt import Brief, Setting, prompt_for
 from board.runner.workers import Worker
 from board.runner.workspace import Workspace
 from board.store.place import Place, without_link
@@ -50,6 +51,8 @@ class Resumable(NamedTuple):
 
     worker: Worker
     outcome: Outcome
+    # What its model is known to have read.
+    told: Brief | None
 
 
 def launch_in(place: Place, workspace: Workspace, config: Config, options: Options) -> Launch:
@@ -73,6 +76,7 @@ class Supervisor:
         self._job, self._item, self._worker, self._workspace = job, item, worker, workspace
         self._agent = standing.as_agent_of(job.quiet_context, item)
         self._earlier = earlier.outcome if earlier and earlier.worker is worker else None
+        self._told = earlier.told if earlier and self._earlier else None
         self.outcome = Outcome(self._earlier)
         self.has_started = False
         # The session with which the next turn can go on.
@@ -84,6 +88,10 @@ class Supervisor:
     @property
     def is_winding_up(self) -> bool:
         return self._end_by is not None
+
+    @property
+    def _has_worked(self) -> bool:
+        return bool(self.outcome.tokens or self.outcome.last_words)
 
     def wind_up(self, ended_by: str) -> None:
         """Have the agent ended soon, since its task is no longer its own."""
@@ -99,7 +107,7 @@ class Supervisor:
             file.write(f"\n--- {time.strftime('%Y-%m-%d %H:%M:%S')} {heading}\n")
         return log
 
-    def run(self, prompt: str, attempt: int) -> Ending | None:
+    def run(self, brief: Brief, setting: Setting) -> Ending | None:
         """Run the agent to its end. None if that says nothing of its work, and so costs no attempt."""
         job, worker, place = self._job, self._worker, self._job.context.place
         launch = launch_in(place, self._workspace, job.config, job.options)
@@ -108,7 +116,9 @@ class Supervisor:
         variables[RUN_VARIABLE] = f"{job.mark}{self._agent.me}/"
         if not place.is_main_board:
             variables["BOARD_FILE"] = place.board
-        process = AgentProcess(worker.host, launch, self.start_log(f"attempt {attempt}, {worker.name}"), self.outcome)
+        prompt = prompt_for(self._agent.me, brief, setting, self._told)
+        log = self.start_log(f"attempt {setting.attempt}, {worker.name}")
+        process = AgentProcess(worker.host, launch, log, self.outcome)
         self._end_sessions()
         self._began = self._agent.now()
         process.start(worker.command_line(launch), prompt, variables, self._workspace.end_marker)
@@ -121,7 +131,8 @@ class Supervisor:
         self._is_heard = self._is_heard or self._hook_was_heard()
         self._end_sessions()
         is_sound = self.outcome.session and self.outcome.trouble != ERROR and self._is_heard
-        self.resumable = Resumable(worker, self.outcome) if is_sound else None
+        told = brief if self._has_worked else self._told
+        self.resumable = Resumable(worker, self.outcome, told) if is_sound else None
         return self._ending(process, code, cut_short)
 
     def _why_to_end(self, process: AgentProcess) -> str | None:
@@ -143,10 +154,9 @@ class Supervisor:
 
     def _ending(self, process: AgentProcess, code: int, cut_short: str | None) -> Ending | None:
         outcome, worker = self.outcome, self._worker
-        has_worked = bool(outcome.tokens or outcome.last_words)
         if self._job.is_interrupted.is_set():
             return None
-        if outcome.trouble == LIMIT or (outcome.trouble == ERROR and not has_worked and not cut_short):
+        if outcome.trouble == LIMIT or (outcome.trouble == ERROR and not self._has_worked and not cut_short):
             self._rest()
         elif why := self._why_to_stop(process, code, cut_short):
             self._stop(why)
@@ -167,19 +177,19 @@ class Supervisor:
                 return ""
             return f"It cannot be run: {process.last_words}. It starts in a worktree, which has only committed files."
         if outcome.trouble == LOGIN:
-            return f"Its login has failed: {outcome.why} Start `{host.program}`, log in, and run again."
+            return f"Its login has failed: {_as_sentence(outcome.why)} Start `{host.program}`, log in, and run again."
         if outcome.trouble == UNTRUSTED:
-            return f"It does not trust this project. {host.to_trust}"
+            return f"It does not trust this project. {_how_to_trust(host)}"
         return "" if self._is_heard or cut_short is not None else self._unheard()
 
     def _unheard(self) -> str:
         assert self._worker.host is not None
-        return f"Our hook was not heard, so nothing guards others' files. {self._worker.host.to_trust}"
+        return f"Our hook was not heard, so nothing guards others' files. {_how_to_trust(self._worker.host)}"
 
     def _rest(self) -> None:
         worker, why = self._worker, self.outcome.why
         if self.outcome.trouble != LIMIT and worker.has_failed_too_often():
-            self._stop(f"It keeps failing before it gets to work: {why} See to that, and run again.")
+            self._stop(f"It keeps failing before it gets to work: {_as_sentence(why)} See to that, and run again.")
         elif seconds := worker.rest():
             self._job.say(worker.name, f"rests for {write_duration(seconds)}, which costs no attempt: {why}")
 
@@ -201,3 +211,13 @@ class Supervisor:
             sessions = [each for each in records.sessions.with_name(self._agent.me) if not each.has_ended]
         for session in sessions:
             end_session(self._agent.store, None, session.id)
+
+
+def _how_to_trust(host: Host) -> str:
+    if host.needs_trust_in:
+        return f"Start `{host.program}` in this project, trust {host.needs_trust_in}, and run again."
+    return "To see why: board doctor"
+
+
+def _as_sentence(words: str) -> str:
+    return words if words.endswith((".", "!", "?", "…")) else f"{words}."

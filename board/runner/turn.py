@@ -26,7 +26,7 @@ from board.document.text import code_span, gist
 from board.errors import BoardError, Refused, Unavailable, retried
 from board.runner import standing
 from board.runner.job import RunningJob
-from board.runner.prompt import Setting, brief_for, prompt_for
+from board.runner.prompt import CUT_SHORT, NO_CHANGE, Setting, brief_for
 from board.runner.supervisor import Ending, Resumable, Supervisor
 from board.runner.workers import Worker
 from board.runner.workspace import UNCOMMITTED, Workspace
@@ -124,7 +124,7 @@ class Turn(threading.Thread):
         again = f", attempt {self.attempt} of {job.options.attempts}" if self.attempt > 1 else ""
         self._say(f"started{self.worker.on}{again}: {self.item.gist}")
         self.doing = "working"
-        ending = self.supervisor.run(prompt_for(self._agent.me, brief, setting), self.attempt)
+        ending = self.supervisor.run(brief, setting)
         self._stop_if_interrupted()
         return ending
 
@@ -172,8 +172,8 @@ class Turn(threading.Thread):
         # Without a check, nothing would speak for the work of an agent that has failed.
         cut_short = ending.cut_short or ("" if self._job.config.check else ending.complaint)
         if cut_short and not is_said_done:
-            raise Rejected("cut-short", cut_short, output)
-        nothing = Rejected("no-change", f"The attempt changed nothing. {ending.complaint}".strip(), output)
+            raise Rejected(CUT_SHORT, cut_short, output)
+        nothing = Rejected(NO_CHANGE, f"The attempt changed nothing. {ending.complaint}".strip(), output)
         if not (is_said_done or workspace.has_changed_in_attempt()):
             raise nothing
         workspace.commit(_commit_message(self.item), tip, job.mark, job.options.task_timeout)

@@ -103,9 +103,10 @@ def _own_parts(briefing: Briefing) -> list[_Part]:
     tasks = [_row(post, "", _NOTE_WIDTH, is_whole=True) for post in own.tasks]
     mine, status = to_paste(f"read --from {quoted(me)}"), to_paste("status")
     done = to_paste(f"task done {name_of(own.tasks[0]) if len(own.tasks) == 1 else 'ID'} TEXT", me)
+    until = "you end your turn with it finished" if briefing.is_of_run else f"you run `{done}`"
     return [
         _Part(holding(own.claims), []),
-        _Part(f"Your task, until you run `{done}`", tasks, to_paste("task list")),
+        _Part(f"Your task, until {until}", tasks, to_paste("task list")),
         _Part("For you", new, to_paste("inbox", me), own.news.omitted, weight=2),
         _Part("Your note to yourself", [_row(post, "", _NOTE_WIDTH, is_whole=True) for post in own.notes], mine),
         _Part("Deadlocks", [_Row(f"  {gist(circle.describe(), 250)}") for circle in briefing.status.deadlocks], status),
@@ -130,15 +131,11 @@ def _shared_parts(briefing: Briefing) -> list[_Part]:
     still_open = [
         _row(post, f"{who(post.author, post.to)} {post.kind}") for post in (*status.blockers, *status.questions)
     ]
-    more, take = to_paste("status"), to_paste("task next", briefing.name)
+    more, progress = to_paste("status"), listed(describe_each(status.progress), 3, between=". ")
+    take = "" if briefing.is_of_run else f" Take one with `{to_paste('task next', briefing.name)}`."
     parts = [
         _Part("Here", here, more) if here else _Part("No other agent is here.", []),
-        _Part(
-            f"{listed(describe_each(status.progress), 3, between='. ')}. Take one with `{take}`."
-            if status.tasks
-            else "",
-            [],
-        ),
+        _Part(f"{progress}.{take}" if status.tasks else "", []),
         _Part("Held by others", _claims_of_others(briefing), more),
         _Part("Decisions in force, latest first", decided, to_paste("read --in-force"), decisions.omitted, weight=2),
         _Part("Open", still_open, more, status.omitted),

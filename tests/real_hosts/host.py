@@ -114,12 +114,13 @@ class Host:
         (folder / self.name).chmod(0o755)
         return folder
 
-    def expect(self, *steps, folder, cue=None):
+    def expect(self, *steps, folder, cue=None, after=None):
         """Add a script for a session that something else starts in this folder, and give it.
 
         It is played when its `prompt` comes last in a request. That is `cue`, if one is given.
+        If it goes on with the session of the script `after`, what that was sent is no news.
         """
-        script = self.add_script(steps, Conversation(folder))
+        script = self.add_script(steps, after.conversation if after else Conversation(folder))
         script.prompt = cue or script.prompt
         return script
 

@@ -50,9 +50,13 @@ class Network:
                     found[int(process.name)] = (process / "cmdline").read_text(errors="replace").split("\0")
         return found
 
+    def programs(self):
+        """The same, without the process that holds the namespace open."""
+        return {pid: arguments for pid, arguments in self.processes().items() if pid != self._holder.pid}
+
     def end_programs(self):
         """End all that was started in the namespace, and keep that open."""
-        for process_id in self.processes().keys() - {self._holder.pid}:
+        for process_id in self.programs():
             with suppress(OSError):
                 os.kill(process_id, signal.SIGKILL)
 

@@ -45,10 +45,11 @@ class Script:
         # Set once the last step is sent, and also by an error.
         self.finished = threading.Event()
         self.error = None
+        self.replies = 0
         self._steps = deque(steps)
         self._ending = ending
         self._driver = driver
-        self._conversation = conversation
+        self.conversation = conversation
         self._moves = iter(())
         self._outcome = None
         # Those of the last reply, by id.
@@ -67,6 +68,7 @@ class Script:
             self.finished.set()
         if isinstance(move, Refusal):
             return move
+        self.replies += 1
         reply_id = f"reply_{next(_numbers)}"
         if isinstance(move, Say):
             self._calls = {}
@@ -84,7 +86,7 @@ class Script:
         assert self.finished.is_set(), f"the host stopped early, with {list(self._steps)} left\n{self.transcript}"
 
     def _record(self, request):
-        news = self._conversation.news_in(request)
+        news = self.conversation.news_in(request)
         if self._outcome is None:
             self.transcript.first_request = "\n".join(request.texts)
             self.transcript.opening_news = news
@@ -117,7 +119,7 @@ class Script:
             case Siblings():
                 moves = self._driver.siblings([self._add_subscript(steps) for steps in step.scripts])
             case _:
-                moves = self._driver.calls_for(step, self._conversation.folder)
+                moves = self._driver.calls_for(step, self.conversation.folder)
         for move in moves:
             deadline = time.monotonic() + SECONDS_TO_REPEAT_A_CALL
             yield move
@@ -130,7 +132,7 @@ class Script:
 
     def _add_subscript(self, steps):
         """Gives the prompt that picks it."""
-        script = Script(steps, self._driver, Conversation(self._conversation.folder), self._driver.end_of_subagent)
+        script = Script(steps, self._driver, Conversation(self.conversation.folder), self._driver.end_of_subagent)
         self.subscripts.append(script)
         self._outcome.subagents.append(script.transcript)
         return script.prompt

@@ -77,6 +77,15 @@ def test_an_agent_does_its_work_and_no_more_and_goes_on_in_its_session(agent, pr
         assert failed.why
 
 
+@pytest.mark.parametrize("host", ["gemini"], indirect=True)
+def test_a_check_that_begins_with_no_command_runs_and_takes_no_other_along(host):
+    host.set_up_for_launches()
+    lines = ["! node check.js one", "(cd web && node ../check.js two)"]
+    agent = Launches(host, lines)
+    _, run = agent.run(*map(Shell, lines), *(Shell(f"{line} ; node other.js made") for line in lines))
+    assert "checked one" in run[0].result and "checked two" in run[1].result and changes_of(agent) == ""
+
+
 @pytest.mark.parametrize("host", ["claude", "gemini"], indirect=True)
 def test_a_session_that_cannot_be_resumed_is_not_offered(agent):
     lost = Outcome()

@@ -71,6 +71,8 @@ class Briefing(NamedTuple):
     decisions: Page
     inbox: Page
     own: OwnParts = OwnParts()
+    # Whether the reader is an agent of `board run`, which gives it one task and lands that for it.
+    is_of_run: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -97,6 +99,7 @@ def briefing_for(context: Context, view: View, new_ids: Sequence[str] | None = N
         decisions=Page(decisions, omitted=total - len(decisions)),
         inbox=Page([]),
         own=_own_parts(context, view, status, new_ids),
+        is_of_run=view.state.is_run(context.me),
     )
 
 

@@ -96,7 +96,8 @@ def _loose_ends(context: Context) -> list[str]:
     """Warnings of the questions, tasks and open posts that the caller leaves behind."""
     with context.store.read() as view:
         owed = owed_ids(context, view)
-        mine = my_tasks(context, view, lapsed_too=True)
+        # An agent of `board run` keeps its task.
+        mine = [] if view.state.is_run(context.me) else my_tasks(context, view, lapsed_too=True)
         unfinished = [item.name for item in mine if not view.state.takings.of(item.id).submission]
         asked = [item.id for item in view.state.open_items(context.now()) if context.caller.is_named(item.author)]
     warnings = []

@@ -49,6 +49,12 @@ class Codex(Driver):
         settings.setdefault("projects", {})[str(folder)] = {"trust_level": "trusted"}
         self.write_text(CONFIG, tomlkit.dumps(settings))
 
+    def distrust(self):
+        """Take back the trust in the hooks. The folder stays trusted."""
+        settings = tomlkit.parse((self.home / CONFIG).read_text())
+        del settings["hooks"]
+        self.write_text(CONFIG, tomlkit.dumps(settings))
+
     def environment(self, options):
         return {"STAND_IN_KEY": DUMMY_KEY}
 

@@ -29,6 +29,9 @@ class Copilot(Driver):
         state.setdefault("trustedFolders", []).append(str(folder))
         self.write_json(CONFIG, state)
 
+    def distrust(self):
+        self.write_json(CONFIG, self.read_json(CONFIG) | {"trustedFolders": []})
+
     def environment(self, options):
         return {
             "COPILOT_PROVIDER_BASE_URL": f"{self.model_url}/v1",
