@@ -11,6 +11,7 @@ from board.actions.identity import gather_clues, giving_name, who_is_calling
 from board.actions.landing.checkout import SHORT, checkout_of
 from board.actions.landing.config import git_of
 from board.actions.landing.job_branch import JobBranch
+from board.actions.landing.needed_code import fetch_landed
 from board.actions.landing.queue import lock_of
 from board.actions.landing.worktrees import scratch_of
 from board.actions.tasks.plans import add_plan
@@ -69,6 +70,8 @@ def run_job(context: Context, options: Options, display: Display) -> RunReport:
             _say_what_runs(job, workers)
             with watchdog(job.mark), _interruptible(job):
                 stopped = scheduler.run()
+        # Another clone may have landed the last task.
+        fetch_landed(context, name)
         _tidy(job)
         report = report_on(job, scheduler.given_up)._replace(stopped=stopped)
     if found.has_work and stopped != INTERRUPTED:

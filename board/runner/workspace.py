@@ -179,8 +179,7 @@ class Workspace:
             raise Rejected(UNCOMMITTED, f"It was left in the middle of a git {busy}.")
         if marked := self.conflicts(tip):
             raise Rejected(CONFLICT, f"Conflict markers are left in {listed(marked, 20)}.")
-        submodules = self._submodules()
-        if inside := [file for file in self._changes() if file.startswith(tuple(f"{each}/" for each in submodules))]:
+        if inside := self._in_submodules(self._changes()):
             where = gist(listed(inside, 8), 200)
             raise Rejected(UNCOMMITTED, f"Work in a submodule lands only once it is committed and pushed: {where}")
 
@@ -225,7 +224,7 @@ class Workspace:
     def _commit(self, git: Git, message: str, *options: str, env: dict[str, str]) -> None:
         changes, is_merging = self._changes(), self.unfinished() == "merge"
         if changes or is_merging:
-            names = b"\0".join(map(os.fsencode, changes))
+            names = b"\0".join(map(os.fsencode, changes.keys() - set(self._in_submodules(changes))))
             self._git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
             arguments, signed = ("commit", "--quiet", "--file=-", *options), env | {"BOARD_AGENT": self._agent}
             git.run(*arguments, stdin=message.encode(), env=signed, config=identity_for(self._git))
@@ -251,6 +250,10 @@ class Workspace:
             if Git(folder).optional("rev-list", "-1", "HEAD", "--not", "--remotes", "--tags", *recorded):
                 found.append(f"{name}/")
         return {file: _stamp(os.path.join(self.path, file)) for file in found}
+
+    def _in_submodules(self, changes: Stamps) -> list[str]:
+        folders = tuple(f"{name}/" for name in self._submodules())
+        return [file for file in changes if file.startswith(folders)]
 
     def _submodules(self) -> dict[str, list[str]]:
         """Those that are checked out, each with the commit that it had when the worktree was made, if it had one."""

@@ -69,7 +69,7 @@ def test_a_kill_while_work_is_committed_or_checked_starts_no_agent_again(job, pr
 
 
 def test_kills_at_random_lose_nothing_and_leave_the_branch_green(job, project):
-    job.plan("".join(f"{n}. Part {n} `{n}.txt`{f' (after {n - 4})' if n > 4 else ''}\n" for n in range(1, 17)))
+    job.plan("".join(f"{n}. Write `{n}.txt`{f' (after {n - 4})' if n > 4 else ''}\n" for n in range(1, 17)))
     chance = random.Random(29)
     for kills in count():
         running = job.start("--agents", "4")

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 def test_each_task_lands_once_on_the_code_before_it_and_the_branch_is_always_green(job, project, tmp_path):
     project.share(tmp_path / "remote.git")
     project.settings("fetch_every = 1\n")
-    job.plan("".join(f"{n}. Part {n} `{n}.txt`{f' (after {n - 3}, {n - 4})' if n > 4 else ''}\n" for n in range(1, 13)))
+    job.plan("".join(f"{n}. Write `{n}.txt`{f' (after {n - 3}, {n - 4})' if n > 4 else ''}\n" for n in range(1, 13)))
     project.git("push", "-q", "origin", "main")
     remote, other = Project(tmp_path / "remote.git"), Project(tmp_path / "other")
     remote.git("config", "core.logAllRefUpdates", "true")

@@ -84,12 +84,13 @@ def _is_committed_since(context: Context, each: Before) -> bool:
     return folder is not None and not changes_within(context.place, folder, each.ended.item.paths or ["**"])
 
 
-def fetch_landed(context: Context) -> None:
-    """Bring the branches of the open jobs up to the remote's, where they are shared and lack something that landed."""
+def fetch_landed(context: Context, also: str = "") -> None:
+    """Bring the shared branches of the open jobs, and `also` of this one, up to what has landed in other clones."""
     if context.syncer is None or not checkout_of(context.place).commit:
         return
     with context.store.read() as view:
-        jobs = [job for job in view.state.jobs.values() if job.landed and not view.state.is_finished(job.name)]
+        landed = [job for job in view.state.jobs.values() if job.landed]
+        jobs = [job for job in landed if job.name == also or not view.state.is_finished(job.name)]
     with suppress(BoardError):
         here = present(Git(context.place.worktree), [job.landed for job in jobs])
         for job in jobs:

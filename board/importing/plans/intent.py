@@ -119,7 +119,7 @@ def intents(line: str, mentions: list[tuple[int, int, str]], leads: bool) -> Ite
             pass
         elif is_kept or _READ_CUE.search(before) or (path.endswith(".md") and _READ_DOCUMENT.search(before)):
             intent = READ
-        elif verb and verb["check"]:
+        elif verb and verb["check"] and not (leads and not last and _is_worked_on(verb, path)):
             intent = READ if _only_checks(verb, path, clause, rest, is_tag, bool(target)) else CHANGED
         elif leads and not last:
             intent = CHANGED
@@ -138,6 +138,11 @@ def _is_aside(path: str, clause: str, target: str, has_verb: bool) -> bool:
     if target.endswith(".md") and not has_verb and not (path.endswith(".md") and " and " in clause):
         return True
     return bool(_IN_BRACKETS.search(clause) or (target and _DESCRIBES.search(clause)))
+
+
+def _is_worked_on(verb: re.Match[str], path: str) -> bool:
+    """Whether a title's first file is the task's in spite of its verb, which may name what the code is to do."""
+    return not (verb["check"].lower().endswith(("run", "execute")) or path.endswith(".md"))
 
 
 def _only_checks(verb: re.Match[str], path: str, clause: str, rest: str, is_tag: bool, has_target: bool) -> bool:

@@ -9,6 +9,8 @@ from board.importing.plans.sections import is_one_change, priority_of
 
 # Two runs of parallel tasks need an edge for each pair. Beyond this many, one task closes the first run.
 _MOST_PAIRS = 2500
+# Unlike a step or a phase, such an item says nothing of when.
+_PIECE = re.compile(r"(?i)[\W\dx]*(?:part|chunk|track|group|batch|feature|fix|change)\b")
 _IN_ORDER = re.compile(
     r"(?i)\w (?:order|sequence)\W*$|^order of|(?:build|implementation|suggested|recommended) (?:order|sequence)\b"
 )
@@ -35,7 +37,7 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
     with_steps = {task for task in tasks if task.title.kind == "task" and any(n.title.has_box for n in task.children)}
     if sum("." in task.label or task in with_steps for task in tasks) > len(tasks) / 2:
         return every, "it has nested numbers"
-    if all(task.title.kind in ("stage", "step") for task in tasks):
+    if all(task.title.kind in ("stage", "step") and not _PIECE.match(task.written) for task in tasks):
         return every, "it lists steps"
     heading = tasks[0].parent
     if heading and heading is tasks[-1].parent:

@@ -26,7 +26,8 @@ _AT_ROOT = re.compile(r"(?:README|package|tsconfig|Cargo|pyproject|CMakeLists|AG
 _PRODUCT = re.compile(
     r"(?i:node|next|nuxt|vue|react|express|nest|three|d3|chart|angular|ember|alpine|solid|p5|pixi|auth|nextauth|moment"
     r"|day|pdf|video|highlight|socket|discord|ethers|web3|tone|fabric|anime|leaflet|cytoscape|xterm|transformers)\.js"
-    r"|(?:res|resp|response|req|request|r|c|self|this|process|meta|express|console|os|np|pd|json|window|ctx)\.\w+"
+    r"|(?:res|resp|response|req|request|r|c|self|this|process|meta|express|console|os|np|pd|json|window|ctx)"
+    r"\.(?:json|env|html|xml|lock|sql|conf|cfg|ini|mod)"
     r"|(?i:llama|whisper)\.cpp|import\.meta\.env"
 )
 _NO_FOLDER = re.compile(
