@@ -71,6 +71,10 @@ class Transaction(View):
             self.snapshot.heads = heads_after(heads, [post])
             self.snapshot.depth = max(depth, post.depth)
 
+    def skip_threads(self) -> None:
+        """From now on put each post at its section's end, which is quicker. For bytes that nobody will read."""
+        self._moved = _MOST_MOVES + 1
+
     def _ready_for(self, draft: Post) -> str:
         """Make room for the post, and return the heading of its section."""
         self.check_writable()

@@ -22,12 +22,15 @@ class Errand(Generic[T]):
         self._tries: list[tuple[Decision[T], Proposal]] = []
         self.outcome: Decision[T] | None = None
 
-    def decide_after(self, earlier: Sequence[str]) -> Proposal | None:
-        """Decide on the board as the `earlier` posts of this round would leave it. None if it stands as it is."""
+    def decide_after(self, earlier: Sequence[str], is_pushed: bool) -> Proposal | None:
+        """Decide on the board as the `earlier` posts of this round would leave it. None if it stands as it is.
+
+        Unless this very proposal `is_pushed`, only its posts count.
+        """
         if self.stands():
             return None
         decision = Decision(self._decide)
-        proposal = proposed(self._store, earlier, [decision], self._create)
+        proposal = proposed(self._store, earlier, [decision], self._create, is_pushed)
         if proposal is None:
             self.outcome = decision
         else:
@@ -50,14 +53,18 @@ class Errand(Generic[T]):
         return max(found, key=lambda each: each[0].refusal is None, default=None)
 
 
-def proposed(store: Store, earlier: Sequence[str], decisions: Sequence[Decision[T]], create: bool) -> Proposal | None:
+def proposed(
+    store: Store, earlier: Sequence[str], decisions: Sequence[Decision[T]], create: bool, is_pushed: bool = True
+) -> Proposal | None:
     """The board with these sealed posts added, and then those of the decisions. Nothing of that is saved."""
 
     def add_earlier(tx: Transaction) -> None:
+        if not is_pushed:
+            tx.skip_threads()
         for text in earlier:
             tx.append_sealed(text)
 
     adding = Decision(add_earlier)
-    proposal = write_all(store, [adding, *decisions] if earlier else decisions, Options(create), needs_remote=True)
+    proposal = write_all(store, [adding, *decisions], Options(create), needs_remote=True)
     adding.result()
     return proposal

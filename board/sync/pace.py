@@ -1,7 +1,7 @@
 """When a clone may push next: after its posts have gathered, after others have had a turn, and when the remote likes.
 
-Of pushes that overlap, one wins. So a clone that keeps losing takes that for a crowd, and leaves the others room after
-each win. One that has just lost waits least, and the less the more often it has, so that none starves.
+Of pushes that overlap, the quickest wins, which is the one that carries least. So a clone that hears from others, or
+loses to them, leaves them room after each win. One that has lost waits the less the more often it has, and none starves.
 """
 
 import random
@@ -16,7 +16,7 @@ from board.store.store import Store
 # A crowd is counted in turns, each as long as from the start of a fetch to the end of its push.
 _GROWTH = 1.0
 _DECAY = 0.75
-_LARGEST_CROWD = 8.0
+_LARGEST_CROWD = 4.0
 _LONGEST_PAUSE = 10.0
 # After so many seconds without a push, the crowd is taken to have gone.
 _REMEMBERED = 30.0
@@ -47,7 +47,7 @@ def note_won(store: Store, turn: float, authors: Iterable[str]) -> None:
 def note_lost(store: Store, turn: float) -> None:
     pace, now = pace_of(store), time.time()
     crowd, losses = min(pace.crowd + _GROWTH, _LARGEST_CROWD), pace.losses + 1
-    pause = random.uniform(0, min(crowd * turn / (losses + 1), _LONGEST_PAUSE))
+    pause = random.uniform(0, min(turn / losses, _LONGEST_PAUSE))
     _save(store, pace._replace(noted=now, not_before=now + pause, crowd=crowd, losses=losses))
 
 
@@ -59,9 +59,11 @@ def note_hang(store: Store) -> None:
     _save(store, pace_of(store)._replace(noted=time.time(), hung=time.time()))
 
 
-def note_answer(store: Store, known: Pace) -> None:
-    if known.hung:
-        _save(store, known._replace(hung=0.0))
+def note_fetched(store: Store, known: Pace, has_news: bool) -> None:
+    """Note that the remote has answered. If it `has_news` so soon after our own push, others are pushing too."""
+    is_crowded = has_news and known.pushed > 0
+    if known.hung or is_crowded:
+        _save(store, known._replace(hung=0.0, crowd=min(known.crowd + is_crowded * _GROWTH, _LARGEST_CROWD)))
 
 
 @retried

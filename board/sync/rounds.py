@@ -15,7 +15,6 @@ from board.store.clone import make_clone_id
 from board.store.copies import post_of
 from board.store.sidecar.sync import Pace
 from board.store.store import Store
-from board.store.write import Proposal
 from board.sync import pace
 from board.sync.backlog import pack_if_due
 from board.sync.errand import Errand, proposed
@@ -27,7 +26,7 @@ from board.sync.wants import AT_ONCE, DECIDE, FETCH, SEND
 # A caller waits for this many times `remote_timeout`.
 _PATIENCE = 4
 # All in seconds.
-_LOOK_EVERY = 0.015
+_LOOK_EVERY = 0.01
 _LOOK_FOR_REPLY_EVERY = 0.003
 _TRY_TO_LEAD_EVERY = 0.1
 # A caller who is slower to decide goes with the next round.
@@ -70,8 +69,8 @@ class Caller:
 
     def _decide(self, earlier: list[str]) -> list[str]:
         assert self._errand is not None
-        self._proposal = self._errand.decide_after(earlier)
-        return [text for text in self._proposal.texts if text not in earlier] if self._proposal else []
+        proposal = self._errand.decide_after(earlier, is_pushed=False)
+        return [text for text in proposal.texts if text not in earlier] if proposal else []
 
     def _lead_if_free(self) -> bool:
         """Lead one round, unless another caller has the remote. Returns whether it was free."""
@@ -105,13 +104,13 @@ class Caller:
             if time.monotonic() > self._deadline:
                 return
             time.sleep(_TRY_TO_LEAD_EVERY / 2)
-        began, waiting = time.monotonic(), self._tickets()
+        began, waiting, received = time.monotonic(), self._tickets(), self._exchange.report.received
         try:
             retrying(lambda: self._exchange.pull(may_skip=waiting == [self._ticket] and not known.crowd))
+            pace.note_fetched(self._store, known, has_news=self._exchange.report.received > received)
             if not may_push:
                 self._serve([each for each in waiting if each.wants == FETCH])
                 return
-            pace.note_answer(self._store, known)
             served, authors = self._push(waiting)
         except Outrun:
             pace.note_lost(self._store, time.monotonic() - began)
@@ -136,16 +135,17 @@ class Caller:
 
     def _push(self, before_fetch: list[Ticket]) -> tuple[list[Ticket], list[str]]:
         """Collect the decisions, and push them with what is unsent. Returns whom that serves, and whose posts went."""
-        texts, called = self._collect_decisions()
-        # A caller takes its ticket once it has posted, so these posts are all in what is read next.
-        senders = [each for each in self._tickets() if each.wants == SEND]
-        served = [*called, *senders, *(each for each in before_fetch if each.wants == FETCH)]
-        served += [self._ticket] if self._wants == AT_ONCE else []
+        if self._errand and self._tickets() == [self._ticket]:
+            called = served = [self._ticket]
+            proposal = self._errand.decide_after([], is_pushed=True)
+        else:
+            texts, called = self._collect_decisions()
+            # A caller takes its ticket once it has posted, so these posts are all in what is read next.
+            senders = [each for each in self._tickets() if each.wants == SEND]
+            served = [*called, *senders, *(each for each in before_fetch if each.wants == FETCH)]
+            served += [self._ticket] if self._wants == AT_ONCE else []
+            proposal = proposed(self._store, texts, [], create=True) if texts else None
         authors = self._authors_of_unsent()
-        proposal: Proposal | None = None
-        if texts:
-            is_alone = served == [self._ticket]
-            proposal = self._proposal if is_alone else proposed(self._store, texts, [], create=True)
         if proposal:
             self._exchange.push_proposal(proposal)
             authors += [post.author for post in proposal.posts]
