@@ -65,6 +65,7 @@ def proposed(
             tx.append_sealed(text)
 
     adding = Decision(add_earlier)
-    proposal = write_all(store, [adding, *decisions], Options(create), needs_remote=True)
+    everything = [adding, *decisions] if earlier or not is_pushed else decisions
+    proposal = write_all(store, everything, Options(create), needs_remote=True)
     adding.result()
     return proposal

@@ -1,7 +1,7 @@
 """When a clone may push next: after its posts have gathered, after others have had a turn, and when the remote likes.
 
 Of pushes that overlap, the quickest wins, which is the one that carries least. So a clone that hears from others, or
-loses to them, leaves them room after each win. One that has lost waits the less the more often it has, and none starves.
+loses to them, leaves them room after each win. Each loss in a row shortens its own pause, so none starves.
 """
 
 import random
