@@ -46,7 +46,7 @@ def project(tmp_path):
     return project
 
 
-@pytest.fixture(params=["alone", "with a remote"])
+@pytest.fixture(params=["alone", pytest.param("with a remote", marks=pytest.mark.slow)])
 def both_ways(project, request, tmp_path):
     """Runs a test twice, since a remote must not change what a command does."""
     if request.param == "with a remote":

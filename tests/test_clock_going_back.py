@@ -7,7 +7,7 @@ import pytest
 from board import Refused
 from board.store.clone import note_setup
 from board.store.place import Place
-from board.store.sidecar.sync import Tries
+from board.store.sidecar.sync import Pace
 from tests.agents.simulated import Agent
 from tests.sync.network import Network, bodies
 
@@ -20,9 +20,10 @@ def test_a_remote_that_hung_is_tried_again(tmp_path):
     here.board("Ana").post("status", "first")
 
     def hang(ahead):
-        tries = Tries(tried=time.time() + ahead, paused_until=time.time() + ahead + 30)
+        then = time.time() + ahead
         with here.context().store.sidecar.update() as records:
-            records.exchanges.save_tries(tries)
+            records.exchanges.note_tried(then)
+            records.exchanges.save_pace(Pace(noted=then, not_before=then if ahead else 0, hung=then))
 
     hang(ahead=0), here.board("Ana").post("status", "held back")
     assert "held back" not in network.shared()

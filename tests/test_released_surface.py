@@ -27,7 +27,10 @@ def surface():
                     default = "" if each.default is each.empty else f" = {each.default!r}"
                     yield f"{public.__name__}.{name}({each.name} {where}{default})"
                 yield f"{public.__name__}.{name}"
-    task_commands = [["task", name] for name in ("add", "next", "take", "done", "fail", "drop", "cancel", "list")]
+    task_commands = [
+        ["task", name]
+        for name in ("add", "next", "take", "done", "land", "fail", "drop", "edit", "cancel", "redo", "list")
+    ]
     for words in (*([name] for name in COMMANDS), *task_commands):
         with contextlib.redirect_stdout(io.StringIO()) as shown:
             _run([*words, "--help"])

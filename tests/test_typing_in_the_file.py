@@ -109,6 +109,7 @@ def test_a_comment_is_no_note(project, ana, asked):
     assert told(ana) == []
 
 
+@pytest.mark.slow
 def test_a_waiting_asker_gets_it(project, ana, asked):
     with project.start("wait", "--for", asked.id, "--as", "Ana") as waiting:
         eventually(lambda: ana.status().waiting)
@@ -163,6 +164,7 @@ def test_an_agents_answer_needs_the_person_until_they_have_seen_it(project, ana,
     assert ("Ben answered" in summary(project)) == (seeing[0] != "reply")
 
 
+@pytest.mark.slow
 def test_with_humans_set_they_are_one_reader_and_only_they_close_a_question(project):
     project.settings('humans = ["Dana"]')
     ana, ben, dana, human = map(project.board, ("Ana", "Ben", "Dana", "human"))

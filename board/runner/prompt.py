@@ -74,11 +74,13 @@ def prompt_for(name: str, brief: Brief, setting: Setting, told: Brief | None = N
         printable(f"Your task is {task.name}: {task.text}").replace("\n", "\n  "),
     ]
     if task.paths:
-        lines.append(printable(f"Its files: {listed(task.paths, 20)}."))
+        lines.append(printable(f"Its files: {listed(task.paths, 20)}. You may change others if it needs that."))
     if setting.plan:
-        lines.append(printable(f"The whole plan is in {setting.plan}. Read it if you need to, and do not edit it."))
+        lines.append(
+            printable(f"The whole plan is in {setting.plan}. Read what it says for all tasks, and do not edit it.")
+        )
     if said := _from_board(brief):
-        lines.append(framed("\n".join(said)))
+        lines += [framed("\n".join(said)), *_whose_word_counts(brief.posts)]
     return "\n".join([*lines, *_where_it_stands(setting), *_how_to_end(task, setting)]) + "\n"
 
 
@@ -92,7 +94,7 @@ def _to_go_on(name: str, brief: Brief, setting: Setting, known: Container[str]) 
     said = [page_text(Page(decisions), SHOWN_BODY, "")] if decisions else []
     said += [*background_lines(task._replace(background=background, after=())), *map(post_text, replies)]
     if said:
-        lines.append(framed("\n".join(said)))
+        lines += [framed("\n".join(said)), *_whose_word_counts([*decisions, *background, *replies])]
     return (
         "\n".join([*lines, *_where_it_stands(setting), "When it is finished, end your turn as you were told."]) + "\n"
     )
@@ -107,6 +109,11 @@ def _from_board(brief: Brief) -> list[str]:
     if brief.exchanges:
         lines += ["What you asked, and the replies:", *map(post_text, brief.exchanges)]
     return lines
+
+
+def _whose_word_counts(posts: Sequence[Post]) -> list[str]:
+    ids = [post.id for post in posts if post.is_by_person]
+    return [f"Of those posts, a person wrote {listed(ids, 20)}. Follow what they say."] if ids else []
 
 
 def _where_it_stands(setting: Setting) -> list[str]:
@@ -131,6 +138,9 @@ def _how_to_end(task: Task, setting: Setting) -> list[str]:
         lines.append(f"You may also run {ours}. Any other command may be denied.")
     if task.reviews:
         reviewed = task.name_of(task.reviews)
+        for post in task.background:
+            if post.re == task.reviews and "landed" in post.fields and post.fields.get("commit", "").isalnum():
+                lines.append(f"To see what {reviewed} has changed: git show -m --first-parent {post.fields['commit']}")
         lines.append(f"You review {reviewed}. If it is not good enough: board task redo {reviewed} WHY")
     return [
         *lines,

@@ -1,7 +1,7 @@
 """A decision that must have one winner among all clones: making it for a round, and knowing when it stands."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from board.errors import retried
 from board.store.store import Store
@@ -65,7 +65,7 @@ def proposed(
             tx.append_sealed(text)
 
     adding = Decision(add_earlier)
-    everything = [adding, *decisions] if earlier or not is_pushed else decisions
+    everything: Sequence[Decision[Any]] = [adding, *decisions] if earlier or not is_pushed else decisions
     proposal = write_all(store, everything, Options(create), needs_remote=True)
     adding.result()
     return proposal

@@ -35,8 +35,8 @@ _REPLY_WITHIN = 3.0
 _MOST_UNSENT = 20
 
 
-class Caller:
-    """One caller's wait for what it `wants` of the remote."""
+class Rider:
+    """One caller's wait for what it `wants` of the remote. It rides along, or leads if nobody does."""
 
     def __init__(self, store: Store, exchange: Exchange, wants: str, errand: Errand[Any] | None = None) -> None:
         self._store, self._place, self._exchange = store, store.place, exchange
@@ -106,7 +106,7 @@ class Caller:
             time.sleep(_TRY_TO_LEAD_EVERY / 2)
         began, waiting, received = time.monotonic(), self._tickets(), self._exchange.report.received
         try:
-            retrying(lambda: self._exchange.pull(may_skip=waiting == [self._ticket] and not known.crowd))
+            retrying(lambda: self._exchange.pull(may_skip=waiting == [self._ticket] and self._began > known.not_before))
             pace.note_fetched(self._store, known, has_news=self._exchange.report.received > received)
             if not may_push:
                 self._serve([each for each in waiting if each.wants == FETCH])

@@ -120,7 +120,7 @@ class Syncer:
 
     def _exchange(self, wants: str, errand: Errand[Any] | None = None) -> Exchange:
         from board.sync.exchange import Exchange
-        from board.sync.rounds import Caller
+        from board.sync.rounds import Rider
 
         if not self._is_agreed():
             raise Unavailable("not-synced", self._waits_for_sync())
@@ -131,7 +131,7 @@ class Syncer:
         self._fetched = None
         exchange = Exchange(self._store, self._remote, just_fetched=fresh)
         try:
-            Caller(self._store, exchange, wants, errand).wait()
+            Rider(self._store, exchange, wants, errand).wait()
         except Unavailable as error:
             if error.code == "remote-timeout":
                 self._hang, self._hung_at = error, time.monotonic()

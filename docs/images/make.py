@@ -33,8 +33,11 @@ def play(root: Path) -> None:
     at(0, "Manager").join("Planning and review")
     at(1, "API Dev").join("Fares endpoint")
     at(2, "Web Dev").join("Booking form")
-    plan = "1. Fares by season\n2. The booking form\n3. Test a whole booking (after 2)\n4. Release (after 1, 3)"
-    fares, form, booking, _ = at(3, "Manager").tasks.add_plan(plan)
+    plan = (
+        "1. Fares by season\n2. The booking form\n3. Test a whole booking (after 2)\n4. Import last year's bookings\n"
+    )
+    plan += "5. Release (after 1, 3, 4)"
+    fares, form, booking, old, _ = at(3, "Manager").tasks.add_plan(plan, job="fares")
     at(3, "API Dev").tasks.take(fares.id)
     at(3, "Web Dev").tasks.take(form.id)
     cents = at(3, "Manager").post("decision", "Fares are floats, in euros.")
@@ -43,6 +46,8 @@ def play(root: Path) -> None:
     sold_out = at(11, "Web Dev").post("question", "Which error does a sold-out crossing return?", to="API Dev")
     at(14, "Tester").join("End-to-end tests")
     at(15, "Tester").claim("tests/fixtures/", "a summer timetable", ttl="15m")
+    at(16, "Tester").tasks.take(old.id)
+    at(23, "Tester").tasks.fail(old.id, "The export has no prices before June.")
     at(24, "Web Dev").heartbeat()
     at(26, "API Dev").reply(sold_out.id, '409, with `{"code": "sold_out"}` and the next free crossing.')
     at(28, "Manager").post("decision", "Fares are whole cents: floats lost 1 cent on returns.", re=cents.id)
@@ -71,7 +76,8 @@ def draw_watch(root: Path) -> None:
             [*tmux, "new-session", "-d", "-x", str(COLUMNS), "-y", "36", "-c", root, "board watch"], check=True
         )
         output = ""
-        while output.count("night crossings") < 2:
+        while "night crossings" not in output:
+            time.sleep(1)
             output = subprocess.check_output([*tmux, "capture-pane", "-p", "-e", "-N"], encoding="utf-8")
         subprocess.run([*tmux, "kill-server"], check=True)
         queued.terminate()

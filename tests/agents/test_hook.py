@@ -29,6 +29,7 @@ def failures(project):
     return project.file.with_name("board.md.hook-failures.log").read_text()
 
 
+@pytest.mark.slow
 def test_sessions_of_all_hosts_race_and_no_two_are_ever_in_one_file(project):
     project.run("setup", *HOSTS)
     # As in a fresh clone: the first hooks also race to make the board and its sidecar.

@@ -419,6 +419,7 @@ PIECES += [
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join))
+@pytest.mark.slow
 def test_every_line_with_words_is_in_one_post_or_skipped(text):
     read = reading(text)
     in_posts = list(itertools.chain(*(range(entry.line, entry.last_line + 1) for entry in read.entries)))

@@ -139,7 +139,8 @@ def test_an_exit_code_proves_nothing_but_without_a_check_a_failure_does_not_land
     assert job.landed("1.txt") == "1" and job.project.git("config", "board.plan.check", check=False) == ""
 
 
-@pytest.mark.parametrize("way", ["typed", pytest.param("reply", marks=slow), pytest.param("later", marks=slow)])
+@slow
+@pytest.mark.parametrize("way", ["typed", "reply", "later"])
 def test_an_agent_that_asks_frees_its_place_and_the_answer_resumes_it(job, project, way):
     job.plan("1. One `1.txt`\n2. Two\n")
     job.task(

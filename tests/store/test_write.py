@@ -48,6 +48,7 @@ def bodies(project, **options):
     return [post.body for post in project.board().read(limit=0, **options).posts]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_post_at_once_and_a_reader_never_sees_half_a_file(project):
     project.settings("lock_timeout = 120")
     running, reads = posters(project, 16, 50), 0
@@ -209,6 +210,7 @@ def test_a_board_that_cannot_be_written_names_its_folder(project):
     assert os.path.join(".agent", "temp") in project.run("post", "status", "x", "--as", "Ana", code=5).stderr
 
 
+@pytest.mark.slow
 def test_a_board_over_the_limit_is_refused_and_can_still_be_archived(project):
     project.board("Ana").post("question", "first")
     project.handwrite("\n" + ("x" * 1024 * 1024 + "\n") * 64)

@@ -34,6 +34,7 @@ def handwritten(name, text, minute=0):
     return f"\n**{name} — 2026-03-02 10:{minute:02}**\n{text}\n"
 
 
+@pytest.mark.slow
 def test_eight_clones_posting_at_once_lose_nothing_and_converge(network):
     clones = [network.clone(f"clone-{n}") for n in range(8)]
     racers = [clone.start("post", "status", f"from {n}", "--as", f"agent-{n}") for n, clone in enumerate(clones)]
@@ -51,6 +52,7 @@ def test_eight_clones_racing_for_a_claim_have_one_winner(network):
     assert {claim.holder for clone in clones for claim in clone.board().status().claims} == {f"agent-{codes.index(0)}"}
 
 
+@pytest.mark.slow
 def test_a_sync_killed_at_any_step_loses_nothing(network):
     here, there = network.clone("here", settings=""), network.clone("there", settings="")
     here.board("Ana").post("status", "archived"), here.board().sync(), there.board().sync()
@@ -94,6 +96,7 @@ def test_a_fresh_clone_joins_with_its_first_command_whatever_the_clocks_say(netw
     assert [post.body for post in first.board("Ana").inbox().posts] == ["Because."] and first.text == second.text
 
 
+@pytest.mark.slow
 def test_reads_fetch_at_a_bounded_rate_and_wait_fetches_by_itself(network):
     first, second = network.clone("first"), network.clone("second", 'remote = "origin"\nfetch_every = "1h"')
     first.board("Ana").post("status", "one")
@@ -119,6 +122,7 @@ def test_out_of_reach_a_post_is_kept_and_a_claim_is_not_held(network):
     assert clone.json("sync")["sent"] == 1 and clone.json("status")["unsent"] == [] and "kept" in network.shared()
 
 
+@pytest.mark.slow
 def test_a_hang_times_out_and_the_boards_lock_is_free_meanwhile(network):
     clone = network.clone("clone", 'remote = "origin"\nremote_timeout = "2s"')
     with socket.create_server(("127.0.0.1", 0)) as silent:

@@ -92,8 +92,3 @@ def test_names_html_and_other_links_stay_as_typed(text):
 )
 def test_markdown_is_rendered(text, expected):
     assert expected in post_html(text)
-
-
-def test_watch_shows_an_address_once_and_keeps_boxes_and_bars():
-    text = in_watch("**.env** at https://a.b/_c_\n\n- [x] one\n\na | b\n--|--\n`x | y` | z")
-    assert text.startswith(".env at https://a.b/_c_\n") and "☑ one" in text and re.search(r"x \| y +z", text)

@@ -17,6 +17,7 @@ def queue(project):
     return [each.name for each in project.board().status().waiting]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_claim_one_path(project):
     project.settings("lock_timeout = 120")
     racers = [project.start("claim", "a.py", f"own-{n}", "-m", "the fix", "--as", f"agent-{n}") for n in range(16)]

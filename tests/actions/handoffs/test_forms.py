@@ -61,7 +61,7 @@ def test_the_receiver_can_paste_the_command_and_the_coordinator_sees_one_table(p
     for name in ("UI Dev", "Ben"):
         boss.send("request", to=name, form=form())
     command = re.search(r"respond: board (.*)", project.run("inbox", "--as", "UI Dev").stdout)[1]
-    project.run(*shlex.split(command))
+    project.run(*shlex.split(command.replace("TEXT", "Verified.")))
     assert [each.overdue for each in boss.status().requests] == [False, False]
     clock.advance(hours=3)
     table = [(each.to, each.state, each.verdict, each.overdue) for each in boss.status().requests]

@@ -159,6 +159,7 @@ def test_with_push_two_clones_land_on_one_branch(clones):
 
 
 @pytest.mark.parametrize("push", ["false", "true"])
+@pytest.mark.slow
 def test_another_clones_submission_is_checked_only_with_push(clones, push):
     site, ben = clones
     site.set_check(), site.project.git("config", "board.push", push)
@@ -173,6 +174,7 @@ def test_another_clones_submission_is_checked_only_with_push(clones, push):
     assert push == "true" or "only with git config board.push" in said.stderr
 
 
+@pytest.mark.slow
 def test_a_persons_unpushed_commits_are_not_published(clones):
     site, _ = clones
     site.project.git("config", "board.push", "true"), site.project.git("config", "board.land", "main")

@@ -146,6 +146,7 @@ def test_the_briefing_and_leaving(project):
 
 
 @pytest.mark.parametrize("wordy", [False, True])
+@pytest.mark.slow
 def test_views_of_a_long_board_are_bounded_and_show_its_oldest_question(project, wordy):
     project.write(project.file, long_board(10_000 if not wordy else 2_000, padding=2_000 if wordy else 200))
     assert len(project.text) > 2_500_000

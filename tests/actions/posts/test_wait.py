@@ -65,6 +65,7 @@ def test_asking_and_waiting_in_one_call(project):
     assert woken_by(process) == ["I wonder too.", "Because."]
 
 
+@pytest.mark.slow
 def test_a_running_wait_keeps_leases_alive_and_restores_lost_posts(project):
     ben = project.board("Ben")
     ben.post("status", "first")
@@ -109,3 +110,21 @@ def test_a_wait_that_would_close_a_circle_is_refused(project):
         ben.wait(ben.post("question", "Either of you?", to=["Ana", "Cy"]).id, timeout=0)
     ben.release()
     assert process.wait(30) == 0
+
+
+@pytest.mark.slow
+def test_waiters_hear_of_a_lapse_from_whichever_is_the_lookout(project):
+    def waiting(name, path):
+        process = project.start("claim", path, "--wait", "--timeout", "40s", "--as", name)
+        eventually(lambda: name in [each.name for each in project.board().status().waiting])
+        return process
+
+    project.board("Ana").claim("a.py")
+    lookout = waiting("Ben", "a.py")
+    eventually(project.file.with_name("board.md.bell").exists)
+    project.board("Cy").claim("b.py", ttl="3s"), project.board("Dee").claim("c.py", ttl="7s")
+    first, second = waiting("Eve", "b.py"), waiting("Fay", "c.py")
+    first.communicate(timeout=30)
+    lookout.kill(), lookout.communicate()
+    second.communicate(timeout=30)
+    assert (first.returncode, second.returncode) == (0, 0)

@@ -86,6 +86,7 @@ def damaged(data, chance):
     return changed
 
 
+@pytest.mark.slow
 def test_random_damage_changes_nothing_that_is_said(scene):
     for seed in range(120):
         chance = random.Random(seed)
