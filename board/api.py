@@ -1,6 +1,6 @@
 """`Board` and its `Tasks`, through which programs, the command line and the MCP server all reach the actions.
 
-Start-up is most of a command, so only the actions for posts and claims are imported here. The others load on use.
+Start-up is most of a command, so only the actions that post and read are imported here. The others load on use.
 """
 
 from __future__ import annotations
@@ -15,14 +15,9 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 
 from board.actions import check_in, identity
 from board.actions.arguments import Duration, Names, PathName, Paths, several
-from board.actions.claims.check import check
-from board.actions.claims.claim import claim
-from board.actions.claims.release import free, release
 from board.actions.context import Context, persons_name
-from board.actions.posts.inbox import inbox, wait
 from board.actions.posts.post import NewPost, post
 from board.actions.posts.read import Query, read
-from board.actions.posts.reply import reply, resolve, retract, split_off_text
 from board.actions.team.unguarded import why_unguarded, with_sandbox_named
 from board.errors import BoardError, retrying
 from board.records import (
@@ -153,14 +148,20 @@ class Board:
 
     def reply(self, id: str, text: str, *, to: Names = (), key: str | None = None) -> Post:
         """Answer a question that is for you, or comment on any other post."""
+        from board.actions.posts.reply import reply
+
         return Post(self._run(reply, id, text, several(to), key))
 
     def resolve(self, id: str, text: str = "") -> Post:
         """Close a question, blocker, request or error."""
+        from board.actions.posts.reply import resolve
+
         return Post(self._run(resolve, [id], text)[0])
 
     def retract(self, id: str, why: str = "") -> Post:
         """Withdraw a post of yours, by adding a retraction."""
+        from board.actions.posts.reply import retract
+
         return Post(self._run(retract, id, why))
 
     def claim(
@@ -177,6 +178,8 @@ class Board:
         key: str | None = None,
     ) -> Post:
         """Claim all of the paths, or raise `Refused` and hold none. `take` is the reason for taking them over."""
+        from board.actions.claims.claim import claim
+
         waiting = timeout if wait else None
         posted = self._run(
             claim, paths, resources=resources, why=why, ttl=ttl, take=take, force=force, wait=waiting, key=key
@@ -185,11 +188,15 @@ class Board:
 
     def release(self, paths: Paths = (), why: str = "", *, resources: Names = (), to: str | None = None) -> Post | None:
         """Free these paths or all of yours, or hand them `to` another. Returns None if you had no claim to free."""
+        from board.actions.claims.release import release
+
         posted = self._run(release, paths, resources=resources, to=to, why=why)
         return Post(posted) if posted else None
 
     def check(self, paths: Paths = (), *, resources: Names = (), staged: bool = False) -> list[Claim]:
         """List the claims that others hold on these paths, or on the files staged in git. Empty if all are free."""
+        from board.actions.claims.check import check
+
         if staged:
             # No upkeep: a renewal would change a tracked board in the middle of its commit.
             return [Claim(each) for each in self._run_bare(check, paths, resources, staged)]
@@ -248,12 +255,16 @@ class Board:
 
         The posts count as read once `show` returns, unless you `peek`.
         """
+        from board.actions.posts.inbox import inbox
+
         return Page(self._run_bare(inbox, limit, _with_wrapped_page(show), peek))
 
     def wait(
         self, id: str | None = None, *, timeout: Duration = "10m", show: Callable[[Page], None] | None = None
     ) -> Page:
         """Block until something is new for you, or until the post `id` is closed. Raises `TimedOut`."""
+        from board.actions.posts.inbox import wait
+
         return Page(self._run(wait, id, timeout, _with_wrapped_page(show)))
 
     def join(self, task: str = "", *, topics: Names = (), show: Callable[[Briefing], object] | None = None) -> Briefing:
@@ -394,15 +405,21 @@ class Board:
 
         `read_text` gets the last word unless that is an id, and gives the text.
         """
+        from board.actions.posts.reply import resolve, split_off_text
+
         ids, word = self._run_bare(split_off_text, words)
         return [Post(each) for each in self._run(resolve, ids, read_text(word))]
 
     def split_tasks_and_text(self, words: Sequence[str]) -> tuple[list[str], str | None]:
         """Tell the tasks from the text, for `board task cancel ID... [TEXT]`."""
+        from board.actions.posts.reply import split_off_text
+
         return self._run_bare(split_off_text, words, takes_labels=True)
 
     def free(self, claim: Claim) -> None:
         """End a claim of an agent who is no longer active."""
+        from board.actions.claims.release import free
+
         self._run_bare(free, unwrap(claim))
 
     def glance(self, limit: int | None) -> Glance:

@@ -7,7 +7,7 @@ from board.actions.claims.worktrees import shown_worktree
 from board.actions.context import Context
 from board.actions.landing.checkout import checkout_of, folder_of, from_header, in_header
 from board.actions.landing.config import Config, branch_of, config_for, git_of
-from board.errors import InvalidInput, Unavailable, retried
+from board.errors import BoardError, InvalidInput, Unavailable, retried
 from board.git.folders import git_folders
 from board.git.history import checked_out_in, clashing_branch, has_commit, present, tip_of
 from board.git.run import Git, GitFailed
@@ -160,7 +160,7 @@ def make_branch(context: Context, name: str) -> None:
     with context.store.read() as view:
         job = view.state.jobs.get(name)
     if job and job.commit and context.settings.land:
-        with suppress(Unavailable):
+        with suppress(BoardError):
             config = config_for(context.place, job.name)
             branch = JobBranch(context, job, config)
             if config.has_own_branch and branch.local_tip() is None:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from board.actions import check_in
 from board.actions.arguments import Duration, all_field, key_field, lifetime, recipients, required_body
-from board.actions.claims.claim import claim
 from board.actions.context import Context
 from board.actions.posts.addressees import trace_field, warn_about
 from board.actions.posts.people import asked_instead, persons_decision, propose, require_own_name
@@ -45,6 +44,8 @@ def post(context: Context, new: NewPost) -> Post:
     new = new._replace(kind=_checked_kind(new.kind))
     has_more_than_a_claim = new.to or new.re or new.done or new.topic or new.type or new.payload is not None
     if new.kind == "claim" and not has_more_than_a_claim:
+        from board.actions.claims.claim import claim
+
         with check_in.around_command(context):
             return claim(context, new.paths, why=new.text, ttl=new.ttl, key=new.key)
     if new.kind == "claim" or new.paths:
