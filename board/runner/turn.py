@@ -72,11 +72,10 @@ class Turn(threading.Thread):
         if not before.is_ours or (self.attempt > self._job.options.attempts and not before.is_submitted):
             return
         ending: Ending | None = Ending()
-        if before.is_submitted:
-            self._wait_for_verdict()
-            if not self._workspace.is_prepared:
-                return
-        else:
+        self._wait_for_verdict()
+        if before.is_submitted and not self._workspace.is_prepared and not self._look().is_submitted:
+            return
+        if not (before.is_submitted and self._workspace.is_prepared):
             self._make_ready(before)
             if not os.path.exists(self._workspace.end_marker):
                 ending = self._run_agent()
@@ -149,10 +148,13 @@ class Turn(threading.Thread):
             work = self._committed(ending, is_said_done=word is not None)
         except Rejected as rejected:
             self._agent.write(partial(self._reject, rejected), exclusive=True)
-        else:
-            # A rejection is on the board by then, and `_settle` reads it there.
-            with suppress(Refused):
-                hand_in(self._agent, self.item, self._result(word or ending.last_words), work, math.inf)
+            return
+        try:
+            hand_in(self._agent, self.item, self._result(word or ending.last_words), work, math.inf)
+        except Refused:
+            # A rejection is on the board by now. Any other refusal costs no attempt, and so must not start the agent.
+            if (now := self._look()).is_ours and len(now.failed) < self.attempt:
+                raise
 
     def _result(self, said: str) -> str:
         ignored = [code_span(path) for path in self._workspace.ignored_among(self.item.paths)]
