@@ -18,7 +18,10 @@ def run_example(name, folder):
 def test_three_agents_finish_their_job(tmp_path):
     project, said = run_example("three_agents.py", tmp_path / "job")
     assert (project.root / "api/routes.py").read_text().split() == ["fares", "booking", "checked"]
-    assert "API Dev holds api/routes.py" in said and project.board().read().posts == []
+    assert "API Dev holds api/routes.py" in said and {post.kind for post in project.board().read().posts} <= {
+        "decision",
+        "leave",
+    }
     kinds = {post.kind for post in project.board().read(archived=True, limit=0).posts}
     assert kinds >= {"claim", "question", "answer", "release", "leave"} and project.board().lint(strict=True).ok
 

@@ -68,8 +68,8 @@ def test_whom_a_request_is_for_after_a_handoff(project, monkeypatch):
     assert project.json("status")["questions"][0]["to"] == ["Cy"]
     assert project.json("export", request.id)["path"].endswith("FEEDBACK-cy.md")
     assert "board resolve" in project.run("reply", request.id, "Not mine now.", "--as", "Ben").stderr
-    project.run(*shlex.split(command)[1:], "Ben", code=3)
-    project.run(*shlex.split(command)[1:], "Cy")
+    project.run(*shlex.split(command.replace("TEXT", "Fine."))[1:], "Ben", code=3)
+    project.run(*shlex.split(command.replace("TEXT", "Fine."))[1:], "Cy")
 
 
 def test_which_decisions_are_in_force(project, clock):

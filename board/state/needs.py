@@ -49,8 +49,9 @@ class Unmerged(NamedTuple):
     def fact(self) -> str:
         return f"The work of {self.job} is on {self.branch}, and not yet in {self.into}."
 
-    def describe(self) -> str:
-        step = f"To merge it: {self.command}" if self.command else "That is in another clone, which has to push it."
+    def describe(self, for_agent: bool = False) -> str:
+        who = "A person merges it with" if for_agent else "To merge it"
+        step = f"{who}: {self.command}" if self.command else "That is in another clone, which has to push it."
         return f"{self.fact} {step}"
 
 

@@ -98,7 +98,8 @@ def _footnotes(status: Status) -> list[str]:
     ):
         notes.append("Nothing is open.")
     said = {each.need.occasion for each in status.for_reader if each.need.event == UNMERGED}
-    notes += [printable(each.describe()) for each in status.unmerged[:_MOST_JOBS] if each.job not in said]
+    unsaid = [each for each in status.unmerged[:_MOST_JOBS] if each.job not in said]
+    notes += [printable(each.describe(for_agent=not status.reader.is_person)) for each in unsaid]
     if status.dead_letters:
         notes.append(f"{status.dead_letters} dead letters: {to_paste('dead-letters')}")
     if status.unsent:
