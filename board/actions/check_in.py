@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from board.actions import naming
 from board.actions.claims.unconfirmed import warn_of_unconfirmed
-from board.actions.context import Context
+from board.actions.context import GRANTED, Context
 from board.actions.posts.mailbox import mailbox_of, note_farewells
 from board.actions.tasks.offers import occasion_of, offered_ids
 from board.actions.team.presence import needs_post_on_behalf
 from board.document.kinds import ASKING
+from board.document.model import CLONE
 from board.document.names import name_key
 from board.errors import BoardError, Refused, TimedOut, Unavailable, Unfinished, retried
 from board.git.folders import branch_in, worktree_id
 from board.state.claims import Overlap, in_force
+from board.store.clone import clone_id
 from board.store.store import View
 from board.store.transaction import Transaction
 from board.store.write import add_missing_headers
@@ -151,7 +153,11 @@ def _note_sign_of_life(context: Context, view: View, is_before_command: bool) ->
         context.me, seen=context.now(), worktree=top, worktree_id=worktree_id(top), branch=branch_in(top)
     )
     lost = _lost_in_merge(context, view)
-    for about, text in (*_news_of_claims(context, view, lost), *_news_of_posts(context, view)):
+    for about, text in (
+        *_news_of_claims(context, view, lost),
+        *_news_of_posts(context, view),
+        *_unheard(context, view),
+    ):
         view.inbox.leave_notice(context.me, about, text)
     untold = view.inbox.untold_notices(context.me)
     # The command may free what is wanted, so those notices wait for its end.
@@ -262,3 +268,15 @@ def _news_of_posts(context: Context, view: View) -> Iterator[tuple[str, str]]:
     for item in view.state.items.others.values():
         if not item.is_live(now) and item.kind in ASKING and context.caller.is_named(item.author):
             yield f"lapsed {item.id}", f"Your {item.kind} {item.id} lapsed and was never answered."
+
+
+def _unheard(context: Context, view: View) -> Iterator[tuple[str, str]]:
+    """Notices of what was granted to a command that did not live to hear it. Later ones would renew it unawares."""
+    leases = view.state.leases_of(context.me, context.now()) if context.syncer else []
+    unknown = {each.id for each in leases if not view.inbox.has_come_up(context.me, f"{GRANTED}{each.id}")}
+    for post in view.posts.with_ids(sorted(unknown)):
+        if post.fields.get(CLONE) == clone_id(context.place):
+            task = view.state.name_of(post.re or "") if post.kind == "taking" else ""
+            undo = f"task drop {task}" if task else f"release {path_arguments(post.paths)}"
+            got = f"You have {task or listed(post.paths)}, though the command that asked may not have said so."
+            yield f"{GRANTED}{post.id}", f"{got} To give it up: board {undo}{as_option(context.me)}"

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MINUTE = 60
+# How the key begins under which an agent knows of a claim or a taking that went through a remote.
+GRANTED = "granted "
 
 
 class Caution(str):
@@ -131,7 +133,11 @@ class Context:
         fields = self._fields_for_people(draft) | self._field_for_clone(draft) | dict(draft.fields)
         if draft.re and (task := tx.state.item_of(draft.re)) and task.kind == "task":
             fields |= _fields_naming(task, kind)
-        return tx.append(without_secrets(draft._replace(fields=fields), self.store.allows_secrets))
+        posted = tx.append(without_secrets(draft._replace(fields=fields), self.store.allows_secrets))
+        if CLONE in fields:
+            # This is noted only if the command lives to hear that its push has won.
+            tx.inbox.is_first_time(author, f"{GRANTED}{posted.id}")
+        return posted
 
     def posted_before(self, view: View, fields: Mapping[str, str]) -> Post | None:
         """The caller's earlier post with the key that these fields have."""

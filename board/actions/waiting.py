@@ -1,5 +1,6 @@
 """Polling the board, blocking until it changes, and working out who waits for whom."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +22,7 @@ from board.store.locks import sign_of_life
 from board.store.sidecar.leases import Waiter
 from board.store.store import Store, View
 from board.store.write import repair_if_needed
+from board.sync.wants import WAIT_ENDS
 from board.wording import as_option, path_arguments
 
 T = TypeVar("T")
@@ -61,16 +63,25 @@ def block_until(
 
     `needs` says on whom the caller would wait, so that a deadlock is refused. Others see the `paths` or the `post`.
     """
-    seconds = read_duration(timeout)
-    with sign_of_life(context.place) as lock:
+    with limited_to(read_duration(timeout)), sign_of_life(context.place) as lock:
         with context.store.update() as view:
             _refuse_deadlock(context, view, needs(view) if needs else None)
             waiter = view.leases.add_waiter(context.me, paths=paths, post=post, lock=lock)
         try:
             with Lookout(context) as lookout:
-                return _Waiting(context, waiter, lookout).keep_trying(attempt, seconds)
+                return _Waiting(context, waiter, lookout).keep_trying(attempt, WAIT_ENDS.get() - time.monotonic())
         finally:
             _leave_queue(context, waiter)
+
+
+@contextmanager
+def limited_to(seconds: float | None) -> Iterator[None]:
+    """Count all that the block does towards one wait's timeout, also the time that it spends on the remote."""
+    token = WAIT_ENDS.set(min(WAIT_ENDS.get(), math.inf if seconds is None else time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        WAIT_ENDS.reset(token)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ _LOST_RACE = r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect 
 _IN_THE_WAY = rf"'refs/heads/({_BRANCH}[^'/]*/[^']*)' exists"
 # How forges ask for fewer requests, and for how long.
 _SLOW_DOWN = r"(?i)(?:error|HTTP):? 429\b|too many (?:requests|pushes)|rate[ -]?limit|slow down|abuse detection"
-_RETRY_AFTER = r"(?i)(?:retry[ -]after|(?:again|retry) in):? (\d{1,6})\s?(m(?:in|\b))?"
+_RETRY_AFTER = r"(?i)(?:retry[ -]after|(?:again|retry) in|wait(?: for)?):? (\d{1,6})\s?(m(?:in|\b))?"
 _QUIET_SECONDS = 30
 _LONGEST_QUIET = 3600
 _WILDCARD = r"[*?\[]"

@@ -21,7 +21,7 @@ from board.sync.errand import Errand, proposed
 from board.sync.exchange import Exchange
 from board.sync.queue import CALL, REPLY, SERVED, Ticket, ticket_for, tickets
 from board.sync.remote import Outrun, SlowDown
-from board.sync.wants import AT_ONCE, DECIDE, FETCH, SEND
+from board.sync.wants import AT_ONCE, DECIDE, FETCH, SEND, WAIT_ENDS
 
 # A caller waits for this many times `remote_timeout`.
 _PATIENCE = 4
@@ -31,6 +31,7 @@ _LOOK_FOR_REPLY_EVERY = 0.003
 _TRY_TO_LEAD_EVERY = 0.1
 # A caller who is slower to decide goes with the next round.
 _REPLY_WITHIN = 3.0
+_FAIR_TRY = 5.0
 # Of more posts that are unsent, the authors make no difference.
 _MOST_UNSENT = 20
 
@@ -41,7 +42,9 @@ class Rider:
     def __init__(self, store: Store, exchange: Exchange, wants: str, errand: Errand[Any] | None = None) -> None:
         self._store, self._place, self._exchange = store, store.place, exchange
         self._wants, self._errand = wants, errand
-        self._patience = _PATIENCE * store.settings.remote_timeout
+        timeout, self._wait_ends = store.settings.remote_timeout, WAIT_ENDS.get()
+        # Even a wait whose time is up gets one fair try.
+        self._patience = min(_PATIENCE * timeout, max(self._wait_ends - time.monotonic(), min(timeout, _FAIR_TRY)))
         self._began, self._deadline = time.time(), time.monotonic() + self._patience
         self._is_served = False
 
@@ -51,14 +54,20 @@ class Rider:
             tried = -math.inf
             while not self._is_done():
                 if time.monotonic() > self._deadline:
-                    busy = f"{self._exchange.origin} is busy: other pushes came first for {self._patience:.0f}s."
-                    raise Unavailable("remote-busy", f"{busy} Try again.")
+                    raise self._out_of_patience()
                 if call := self._ticket.collect(CALL):
                     self._ticket.leave(self._place, REPLY, [call[0], self._decide(call[1])])
                 elif time.monotonic() - tried < _TRY_TO_LEAD_EVERY:
                     time.sleep(_LOOK_EVERY)
                 elif not self._lead_if_free():
                     tried = time.monotonic()
+
+    def _out_of_patience(self) -> Unavailable:
+        origin, seconds = self._exchange.origin, f"{self._patience:.0f}s"
+        if pace.pace_of(self._store).noted >= self._began:
+            return Unavailable("remote-busy", f"{origin} is busy: other pushes came first for {seconds}. Try again.")
+        busy = f"{origin} is busy with another command of this clone, which has not finished in {seconds}."
+        return Unavailable("remote-busy", f"{busy} Try again. If one was suspended, as by Ctrl-Z, resume it.")
 
     def _is_done(self) -> bool:
         is_told = bool(self._ticket.collect(SERVED))
@@ -82,8 +91,10 @@ class Rider:
             if self._is_done():
                 return True
             known = pace.pace_of(self._store)
-            if known.hung > self._began:
-                # Or each caller would wait out a hang of its own.
+            # Or each caller would wait out a hang of its own, and a wait would sit out one more than it has time for.
+            timeout = self._store.settings.remote_timeout
+            is_short_of_time = self._wait_ends - time.monotonic() < timeout
+            if known.hung > (self._began - timeout if is_short_of_time else self._began):
                 raise Unavailable("remote-timeout", f"{self._exchange.origin} did not answer a moment ago.")
             if time.time() >= known.quiet_until:
                 self._lead(known)
@@ -92,7 +103,7 @@ class Rider:
         return True
 
     def _sit_out(self, seconds: float) -> None:
-        if self._wants in (FETCH, SEND) or time.monotonic() + seconds > self._deadline:
+        if self._wants in (FETCH, SEND) or time.monotonic() + seconds > min(self._deadline, self._wait_ends):
             asked = f"{self._exchange.origin} is busy, and has asked for fewer requests."
             raise Unavailable("remote-busy", f"{asked} Try again in {math.ceil(seconds)}s.")
         time.sleep(max(0.0, seconds))

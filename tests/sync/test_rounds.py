@@ -1,5 +1,6 @@
 """Several callers in one clone, and one push for all of them."""
 
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -111,7 +112,9 @@ def test_a_caller_that_is_killed_costs_the_others_nothing_and_leaves_only_a_leas
     gate.clone.board().sync()
     takings = gate.clone.board().read(kind="taking").posts
     assert len({post.re for post in takings}) == len({post.author for post in takings}) == len(takings) >= 2
-    assert all(post.until for post in takings)
+    for post in takings:
+        told = "To give it up: board task drop" in gate.clone.run("heartbeat", "--as", post.author).stderr
+        assert post.until and told == (post.author == names[killed])
 
 
 def test_posts_of_several_agents_are_gathered_and_are_out_when_their_commands_end(network):
@@ -148,7 +151,7 @@ def test_who_waits_too_long_is_told_that_the_remote_is_busy(gate):
         gate.clone.settings(SELDOM.replace("remote_timeout = 60", "remote_timeout = 0.1"))
         said = gate.clone.run("claim", "b.py", "--as", "Ben", code=5).stderr
         gate.let_go("upload")
-    assert "is busy" in said and "stuck" not in said
+    assert "is busy with another command" in said and "stuck" not in said
 
 
 @pytest.mark.parametrize("words", [("task", "next"), ("claim", "a.py")], ids=lambda words: words[0])
@@ -174,3 +177,9 @@ def test_a_clone_that_keeps_losing_waits_ever_less_and_leaves_room_after_a_win(p
     assert pause() < 0.5
     pace.note_won(store, turn=1, authors=["Ana"])
     assert pause() > 2
+
+
+def test_a_wait_does_not_sit_out_a_pause_that_is_longer_than_its_timeout(gate):
+    (gate.folder / "refusal").write_text("remote: You have exceeded a secondary rate limit. Please wait 50 seconds.")
+    said = gate.clone.run("task", "next", "--wait", "--timeout", "0.1s", "--as", "Ana", code=4).stderr
+    assert re.search(r"Try again in (50|4\d)s", said) and gate.calls("upload") == 1

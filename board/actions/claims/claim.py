@@ -21,10 +21,11 @@ from board.actions.claims.skew import check_not_behind, check_really_lapsed
 from board.actions.claims.uncommitted import Traces, warn_of_traces
 from board.actions.context import Context
 from board.actions.team.presence import is_active
-from board.actions.waiting import block_until, outlast, stop_if_cancelled, waiting_for_paths
+from board.actions.waiting import block_until, limited_to, outlast, stop_if_cancelled, waiting_for_paths
 from board.document.model import Post
 from board.document.names import addressees, is_name
 from board.document.seal import ID
+from board.document.times import read_duration
 from board.errors import BoardError, InvalidInput, Refused, TimedOut, Unavailable
 from board.state.claims import Claim, colliding, overlap
 from board.state.next_action import next_action_for
@@ -83,17 +84,18 @@ def claim(
 
     is_first_post = not context.store.exists()
     request = _Request(context, paths, body=body, ttl=seconds, fields=fields, takes=bool(take), force=force)
-    try:
-        posted = request.attempt()
-    except Refused as refusal:
-        if wait is None or refusal.code not in _WORTH_WAITING:
-            raise
-        posted = request.queue(wait, refusal)
-    except Unavailable as error:
-        if wait is None:
-            raise
-        outlast(context, error)
-        posted = request.queue(wait, error)
+    with limited_to(None if wait is None else read_duration(wait)):
+        try:
+            posted = request.attempt()
+        except Refused as refusal:
+            if wait is None or refusal.code not in _WORTH_WAITING:
+                raise
+            posted = request.queue(wait, refusal)
+        except Unavailable as error:
+            if wait is None:
+                raise
+            outlast(context, error)
+            posted = request.queue(wait, error)
 
     warn_of_traces(context, request.traces)
     if is_first_post:

@@ -15,7 +15,7 @@ from board.actions.landing.needed_code import cautions_for, fetch_landed, out_of
 from board.actions.posts.mailbox import mark_shown
 from board.actions.tasks.lookup import background_of, find_job, find_task, next_command, task_now
 from board.actions.tasks.offers import my_tasks, plan_for
-from board.actions.waiting import FOR_A_TASK, block_until, outlast, stop_if_cancelled, waiting_for_a_task
+from board.actions.waiting import FOR_A_TASK, block_until, limited_to, outlast, stop_if_cancelled, waiting_for_a_task
 from board.document.model import Item
 from board.document.times import read_duration, write_duration
 from board.errors import BoardError, Refused, TimedOut, Unavailable, retried
@@ -41,21 +41,22 @@ def next_task(context: Context, wait: Duration | None, ttl: Duration | None = No
     seconds = None if wait is None else read_duration(wait)
     lease = lifetime(ttl)
     adopt_name(context)
-    try:
-        task_id = _take_best(context, lease, job)
-    except Refused as refusal:
-        if refusal.code not in (_NOT_YET, _NONE_LEFT):
-            raise
-        with context.store.sidecar.update() as records:
-            records.sessions.update_agent(context.me, wants_work=True, offered=())
-        if seconds is None or refusal.code == _NONE_LEFT:
-            raise
-        task_id = _wait_for_one(context, seconds, lease, job)
-    except Unavailable as error:
-        if seconds is None:
-            raise
-        outlast(context, error)
-        task_id = _wait_for_one(context, seconds, lease, job)
+    with limited_to(seconds):
+        try:
+            task_id = _take_best(context, lease, job)
+        except Refused as refusal:
+            if refusal.code not in (_NOT_YET, _NONE_LEFT):
+                raise
+            with context.store.sidecar.update() as records:
+                records.sessions.update_agent(context.me, wants_work=True, offered=())
+            if seconds is None or refusal.code == _NONE_LEFT:
+                raise
+            task_id = _wait_for_one(context, seconds, lease, job)
+        except Unavailable as error:
+            if seconds is None:
+                raise
+            outlast(context, error)
+            task_id = _wait_for_one(context, seconds, lease, job)
     return _as_taken(context, task_id)
 
 
