@@ -13,7 +13,7 @@ from board.wording import as_option, quoted
 
 _SHORT_BODY = 100
 # What a briefing says of the board as a whole goes into every session's first request, whose growth has a limit.
-_SHARED_ROOM = 780
+_SHARED_ROOM = 600
 
 _FOR_SESSION = (
     "Other agents work in this project and share a board. Your name on it is {name}.\n"
