@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
@@ -15,7 +15,7 @@ from board.actions.lookout import Lookout
 from board.document.names import name_key
 from board.document.times import read_duration
 from board.errors import Refused, Unavailable
-from board.state.claims import colliding
+from board.state.claims import Claim, colliding
 from board.state.plan import Plan
 from board.state.waits import Wait, deadlock_closed_by, posted_waits, waiting_for, waiting_for_work
 from board.store.locks import sign_of_life
@@ -258,6 +258,15 @@ def waiting_for_a_task(name: str, plan: Plan, job: str | None = None) -> Wait | 
     return waiting_for_work(name, plan, plan.can_come(candidates))
 
 
+def _may_be_waited_for(view: View, name: str, claims: Iterable[Claim]) -> bool:
+    """Whether the agent holds or owes anything."""
+    state = view.state
+    is_named = name_key(name) in state.outline.assigned or any(
+        item.is_for(name) for item in state.items.others.values()
+    )
+    return is_named or bool(state.takings.owned_by(name)) or any(claim.is_held_by(name) for claim in claims)
+
+
 def _blocked_commands(context: Context, view: View) -> list[Wait]:
     """The waits of running commands: `wait --for`, and those in the queue for a claim or for a task."""
     blocked = view.leases.waiters()
@@ -269,6 +278,9 @@ def _blocked_commands(context: Context, view: View) -> list[Wait]:
         if item := view.state.items.get(waiter.post or ""):
             waits.append(waiting_for(waiter.name, item, view.state))
         elif waiter.post == FOR_A_TASK:
+            # This takes a look at the whole plan, and one for whom nobody can wait is in no circle.
+            if not _may_be_waited_for(view, waiter.name, claims):
+                continue
             theirs = [claim for claim in claims if not claim.is_held_by(waiter.name)]
             plan = Plan(view.state, context.now(), theirs, context.place.folds_case)
             waits += filter(None, [waiting_for_a_task(waiter.name, plan)])
