@@ -56,6 +56,8 @@ class Member(NamedTuple):
     topics: Sequence[str] = ()
     # Whether `board run` starts it, for one task.
     is_run: bool = False
+    # Whether their last post was made on an earlier board.
+    is_carried: bool = False
 
 
 class ProxyAnswer(NamedTuple):
@@ -255,7 +257,8 @@ class State:
             return
         member = self.members.get(key) or Member(name=post.author, posted=posted)
         is_run = member.is_run or (post.kind == "taking" and RUN in post.fields)
-        member = member._replace(posted=posted, left=post.kind == "leave" and not is_run, is_run=is_run)
+        left = post.kind == "leave" and not is_run
+        member = member._replace(posted=posted, left=left, is_run=is_run, is_carried=post.carried)
         if post.kind == "join":
             member = member._replace(has_joined=True, task=gist(post.body, GIST_WIDTH), topics=post.listed("topics"))
         self.members[key] = member

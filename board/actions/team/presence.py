@@ -207,7 +207,7 @@ def _names_in_commands(records: Records, now: float) -> set[str]:
 
 def _only_carried(view: View, keys: list[str]) -> set[str]:
     """Those of these members who are on the board only through carried posts, and have no work left on it."""
-    carried = {key for key in keys if all(post.carried for post in view.posts.latest(1, author=key)[0])}
+    carried = {key for key in keys if view.state.members[key].is_carried}
     return carried - names_with_work(view.state) if carried else carried
 
 
