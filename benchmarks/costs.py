@@ -173,9 +173,11 @@ class Costs:
             self.bench.board(root, "join", *ME)
 
             def take() -> float:
-                seconds = self.bench.board(root, "task", "next", *ME)
-                # Which puts the task back.
-                self.bench.board(root, "leave", *ME)
+                me = ("--as", f"Worker {next(self.bench.numbers)}")
+                seconds = self.bench.board(root, "task", "next", *me)
+                # An agent is not offered again what it gave back, so each has a name of its own.
+                said = self.bench.run(root, self.bench.ours / "board", "task", "next", "--json", *me)[1]
+                self.bench.board(root, "task", "drop", json.loads(said)["task"]["id"], *me)
                 return seconds
 
             return take
