@@ -43,6 +43,8 @@ def to_take(job: RunningJob, view: View, passed_over: Container[str]) -> Iterato
 
 def take(job: RunningJob, items: Sequence[Item]) -> list[Item]:
     """Take those of these tasks that are still ready, each for its own agent, in one write."""
+    if not items:
+        return []
     tip = job.tip()
 
     def decide(tx: Transaction) -> list[Item]:
@@ -54,7 +56,7 @@ def take(job: RunningJob, items: Sequence[Item]) -> list[Item]:
                 taken.append(item)
         return taken
 
-    return job.quiet_context.write(decide, exclusive=True) if items else []
+    return job.quiet_context.write(decide, exclusive=True)
 
 
 def worth_waiting_for(job: RunningJob, view: View, given_up: Container[str]) -> list[Item]:

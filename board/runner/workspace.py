@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from board.actions.claims.authors import CACHE
 from board.actions.context import Context
 from board.actions.landing.check import telling
 from board.actions.landing.checkout import Checkout
@@ -36,7 +37,7 @@ from board.wording import listed
 BRANCHES = "board-work/"
 _UNFINISHED = "Unfinished: "
 UNCOMMITTED = "uncommitted"
-_CACHE = r"(^|/)(__pycache__|node_modules|\.venv|\.\w+_cache|[^/]+\.egg-info)/|\.(pyc|coverage|DS_Store)$"
+
 # A first checkout is slow.
 _SECONDS = 1800.0
 # A hook that formats files fails the first commit, and passes the next.
@@ -295,7 +296,7 @@ def _changed_in(folder: str) -> list[str]:
     """The files of one repository that are not as committed, but for caches."""
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
     entries = filter(None, os.fsdecode(Git(folder, _SECONDS).run("status", *options)).split("\0"))
-    return [entry[3:] for entry in entries if entry[:2] != UNTRACKED or not re.search(_CACHE, entry[3:])]
+    return [entry[3:] for entry in entries if entry[:2] != UNTRACKED or not re.search(CACHE, entry[3:])]
 
 
 def _stamp(path: str) -> list[int]:

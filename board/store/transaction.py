@@ -68,7 +68,7 @@ class Transaction(View):
             heads, depth = self.snapshot.heads, self.snapshot.depth
             self._add(post, self._ready_for(post), lines)
             # What has been posted here since it was sealed stands beside it in the chain.
-            self.snapshot.heads = heads_after(heads, [post])
+            self.snapshot.heads = heads_among(heads | {post.id: post.depth}, [post])
             self.snapshot.depth = max(depth, post.depth)
 
     def skip_threads(self) -> None:
@@ -228,10 +228,9 @@ def bring_up_to_date(snapshot: Snapshot, data: bytearray) -> None:
         snapshot.layout.replace(data, "summary", write_summary(summary_lines(snapshot.state)))
 
 
-def heads_after(heads: Mapping[str, int], posts: Sequence[Post]) -> dict[str, int]:
-    """The chain's heads with their depths, once these sealed posts have joined it."""
+def heads_among(depths: Mapping[str, int], posts: Sequence[Post]) -> dict[str, int]:
+    """Those of these ids, with their depths, that are heads of the chain: none of the posts links to them."""
     linked = {link for post in posts for link in links_of(post)}
-    depths = {**heads, **{post.id: post.depth for post in posts}}
     found = [Post(id=head, kind="", author="", time=None, depth=depth) for head, depth in depths.items()]
     return {head.id: head.depth for head in found if linked.isdisjoint(link_names(head))}
 

@@ -18,12 +18,11 @@ from board.document.kinds import OPENING, SECTIONS
 from board.document.layout import Layout
 from board.document.model import FORMAT, FormatComment, Post, board_order
 from board.document.parse import Document
-from board.document.seal import link_names, links_of
 from board.document.text import BOM, NotText, decode
 from board.store import index
 from board.store.copies import copy_of, post_of
 from board.store.sidecar.posts import LIVE, Copy
-from board.store.transaction import Transaction
+from board.store.transaction import Transaction, heads_among
 from board.sync.alignment import Block, blocks_added, with_our_tool_parts
 from board.sync.reordering import can_be_applied_last, is_plain
 from board.sync.take_in import Taken
@@ -193,10 +192,7 @@ def _apply(tx: Transaction, arrivals: Sequence[Post], rivals: Sequence[Post]) ->
         state.note_author(post)
     state.items.put_in_order(post.id for post in posts)
 
-    linked = {link for post in posts for link in links_of(post)}
-    depths = snapshot.heads | {post.id: post.depth for post in arrivals}
-    heads = [Post(id=head, kind="", author="", time=None, depth=depth) for head, depth in depths.items()]
-    snapshot.heads = {head.id: head.depth for head in heads if linked.isdisjoint(link_names(head))}
+    snapshot.heads = heads_among(snapshot.heads | {post.id: post.depth for post in arrivals}, posts)
     snapshot.depth = max(snapshot.depth, arrivals[-1].depth)
 
 

@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from board.git.worktree import Commit, Worktree
 
 # What commands leave behind by the way is nobody's work, even where git does not ignore it.
-BY_PRODUCT = (
-    r"(^|/)(\.agent|__pycache__|node_modules|\.venv|\.\w+_cache|[^/]+\.egg-info)/|\.(pyc|log|coverage|DS_Store)$"
-)
+CACHE = r"(^|/)(__pycache__|node_modules|\.venv|\.\w+_cache|[^/]+\.egg-info)/|\.(pyc|coverage|DS_Store)$"
+BY_PRODUCT = rf"{CACHE}|(^|/)\.agent/|\.log$"
 
 
 class _Run(NamedTuple):
