@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from board.actions.context import Context
@@ -56,27 +56,38 @@ def run_job(context: Context, options: Options, display: Display) -> RunReport:
         context.syncer.fetch_if_due()
     began, found = time.monotonic(), survey(context, options)
     name = found.job.name
-    with _only_runner(context, name), ExitStack() as stack:
+    with _only_runner(context, name):
         _clear_up_after_last_run(context, name)
-        if not found.has_work and not found.job.posts:
+        if found.has_work:
+            report = _work(context, options, found, display)
+        elif found.job.posts:
+            report = _close(_begin(context, options, found, "", display), given_up={})
+        else:
             return RunReport(name, found.config.target)
-        base, workers = sound_base(context, options, found, display.say) if found.has_work else ("", [])
-        if found.has_work:
-            stack.callback(end_waiver, context, name)
-            keep_for_job(context, options, name)
-        job = _begin(context, options, found, base, display)
-        scheduler, stopped = Scheduler(job, workers, display), ""
-        if found.has_work:
-            _say_what_runs(job, workers)
-            with watchdog(job.mark), _interruptible(job):
-                stopped = scheduler.run()
-        # Another clone may have landed the last task.
-        fetch_landed(context, name)
-        _tidy(job)
-        report = report_on(job, scheduler.given_up)._replace(stopped=stopped)
-    if found.has_work and stopped != INTERRUPTED:
+    if found.has_work and report.stopped != INTERRUPTED:
         display.ring([run_ended(context, name, report.is_complete)])
-    return report._replace(spent=scheduler.spent, seconds=time.monotonic() - began)
+    return report._replace(seconds=time.monotonic() - began)
+
+
+def _work(context: Context, options: Options, found: Survey, display: Display) -> RunReport:
+    base, workers = sound_base(context, options, found, display.say)
+    try:
+        keep_for_job(context, options, found.job.name)
+        job = _begin(context, options, found, base, display)
+        scheduler = Scheduler(job, workers, display)
+        _say_what_runs(job, workers)
+        with watchdog(job.mark), _interruptible(job):
+            stopped = scheduler.run()
+        return _close(job, scheduler.given_up)._replace(stopped=stopped, spent=scheduler.spent)
+    finally:
+        end_waiver(context, found.job.name)
+
+
+def _close(job: RunningJob, given_up: Mapping[str, str]) -> RunReport:
+    # Another clone may have landed the last task.
+    fetch_landed(job.context, job.name)
+    _tidy(job)
+    return report_on(job, given_up)
 
 
 @contextmanager

@@ -37,6 +37,11 @@ class Errand(Generic[T]):
             self._tries.append((decision, proposal))
         return proposal
 
+    def posts_after(self, earlier: Sequence[str]) -> list[str]:
+        """The sealed posts that it adds to the `earlier` ones of a round."""
+        proposal = self.decide_after(earlier, is_pushed=False)
+        return [text for text in proposal.texts if text not in earlier] if proposal else []
+
     def stands(self) -> bool:
         if self.outcome is None and (arrived := self._arrived()):
             settle(self._store, *arrived)

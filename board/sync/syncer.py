@@ -120,7 +120,7 @@ class Syncer:
 
     def _exchange(self, wants: str, errand: Errand[Any] | None = None) -> Exchange:
         from board.sync.exchange import Exchange
-        from board.sync.rounds import Rider
+        from board.sync.rider import Rider
 
         if not self._is_agreed():
             raise Unavailable("not-synced", self._waits_for_sync())
