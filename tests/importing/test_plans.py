@@ -130,6 +130,33 @@ LAYOUTS = {
         "Why.\n## Files to change\n### 1. Lend\nHow.\n### 2. Return\nHow.\n## Implementation order\n1. Out\n2. In"
     ),
     "only critical files": "Why.\n## Critical files\n- Lend\n- Return\n## What this gives us\n- Fewer fines",
+    "headings of files": (
+        "Why.\n## Solution\n1. It is late\n2. So it is\n## Changes\n### Lend\nIn `a.py`.\n### Return\nIn `b.py`."
+    ),
+    "headings with fields": (
+        "# To do\n## Urgent\n### Lend\n- **Status**: open\n- Why\n## Later\n### Return\n- **Status**: open"
+    ),
+    "headings alone": "# TODO\n## Lend\n## <s>Renew</s>\n## Return",
+    "numbered lines in bold": "Why.\n## Changes\n**1. Lend**\n- Stamp\n\n**2.** Return",
+    "one step among numbered changes": ("Why.\n## Steps\n### 1. Lend\nHow.\n### 2. Return\nHow.\n## Step 9: Docs"),
+    "phases in numbered chapters": (
+        "## 1. Goal\nWhy.\n## 2. Data\nRows.\n## 3. Order of work\n### Phase 1: Lend\nHow.\n### Phase 2: Return\nHow."
+    ),
+    "a table of facts before the steps": (
+        "| # | Part | Status |\n|-|-|-|\n| 1 | Cards | done |\n| 2 | Fines | none |\n\n## Steps\n1. Lend\n2. Return"
+    ),
+    "a table of before and after": (
+        "| ID | Task | Status |\n|-|-|-|\n| K1 | Lend | open |\n| K2 | Return | open |\n\n"
+        "| Item | Before | After |\n|-|-|-|\n| Tests | 2 | 5 |"
+    ),
+    "phases among the items": "1. Phase 1: Out\n2. Lend\n3. Phase 2: In\n4. Return",
+    "a formatter's broken lines": "- [ ]\n  1. Lend\n  - Stamp\n- [ ] \n\n  2. Return",
+    "boxes in backticks": "`[ ]` Lend\n`[x]` Renew\n`[ ]` Return",
+    "lines marked TODO": "TODO:\n\nTODO: Lend\nTODO: Return",
+    "boxes under a word for notes": "## Desk\n- [ ] Lend\n## Structure and views\n- [ ] Return\n## Goals\n- [ ] Fast",
+    "several plans in a file": "# Task: Out\n## Plan\n- [ ] Lend\n# Task: In\n## Plan\n- [ ] Return\n## Review\nDone.",
+    "a range of tasks": "## Task 1: Lend\nHow.\n## Tasks 2-5: Return\nHow.",
+    "steps under a design": "Why.\n## Design\n**Steps**\n1. Lend\n2. Return\n\n**Verification**\n1. Try",
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",
 }
 
@@ -254,12 +281,22 @@ def test_what_is_passed_over_is_listed():
     ]
 
 
+def test_a_heading_that_names_a_file_is_a_change_whatever_stands_above_it():
+    plan = (
+        "Why.\n## Changes\n### Desk\n#### `a.py`\n- Lend\n### Resources\n#### `b.xml`\n- Draw\n## Verification\n- Try"
+    )
+    assert titles(plan) == ["`a.py`", "`b.xml`"]
+
+
 def test_a_long_text_is_cut():
     text = read("## Task 1: A\n" + ("é" * 500 + "\n") * 100).tasks[0].text
     assert len(text.encode()) < 64 * 1024 and text.endswith("The plan has the rest.)")
 
 
-@pytest.mark.parametrize("plan", ["", "Only prose.", "## Notes\n- Be kind", "```\n- A\n```"])
+@pytest.mark.parametrize(
+    "plan",
+    ["", "Only prose.", "# Desk\n## Loans\nThey last.\n## Fines\nThey grow.", "## Notes\n- Be kind", "```\n- A\n```"],
+)
 def test_a_plan_without_tasks_is_refused(plan):
     with pytest.raises(InvalidInput, match="no tasks"):
         read(plan)

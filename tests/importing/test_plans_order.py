@@ -28,6 +28,7 @@ def implied(text, order=None):
         "\n  - _Dependencies: 1, 2_",
         "\n  - Depends on:\n    - 1\n    - 2",
         "\n  Size: S | Depends on: A, B",
+        "*Depende de 1 y 2*",
         "\n  It can start after steps 1 and 2 are done.",
     ],
 )
@@ -103,6 +104,8 @@ def test_phases_run_in_order_and_marked_tasks_side_by_side():
         "## Rules\n- `[P]` is for parallel work\n## Tasks\n- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 C",
         "- [ ] Task: A\n  - [ ] step\n- [ ] Task: B\n  - [ ] step\n- [ ] Task: C",
         "## Implementation order\n1. A\n2. B\n3. C",
+        "## 実装順序\n1. A\n2. B\n3. C",
+        "| ID | Task |\n|-|-|\n| T1.1 | A |\n| T1.2 | B |\n| T1.3 | C |",
     ],
 )
 def test_layouts_that_run_as_listed(plan):
@@ -122,10 +125,47 @@ def test_a_flat_list_is_parallel_unless_asked():
         "# Implementation plan\nWhy.\n\n1. A\n2. B\n3. C",
         "## Plan\n- A\n  how\n- B\n- C",
         "# Plan\n## Todos\n- [ ] A\n- [ ] B\n- [ ] C",
+        "# TODO\n## A\nWhy.\n## B\nWhy.\n## C\nWhy.",
     ],
 )
 def test_lists_that_stay_parallel(plan):
     assert implied(plan) == [[], [], []]
+
+
+NESTED = "- [ ] 1.1 A\n- [ ] 1.2 B\n- [ ] 2.1 C{}\n- [ ] 3. Check\n- [ ] 4.1 D\n"
+WAVES = (
+    '## Graph\n```json\n{"waves": [{"id": 0, "tasks": ["1.1", "2.1"]}, {"tasks": ["1.2"]}, {"tasks": ["4.1"]}]}\n```'
+)
+
+
+def test_waves_replace_the_layout_and_one_left_out_follows_all_above_it():
+    assert implied(NESTED.format("") + WAVES) == [[], [0, 2], [], [1], [3]]
+    assert implied(NESTED.format("") + WAVES, "listed") == [[], [0], [1], [2], [3]]
+
+
+@pytest.mark.parametrize(("clause", "waves"), [(" (after 1.2)", WAVES), ("", WAVES.replace('"1.2"', "1.2.,"))])
+def test_waves_that_are_contradicted_or_broken_give_way_to_the_layout(clause, waves):
+    assert implied(NESTED.format(clause) + waves) == [[], [0], [1], [2], [3]]
+
+
+def test_a_closing_list_reorders_the_tasks():
+    plan = "## Task 1: A\n## Task 2: B\n## Task 3: C\n## Suggested order\n1. **Task 1**\n2. **Task 3**: C\n3. Task 2"
+    assert implied(plan) == [[], [2], [0]]
+
+
+@pytest.mark.parametrize(("second", "third"), [("(P) B", "C (P)"), ("B", "C, *parallel with step 2*")])
+def test_side_by_side_in_other_words(second, third):
+    assert implied(f"## Steps\n1. A\n2. {second}\n3. {third}\n4. D") == [[], [0], [0], [1, 2]]
+
+
+def test_groups_in_brackets_and_ranges_with_arrows():
+    plan = PHASES + "## Dependencies\n- The shelves (T1-T2) before the desk (T3)\n- T4 → T5 in parallel"
+    assert [task.stated for task in read(plan).tasks] == [[], [], [0, 1], [], []]
+
+
+def test_a_task_without_the_field_keeps_its_place():
+    plan = "".join(f"## Task {number}: A\nDepends on: none\n" for number in range(1, 7)) + "## Task 7: Check"
+    assert implied(plan) == [[]] * 6 + [[0, 1, 2, 3, 4, 5]]
 
 
 def test_the_number_of_an_issue_is_no_place():

@@ -45,7 +45,20 @@ def paths(text):
         ("[README.md](/home/ana/desk/README.md)", ["README.md"]),
         ("`/Users/ana/code/desk/src/a.py` and /src/b.py", ["src/a.py", "src/b.py"]),
         ("/home/ana/desk/tools/bin/lend.sh and /home/ana/desk/Makefile", ["tools/bin/lend.sh", "Makefile"]),
-        ("it\n  ### Files\n  | File | Why |\n  |-|-|\n  | `a/b.py` | new |\n  Add to `c/d.py` later", ["a/b.py"]),
+        ("it\n  ### Files\n  | File | Why |\n  |-|-|\n  | `a/b.py` | new |\n  It feeds `c/d.py`", ["a/b.py"]),
+        ("it\n  Files: `a/b.py`\n  Update the registry in `c/d.py`, which `e/f.py` reads", ["a/b.py", "c/d.py"]),
+        ("it\n  - Create placeholder `a.vue` and each `b.vue`", ["a.vue", "b.vue"]),
+        ("`README.md`, the `docs/a.md` title and `b.md`", ["README.md", "docs/a.md", "b.md"]),
+        ("`src/a.py` (contracts/loans.md)", ["src/a.py"]),
+        ("`src/a.py` (`tests/a.py`, with a fake clock)", ["src/a.py", "tests/a.py"]),
+        ("the images in `frontend/public/` and docs/", ["frontend/public/", "docs/"]),
+        ("src/a.kt·b.kt와 src/d.tsとsrc/e.tsの型", ["src/a.kt", "b.kt", "src/d.ts", "src/e.ts"]),
+        ("`src/a.ts::lend(book, *, days)` and desk/b.c/.h", ["src/a.ts", "desk/b.c", "desk/b.h"]),
+        ("`desk/src/.../Loan.java`", ["desk/src/**/Loan.java"]),
+        ("`LICENSE`, the justfile and `vite.config.*`", ["LICENSE", "justfile", "vite.config.*"]),
+        ("`D:\\work\\desk\\src\\a.py` and `D:\\work\\desk\\README.md`", ["src/a.py", "README.md"]),
+        ("`~/desk/src/App.tsx` and `~/desk/package.json`", ["src/App.tsx", "package.json"]),
+        ("[a.md](file:///home/x/a.md)", ["a.md"]),
         ("it\n  - References:\n    - `src/old.py`\n  - File: src/new.py", ["src/new.py"]),
     ],
 )
@@ -79,6 +92,8 @@ def test_paths(text, expected):
         "it\n  - Nothing wraps it in `try/except`",
         "`/home/ana/.config/src/a.py` and `/home/ana/notes.md`",
         "借出/归还/续借",
+        "`ana/late-fees`, `video/*`, `lend/return/renew` and `api.example.ai/v1/`",
+        "the keys Enter/→ in `Desk\\Loans`",
         "the offsets `T-2/T/T+2`",
         "it (see docs/a.md and docs/b.md)",
         "it\n  - _Leverage: src/a.py, src/b.py_",
@@ -115,6 +130,11 @@ def test_a_list_of_files_is_shared_out_among_the_steps():
 def test_a_listed_file_goes_to_the_step_that_names_its_class():
     plan = "## Steps\n1. Sort\n   - In `LoanTable`\n2. Print\n## Files to modify\n- `app/loan_table.py`\n- `app/b.py`"
     assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [["app/loan_table.py"], []]
+
+
+def test_a_file_that_only_matters_to_the_plan_is_not_shared_out_on_a_guess():
+    plan = "## Steps\n1. Sort\n2. Print overdue letters\n## Relevant files\n- `src/mail.py`: overdue letters"
+    assert [task.paths for task in read_plan(plan, lambda _: False).tasks] == [[], []]
 
 
 def test_the_end_of_a_path_takes_its_folders_too():

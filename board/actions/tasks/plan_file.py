@@ -34,11 +34,16 @@ class PlanSource:
         here, at_root = (sum(self._exists_in(folder, top) for top in tops) for folder in (place.cwd, place.worktree))
         start = os.path.relpath(place.worktree, place.cwd) + "/" if tops and here <= at_root else ""
         stored: dict[str, str] = {}
-        for path in given:
+        for path in given.keys() - self._own_names(items):
             with suppress(InvalidInput):
                 stored[path] = claimable(place, start + path)[0]
         kept = ([stored[path] for path in item.paths if path in stored] for item in items)
         return [item._replace(paths=list(dict.fromkeys(paths))) for item, paths in zip(items, kept, strict=True)]
+
+    def _own_names(self, items: Sequence[Planned]) -> set[str]:
+        """The names of the plan's file, if it tells several tasks to tick themselves off. They need not take turns."""
+        names = {self.file, self.file.rpartition("/")[2]} if self.file else set()
+        return names if sum(not names.isdisjoint(item.paths) for item in items) > 1 else set()
 
     @staticmethod
     def _exists_in(folder: str, path: str) -> bool:

@@ -31,7 +31,9 @@ def by_label(outline: Outline, tasks: list[Node], labels: list[str]) -> list[lis
         is_alike = node.title.kind in ("code", "task") or _stems(node.title.text) & _stems(task.title.text)
         if (node.kind == "row" or node.title.has_box) and is_alike and chosen.isdisjoint(node.ancestors()):
             echoes[places[node.title.label]].append(node)
-    return echoes
+    # Bare numbers may be those of anything, unless most tasks have theirs there.
+    is_chance = labels[0].isdigit() and sum(map(bool, echoes)) <= len(tasks) / 2
+    return [[] for _ in tasks] if is_chance else echoes
 
 
 def by_words(outline: Outline, tasks: list[Node], roles: dict[Node, str]) -> list[list[Node]]:
@@ -57,6 +59,8 @@ def by_words(outline: Outline, tasks: list[Node], roles: dict[Node, str]) -> lis
         (place, most), (_, second) = [*shared.most_common(2), (0, 0), (0, 0)][:2]
         # A task that spells out its files takes no others for the words that they share.
         is_open = place in named or not (spelled or (file and _FILE.search(tasks[place].written)))
+        # Nor is a file that only matters to the plan given away on a guess.
+        is_open = is_open and (place in named or part.kind == "heading" or lists_files(part.parent or part))
         if len(named) == 1:
             found[named[0]].append(part)
         elif most > second and most >= min(1 if place in named else 2, len(stems)) and is_open:

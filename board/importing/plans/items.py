@@ -3,20 +3,24 @@
 import re
 
 from board.importing.plans.outline import CAPTION, Node
-from board.importing.plans.sections import priority_of, role_of
+from board.importing.plans.sections import is_one_change, lists_files, priority_of, role_of
 from board.importing.plans.titles import family_of, read_field
 
 # The labels of requirements, criteria, risks and the like.
 NOT_WORK = re.compile(r"(?:AC|FR|NFR|REQ|SC|CON|RISK|ASSUMPTION|ALT|DEP|FILE|GUD|PAT|ADR|CHK|Q)[-_]?\d")
 _REMARK = re.compile(
     r"notes?|goal|objective|purpose|status|owner|estimate|effort|duration|deliverables?|outcome|depends on|requirements"
-    r"|acceptance|verification|done when|(?:\w+ )criteria"
+    r"|checkpoint.*|acceptance|verification|done when|(?:\w+ )criteria"
 )
+_LEAVES_ALONE = re.compile(
+    r"(?i)no (?:[\w/`.-]+ ){0,4}(?:changes?|migrations?|needed|required)\b|nothing\b|what (?:stays|does not|doesn't)"
+    r"|.{0,80}(?:[—–:(-][ *]*no (?:\w+ )?(?:change|migration)s?(?: needed| required)?|\(unchanged)\W*$"
+)
+_RESTRAINS = re.compile(r"(?i)(?:keep|preserve|leave|do not|don't|never|avoid|no) (?!.*(?:, but|;) )")
 
 
-def boxed_tasks(everything: list[Node], roles: dict[Node, str]) -> list[Node]:
-    """The tasks of a plan of checkboxes."""
-    tops = [node for node in everything if node.kind == "item" and node.parent and node.parent.kind == "heading"]
+def boxed_tasks(tops: list[Node], roles: dict[Node, str]) -> list[Node]:
+    """The tasks of a plan of checkboxes, given the items that stand in no other."""
     items = [task for top in tops for task in opened(top, by_boxes=True)]
     boxed = [node for node in items if node.title.has_box]
     clear = [node for node in boxed if roles[node] not in ("note", "checks")]
@@ -87,6 +91,14 @@ def opened(item: Node, by_boxes: bool) -> list[Node]:
 def is_remark(item: Node) -> bool:
     """Whether a plain bullet is a field, such as "Acceptance: it builds", that describes the work around it."""
     return not (item.label or item.title.has_box) and _REMARK.fullmatch(read_field(item.written)[0]) is not None
+
+
+def is_restraint(task: Node) -> bool:
+    """Whether it only says what to leave as it is. A box or a task's label shows that it is work all the same."""
+    if task.kind == "row" or task.title.has_box or task.title.kind in ("task", "code"):
+        return False
+    says_so = _LEAVES_ALONE.match(task.title.text) or (not task.label and _RESTRAINS.match(task.title.text))
+    return bool(says_so) and (task.level > 0 or any(is_one_change(n) or lists_files(n, True) for n in task.ancestors()))
 
 
 def _is_part(item: Node, child: Node, by_boxes: bool) -> bool:

@@ -11,6 +11,10 @@ _LONGEST = 24
 
 def doubt_labels(nodes: list[Node]) -> None:
     """Gives back to its title what only looks like a label: "S3 upload" or "Fix 404 Page" alone among its kind."""
+    for node in nodes:
+        # A file of several plans may call each "# Task: Loans".
+        if node.level == 1 and node.title.kind == "task" and not node.label and any(n.level for n in node.children):
+            node.title = node.title._replace(kind="")
     labelled = [node for node in nodes if node.title.label]
     families = Counter(map(family_of, {node.title.label for node in labelled}))
     items = sum(node.kind == "item" and node.parent is not None and node.parent.kind != "item" for node in nodes)
@@ -22,8 +26,15 @@ def doubt_labels(nodes: list[Node]) -> None:
         is_odd = node.kind == "item" and alike[node.block, kind] <= in_list[node.block] / 2
         is_rank = node.kind == "item" and re.fullmatch(r"P\d", label) and families["P"] < max(len(labelled), items / 2)
         is_alone = not is_worded and families[family_of(label)] == 1 and not _is_set_off(node)
-        is_version = kind == "number" and "." in label and not node.title.has_box and node.title.text[:1].islower()
-        if is_alone or is_rank or is_version or (is_odd and (node.number or kind == "step")):
+        is_version = (
+            kind == "number" and "." in label and not node.title.has_box and node.title.text.split(" ")[0].islower()
+        )
+        if (
+            is_alone
+            or is_rank
+            or is_version
+            or (is_odd and (node.number or kind == "step") and not (kind == "stage" and node.children))
+        ):
             whole = read_title(node.written.replace(label, "\0" + label, 1), node.kind == "heading")
             node.title = whole._replace(text=whole.text.replace("\0", ""))
 

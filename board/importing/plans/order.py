@@ -5,20 +5,48 @@ import re
 from itertools import groupby, pairwise
 
 from board.importing.plans.outline import CAPTION, Node
-from board.importing.plans.sections import is_one_change, priority_of
+from board.importing.plans.sections import gives_order, is_one_change, lists_files, priority_of
+from board.importing.plans.statements import Stated
 
 # Two runs of parallel tasks need an edge for each pair. Beyond this many, one task closes the first run.
 _MOST_PAIRS = 2500
 # Unlike a step or a phase, such an item says nothing of when.
 _PIECE = re.compile(r"(?i)[\W\dx]*(?:part|chunk|track|group|batch|feature|fix|change)\b")
-_IN_ORDER = re.compile(
-    r"(?i)\w (?:order|sequence)\W*$|^order of|(?:build|implementation|suggested|recommended) (?:order|sequence)\b"
-)
 
 
-def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bool], str]:
+def implied_order(
+    tasks: list[Node], said: list[Stated], order: str | None, waves: list[list[int]]
+) -> tuple[list[list[int]], str]:
+    """What each task follows beyond what is stated, and why. `order` is what the user asked for, if anything."""
+    stated = [each.earlier for each in said]
+    sequence = _sorted_by_statements(stated)
+    if order:
+        return _chained(tasks, sequence if order == "listed" else [], said), "you asked for it"
+    if waves:
+        return _linked(waves, stated), "it spells out its order"
+    is_ordered, why = _ordered_by_layout(tasks, has_statements=any(stated))
+    sequence = [place for place in sequence if is_ordered and is_ordered[place]]
+    # The first task has nothing to follow, so it often goes without the field.
+    fields = sum(each.has_field for each in said[1:])
+    is_front_matter = tasks[0].kind == "row" and tasks[0].block < 0
+    in_chain = _chained(tasks, sequence, said)
+    if not fields or not (fields >= 0.8 * (len(tasks) - 1) or is_front_matter):
+        return in_chain, why
+    stages = {place: stage for place in sequence if (stage := _stage_of(tasks[place]))}
+    implied = _linked([list(run) for _, run in groupby(stages, stages.get)], stated)
+    last: set[int] = set()
+    for place in sequence:
+        # One that is silent on what it follows comes after all above it, but for those marked to run beside it.
+        if not (said[place].has_field or stated[place] or is_front_matter):
+            implied[place] = sorted({*implied[place], *(in_chain[place] if tasks[place].title.is_parallel else last)})
+        last -= {*implied[place], *stated[place]}
+        last.add(place)
+    return implied, why if any(implied) else "its tasks say what they follow"
+
+
+def _ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bool], str]:
     """For each task whether the layout puts it in order, and why."""
-    stages = [stage_of(task) for task in tasks]
+    stages = [_stage_of(task) for task in tasks]
     kinds = {stage.title.kind if stage.kind == "heading" else "item" for stage in stages if stage}
     every = [True] * len(tasks)
     if kinds:
@@ -27,13 +55,16 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
         inside = [bool(stage or task.title.kind or task.number) for stage, task in zip(stages, tasks, strict=True)]
         return inside, why or "it has numbered sections"
     if tasks[0].kind == "heading":
-        return every, "its tasks are headings"
+        # Headings without numbers are a list like any other, unless they are the parts of one change.
+        if tasks[0].title.kind or any(is_one_change(n) or lists_files(n) for n in tasks[0].ancestors()):
+            return every, "its tasks are headings"
+        return [], "it is a flat list"
     root = [tasks[0], *tasks[0].ancestors()][-1].parent or tasks[0]
     # A legend for the mark shows that tasks without it run in order.
     if any(node.title.is_parallel or "`[P]`" in node.written for node in root.descendants()):
         return every, "it marks some tasks [P]"
-    if tasks[0].kind == "row":
-        return (every, "it lists its tasks in its front matter") if tasks[0].block < 0 else ([], "it is a table")
+    if tasks[0].kind == "row" and tasks[0].block < 0:
+        return every, "it lists its tasks in its front matter"
     with_steps = {task for task in tasks if task.title.kind == "task" and any(n.title.has_box for n in task.children)}
     if sum("." in task.label or task in with_steps for task in tasks) > len(tasks) / 2:
         return every, "it has nested numbers"
@@ -41,10 +72,12 @@ def ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[boo
         return every, "it lists steps"
     heading = tasks[0].parent
     if heading and heading is tasks[-1].parent:
-        if _IN_ORDER.search(heading.written):
+        if gives_order(heading):
             return every, "its heading says so"
         if not has_statements and _are_steps(tasks, heading):
             return every, "it lists steps"
+    if tasks[0].kind == "row":
+        return [], "it is a table"
     changes = set(filter(is_one_change, {above for task in tasks for above in task.ancestors()}))
     if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in tasks) > len(tasks) / 3:
         return every, "it lists steps"
@@ -65,7 +98,7 @@ def _are_steps(tasks: list[Node], heading: Node) -> bool:
     return has_bullets and (is_document or all(task.title.has_box and task.title.kind for task in tasks))
 
 
-def stage_of(task: Node) -> Node | None:
+def _stage_of(task: Node) -> Node | None:
     """The outermost phase, or else numbered section or item, that a task stands in. P1 is a priority and no phase."""
     groups = [
         node
@@ -76,7 +109,7 @@ def stage_of(task: Node) -> Node | None:
     return ([group for group in groups if group.title.kind == "stage"] or groups)[-1] if groups else None
 
 
-def sorted_by_statements(stated: list[list[int]]) -> list[int]:
+def _sorted_by_statements(stated: list[list[int]]) -> list[int]:
     """The places as listed, each put off until after those it follows. What a circle holds up is left out."""
     waiting = [len(each) for each in stated]
     followers: list[list[int]] = [[] for _ in stated]
@@ -94,8 +127,9 @@ def sorted_by_statements(stated: list[list[int]]) -> list[int]:
     return result
 
 
-def circles(stated: list[list[int]], held_up: set[int]) -> list[list[int]]:
-    """Circles among the tasks that `sorted_by_statements` left out."""
+def circles(stated: list[list[int]]) -> list[list[int]]:
+    """The circles in which tasks follow each other."""
+    held_up = set(range(len(stated))) - set(_sorted_by_statements(stated))
     found, seen = [], set()
     for place in sorted(held_up):
         walk = []
@@ -108,10 +142,14 @@ def circles(stated: list[list[int]], held_up: set[int]) -> list[list[int]]:
     return found
 
 
-def chained(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> list[list[int]]:
+def _chained(tasks: list[Node], sequence: list[int], said: list[Stated]) -> list[list[int]]:
     """What each task follows if those in `sequence` run one by one, and each run of [P] tasks side by side."""
 
+    beside = {other for place, each in enumerate(said) if each.beside for other in (place, *each.beside)}
+
     def run_of(place: int) -> object:
+        if place in beside:
+            return tasks[place].parent
         marked = next((node for node in (tasks[place], *tasks[place].ancestors()) if node.title.is_parallel), None)
         if marked is None or marked.parent is None:
             return place
@@ -119,13 +157,7 @@ def chained(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> 
         is_tests = not marked.parent.label and re.search(r"(?i)\btests\b", marked.parent.written) is not None
         return is_tests, marked.parent.parent if is_tests else marked.parent
 
-    return _linked([list(run) for _, run in groupby(sequence, run_of)], stated)
-
-
-def by_phase(tasks: list[Node], sequence: list[int], stated: list[list[int]]) -> list[list[int]]:
-    """What each task follows if the phases run in order, and only what is stated orders the tasks in each."""
-    stages = {place: stage for place in sequence if (stage := stage_of(tasks[place]))}
-    return _linked([list(run) for _, run in groupby(stages, stages.get)], stated)
+    return _linked([list(run) for _, run in groupby(sequence, run_of)], [each.earlier for each in said])
 
 
 def _linked(runs: list[list[int]], stated: list[list[int]]) -> list[list[int]]:

@@ -16,12 +16,15 @@ CAPTION = 7
 MOST_READ = 10_000
 _DEEPEST_INDENT = 40
 _BULLET = re.compile(
-    r"( *)(?:(?:[-*+•]|(\d{1,9})[.)])(?: +|$)|-(?=\[[ xX]\])"
-    rf"|(?=\[[ xX]?\](?: |$)|[{TICKS}{BLANKS}]\ufe0f? |\d{{1,3}}(?:\.\d{{1,3}})+\.? +[A-Z\[*]))"
+    r"( *)(?:(?:[-*+•]|(\d{1,9})[.)])(?: +|$)|-(?=\[[ xX]\])|TODO: +(?=\S)"
+    rf"|(?=`?\[[ xX]?\]`?(?: |$)|[{TICKS}{BLANKS}]\ufe0f? |\d{{1,3}}(?:\.\d{{1,3}})+\.? +[A-Z\[*]))"
 )
+_LONE_BOX = re.compile(r" *[-*] ?\[.\]\\?\*?\s*")
 _BARE_TASK = re.compile(r"(?:\*\*)?T\d{3}[a-z]?(?:\*\*)?[.:]?(?:\*\*)? +[^\sa-z,]")
 _RULE = re.compile(r" *([-*_])(?: *\1){2,} *$")
 _CAPTION = re.compile(r"[^\w\s*#>|`]{0,3} ?\*\*[^*]+\*\*:?(?: \([^()]*\):?| \W{1,3})?$|[^\s#|>`~<].{0,120}[:：]\**$")
+# A numbered line in bold heads what follows it, whatever else it says.
+_NUMBERED_CAPTION = re.compile(r"\*\*(?:(?:Step|Task) )?\d{1,3}(?:\.\d{1,3}|[a-z])?(?:\*\*)?[.:)](?:\*\*)? ")
 _FENCE = re.compile(r" *(?:[-*] )?(`{3,}|~{3,})(?![`~])([^`]*)")
 _SIGNS = {
     "table": r"\|",
@@ -97,6 +100,7 @@ def innermost(nodes: list[Node]) -> list[Node]:
 
 def read_outline(text: str) -> Outline:
     lines = unix_newlines(text.removeprefix("\ufeff")).replace("\xa0", " ").split("\n")
+    _join_lone_boxes(lines)
     front_matter = _front_matter(lines)
     prose = [""] * front_matter + [line[:MOST_READ].expandtabs(4).rstrip() for line in lines[front_matter:]]
     # A rule is tried on every line, so those that cannot match are left out.
@@ -109,7 +113,18 @@ def read_outline(text: str) -> Outline:
     tokens = parser.parse("\n".join(regular) + "\n")
     outline = Outline(Node("heading", -1, len(lines), "", Title("")), lines, prose, front_matter)
     _grow(outline, tokens)
+    for heading in [outline.root, *(node for node in outline.root.descendants() if node.level)]:
+        _nest_under_phases(heading)
     return outline
+
+
+def _join_lone_boxes(lines: list[str]) -> None:
+    """Puts a title back beside its box. Formatters take the number in `- [ ] 1. Lend` for a list of its own."""
+    for place, line in enumerate(lines):
+        if _LONE_BOX.fullmatch(line):
+            below = next((n for n in range(place + 1, min(place + 3, len(lines))) if lines[n].strip()), place)
+            if re.match(r" +\d+\. ", lines[below]):
+                lines[place], lines[below] = f"{line.rstrip()} {lines[below].lstrip()}", ""
 
 
 def _front_matter(lines: list[str]) -> int:
@@ -129,7 +144,7 @@ def _regular(line: str) -> str:
         return line
     if _BARE_TASK.match(line):
         return "- x"
-    if _CAPTION.match(line) or _SUMMARY.search(line):
+    if _CAPTION.match(line) or _NUMBERED_CAPTION.match(line) or _SUMMARY.search(line):
         return "###### :"
     if _TAG.match(line):
         # Markdown would take all up to the next empty line for HTML.
@@ -218,6 +233,20 @@ def _numbered_parent(item: Node, parent: Node) -> Node:
             break
         parent, before.end = before, item.end
     return parent
+
+
+def _nest_under_phases(heading: Node) -> None:
+    """In a numbered list that starts with a bare "1. Phase 1", each phase heads the items after it."""
+    nodes = heading.children
+    if len(nodes) < 2 or not nodes[0].number or nodes[0].children:
+        return
+    if nodes[0].title.kind == "stage" != nodes[1].title.kind:
+        heading.children = []
+        for node in nodes:
+            if node.number and node.title.kind != "stage" and heading.children[-1].number:
+                heading.children[-1].end = heading.children[-1].adopt(node).end
+            else:
+                heading.children.append(node)
 
 
 def _item(outline: Outline, start: int, end: int, block: int) -> Node:

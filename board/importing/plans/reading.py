@@ -10,14 +10,16 @@ from board.errors import InvalidInput
 from board.importing.plans.choosing import choose
 from board.importing.plans.echoes import by_label, by_words
 from board.importing.plans.labels import unique_labels, written_labels
-from board.importing.plans.order import by_phase, chained, circles, ordered_by_layout, sorted_by_statements
+from board.importing.plans.order import circles, implied_order
 from board.importing.plans.outline import Node, Outline, read_outline
-from board.importing.plans.paths import MAX_PATHS, in_full, is_file, paths_in
+from board.importing.plans.paths import MAX_PATHS, in_full, paths_in
 from board.importing.plans.references import Names
 from board.importing.plans.renumbering import unnumbered
 from board.importing.plans.sections import priority_of
+from board.importing.plans.spelling import is_file, root_of
 from board.importing.plans.statements import Stated, read_relations, read_statements
 from board.importing.plans.texts import details_of, is_finished, text_of
+from board.importing.plans.waves import waves_of
 
 __all__ = ["MAX_TASKS", "Planned", "Reading", "Skipped", "read_plan", "unnumbered"]
 
@@ -83,10 +85,9 @@ def read_plan(
         is_finished(node, lines, roles.get(node, "")) or any(echo.title.is_done for echo in echoed)
         for node, lines, echoed in zip(nodes, details, echoes, strict=True)
     ]
-    stated = [[*each.after, each.reviews] if isinstance(each.reviews, int) else each.after for each in said]
-    sequence = sorted_by_statements(stated)
-    _refuse_problems(nodes, labels, said, circles(stated, set(range(len(nodes))) - set(sequence)))
-    implied, why_order = _implied(nodes, said, stated, sequence, order)
+    stated = [each.earlier for each in said]
+    _refuse_problems(nodes, labels, said, circles(stated))
+    implied, why_order = implied_order(nodes, said, order, waves_of(outline, nodes, names, stated))
     priority = cache(priority_of)
     texts = [[each.title, *lines] for each, lines in zip(said, details, strict=True)]
     paths = _paths(outline, nodes, texts, [first + second for first, second in zip(echoes, parts, strict=True)], exists)
@@ -149,37 +150,24 @@ def _paths(
     outline: Outline, tasks: list[Node], texts: list[list[str]], echoes: list[list[Node]], exists: Callable[[str], bool]
 ) -> list[list[str]]:
     """The paths that each task and its echoes name, or else its group's files, as in "Changes in `page.py`"."""
-    exists = cache(exists)
+    exists, root = cache(exists), root_of(outline.prose)
+
+    def paths_of(lines: list[str]) -> list[str]:
+        return paths_in([line.replace(root, "") for line in lines] if root else lines, exists)
 
     @cache
     def files_of(group: Node | None) -> list[str]:
-        return list(filter(is_file, paths_in([group.title.text], exists))) if group and group.level != 1 else []
+        return list(filter(is_file, paths_of([group.title.text]))) if group and group.level != 1 else []
 
     paths = []
     for task, text, echoed in zip(tasks, texts, echoes, strict=True):
-        more = [path for echo in echoed for path in paths_in([echo.written, *details_of(echo, outline)], exists)]
-        own = paths_in(text, exists)
+        more = [path for echo in echoed for path in paths_of([echo.written, *details_of(echo, outline)])]
+        own = paths_of(text)
         # The task's own spelling of a file stands.
         known = {path.rpartition("/")[2] for path in own if "/" in path}
         more = [path for path in more if path.rpartition("/")[2] not in known]
         paths.append((own + more)[:MAX_PATHS] or files_of(task.parent))
     return in_full(paths, outline.prose, exists)
-
-
-def _implied(
-    tasks: list[Node], said: list[Stated], stated: list[list[int]], sequence: list[int], order: str | None
-) -> tuple[list[list[int]], str]:
-    if order:
-        return chained(tasks, sequence if order == "listed" else [], stated), "you asked for it"
-    is_ordered, why = ordered_by_layout(tasks, has_statements=any(stated))
-    sequence = [place for place in sequence if is_ordered and is_ordered[place]]
-    # The first task has nothing to follow, so it often goes without the field.
-    fields = sum(each.has_field for each in said[1:])
-    is_front_matter = tasks[0].kind == "row" and tasks[0].block < 0
-    if fields and (fields >= 0.8 * (len(tasks) - 1) or is_front_matter):
-        implied = by_phase(tasks, sequence, stated)
-        return implied, why if any(implied) else "its tasks say what they follow"
-    return chained(tasks, sequence, stated), why
 
 
 def _refuse_problems(tasks: list[Node], labels: list[str], said: list[Stated], found: list[list[int]]) -> None:

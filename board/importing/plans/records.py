@@ -31,6 +31,8 @@ def read_table(rows: list[Node]) -> int:
     others = [column for column in names if column not in (labels, status)]
     named = next((column for words in _TITLES for column in others if re.fullmatch(words, names[column])), None)
     is_tracked = status is not None or any(_DEPENDS.fullmatch(name) for name in names.values())
+    # A table of before and after compares, and orders nothing.
+    is_tracked = is_tracked and "before" not in names.values()
     title = named if named is not None else next(iter(others), None)
     if title is None or (named is None and labels is None):
         return 0
@@ -50,9 +52,11 @@ def read_table(rows: list[Node]) -> int:
             cells["See"] = ", ".join(found[0] for found in _LINK.finditer(first.text))
     says_task = any(re.fullmatch(_TITLES[0], name) and name != "title" for name in names.values())
     is_coded = all(row.title.kind == "code" for row in rows)
-    if (is_tracked and (labels is not None or says_task)) or (says_task and is_coded):
+    # Numbered rows with a status may also be a survey of what there is.
+    is_named = says_task or (labels is not None and (named is not None or is_coded or status is None))
+    if (is_tracked and is_named) or (says_task and is_coded):
         return 2
-    return 1 if is_tracked or says_task or (labels is not None and named is not None) else 0
+    return 1 if is_tracked or says_task or (labels is not None and (named is not None or "file" in names[title])) else 0
 
 
 def _label_in(cell: str) -> str:

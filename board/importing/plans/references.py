@@ -14,9 +14,9 @@ _WORD = rf"(?:(?P<stage>{STAGE_WORDS})|(?P<task>{TASK_WORDS}|{STEP_WORDS}|storie
 _REFERENCE = re.compile(
     rf"(?i)(?:{_WORD}(?: |-?(?=[\d#])))?(?P<hash>#)?(?P<name>[a-z\d](?:[a-z\d_./-]{{0,80}}[a-z\d])?)"
 )
-_BETWEEN = re.compile(r"(?i)(?:[\s,&+;`*_\[\]\"'、，/]|\b(?:and|both|all of|completion of)\b|\([^()]*\))*")
+_BETWEEN = re.compile(r"(?i)(?:[\s,&+;`*_\[\]\"'、，/]|\b(?:and|y|et|und|both|all of|completion of)\b|\([^()]*\))*")
 _RANGE = re.compile(
-    r"(?i)[`*]* ?(?:[-–—~]|\.{2,3}|through|thru|to) ?[`*]*(?:(?:task|step) )?#?([a-z\d][\w.-]{0,30}(?<![.-]))"
+    r"(?i)[`*]* ?(?:[-–—~]|\.{2,3}|through|thru|to|a(?= \d)) ?[`*]*(?:(?:task|step) )?#?([a-z\d][\w.-]{0,30}(?<![.-]))"
 )
 _ZEROS = re.compile(r"^([a-z]*)[-_]?0*(?=\d)")
 _ISSUE = re.compile(r"(?i)[^(#]{0,40}\b(?:issue|bug|ticket) (#\d+)")

@@ -9,20 +9,26 @@ from board.importing.plans.sections import rank_of
 from board.importing.plans.titles import code_masked, read_field
 
 FOLLOWS = (
-    r"after|depends(?: on| upon)?|dependent on|depending on|dependency|dependencies|deps?|needs|requires|blocked[ -]by"
+    r"depende de|dépend de|зависит от"
+    r"|after|depends(?: on| upon)?|dependent on|depending on|dependency|dependencies|deps?|needs|requires|blocked[ -]by"
     r"|prerequisites?|prereqs?|waits? (?:for|on)|follows"
-    r"|depends[_-]?on|blockedby|依赖于?|依賴|依存|前置(?:任务|依赖)?|depende de"
+    r"|depends[_-]?on|blockedby|依赖于?|依賴|依存|前置(?:任务|依赖)?"
 )
 FOLLOWS_FIELD = re.compile(rf"(?:task )?(?:{FOLLOWS})(?: \(.*\))?|依赖关系|依存関係|의존성|dependencias|dependências")
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）](?!\()")
 _CLAUSE = re.compile(rf"(?i)\s*(?:(?P<follows>{FOLLOWS})|(?P<reviews>reviews)|(?P<priority>priority))(?:[:：]\s*|\s+)")
 _IN_PROSE = re.compile(rf"(?i)(?<![a-z])(?P<word>{FOLLOWS})[*_]{{0,2}}(?P<colon>[:：])?[*_]{{0,2}}\s?")
+_BESIDE = re.compile(r"(?i)(?<!not )(?<!not run in )\b(?:parallel (?:with|to)|paralelo co[nm]) ")
 _DENIED = re.compile(r"(?i)(?:\bnot?|n't|\bnever|\bnothing|\bwithout|\bwhich|\bthat|\d)\s+(?:\w+ )?$")
 _RELATION = re.compile(
     r"(?i)(?P<forward>-+>|→|⟶|=>|\bblocks?\b|\bbefore\b)|\b(?:depends? on|requires?|needs?|after|blocked by)\b|←"
 )
+# "Tests (T004-T007) before the code (T008)" speaks of the tasks in its brackets.
+_DESCRIBED = re.compile(
+    r"(^|\b(?:before|blocks?|depends? on|requires?|after) )(?:[A-Za-z/&-]+ ){1,5}?\(([A-Z]+-?\d[\w\s,–-]{0,60})\)"
+)
 _HELPING = re.compile(
-    r"(?i)(?:[\s*`:,)]|\([^()]*\)|\b(?:must|should|can|all|both|is|are|be|runs?|comes?|starts?|done|completed?)\b)*"
+    r"(?i)(?:[\s*`:,)]|\([^()]*\)|\b(?:must|should|can|all|both|is|are|be|runs?|comes?|starts?|done|completed?|fail)\b)*"
 )
 _NONE = re.compile(
     r"(?i)[\W_]*(?:$|(?:none|nothing|no|n/a|nenhuma?|ninguna|keine|aucune|нет)\b|[无無]|なし|없음)|[-—–] "
@@ -43,12 +49,18 @@ class Stated:
     title: str
     after: list[int] = field(default_factory=list)
     posts: list[str] = field(default_factory=list)
+    beside: list[int] = field(default_factory=list)  # those that it may run side by side with
     reviews: int | str | None = None
     to: list[str] = field(default_factory=list)
     priority: int | None = None
     has_field: bool = False  # it has a field for its dependencies, if only to say "none"
     problems: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
+
+    @property
+    def earlier(self) -> list[int]:
+        """The places of all that it follows, which includes what it reviews."""
+        return [*self.after, self.reviews] if isinstance(self.reviews, int) else self.after
 
 
 def read_statements(title: str, details: list[str], place: int, names: Names) -> Stated:
@@ -154,6 +166,8 @@ def _take(stated: Stated, named: Named, place: int) -> None:
 
 def _read_prose(stated: Stated, line: str, place: int, names: Names) -> None:
     """Reads "…, which can start after T003". Only what points up the plan counts, so prose can cause no error."""
+    if "aral" in line and (found := _BESIDE.search(line)):
+        stated.beside += names.read(line[found.end() : found.end() + 300], place).places
     for found in _IN_PROSE.finditer(code_masked(line)):
         if not found["colon"] and _DENIED.search(line[max(found.start() - 30, 0) : found.start()]):
             continue
@@ -166,8 +180,10 @@ def _read_prose(stated: Stated, line: str, place: int, names: Names) -> None:
 def read_relations(line: str, names: Names) -> Iterator[tuple[list[int], list[int]]]:
     """What a line outside the tasks says, as in "T008 blocks T009": pairs of earlier tasks and later ones."""
     for sentence in re.split(r"[.;] ", re.sub(r"^\s*(?:[-*+]|\d+[.)]) +", "", line)):
+        sentence = _DESCRIBED.sub(r"\1\2", sentence) if "(" in sentence else sentence
         relations = list(_RELATION.finditer(sentence))
-        if not relations:
+        # "T4 → T9 in parallel" is a range.
+        if not relations or sentence.rstrip(".").endswith("in parallel"):
             continue
         start = sentence[: relations[0].start()]
         left = names.read(start)

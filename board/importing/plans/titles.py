@@ -12,19 +12,30 @@ _SHORTCODE = re.compile(r":(?:white_check_mark|heavy_check_mark|ballot_box_with_
 _PICTURES = re.compile(r"[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff ]+")
 STAGE_WORDS = (
     "phase|stage|milestone|sprint|wave|week|day|part|iteration|batch|epic|round|chunk|track|group|task group|section"
-    "|fase|etapa|phasen|этап|фаза|阶段|階段|フェーズ|페이즈|giai đoạn"
+    "|session|fase|etapa|phasen|этап|фаза|阶段|階段|フェーズ|페이즈|giai đoạn"
 )
 TASK_WORDS = (
     "task|ticket|todo|issue|item|unit|slice|pr|commit|tarea|tarefa|tâche|aufgabe|задача|任务|任務|タスク|작업|태스크"
 )
-STEP_WORDS = "step|story|user story|feature|fix|change|sub-?task|paso|passo|étape|schritt|шаг|步骤|步驟|ステップ|단계"
+STEP_WORDS = (
+    "step|story|user story|feature|fix|change|problem|bug|sub-?task"
+    "|paso|passo|étape|schritt|шаг|步骤|步驟|ステップ|단계"
+)
+# The verbs with which a plan asks for a change.
+CHANGES = (
+    "add|adjust|append|build|bump|change|clean|configure|convert|create|declare|define|delete|deprecate|document|drop"
+    "|edit|export|expose|extend|extract|fix|(?:re)?generate|implement|initiali[sz]e|insert|integrate|introduce|merge"
+    "|migrate|modify|mount|move|patch|place|populate|port|put|record|refactor|register|remove|rename|replace|rework"
+    "|(?:re)?write|scaffold|set|split|switch|update|wire|wrap"
+)
+_IMPERATIVE = re.compile(rf"(?i)\W*(?:{CHANGES})\b")
 _NUMBER = r"\d{1,6}[a-z]?(?:\.\d{1,4}[a-z]?){0,5}"
 CODE = r"(?:[A-Z][A-Z\d]{0,7}[-_]){0,2}[A-Z]{1,8}[-_.]?\d{1,6}[a-zA-Z]?(?:[-.][A-Z]?\d{1,4}[a-z]?){0,3}"
 _END = r"(?![A-Za-z0-9]|[-.]\w)"
 _WORDED = re.compile(
     rf"(?i:(?P<stage>(?:(?:implementation|development|dev|build) )?(?:{STAGE_WORDS}))"
-    rf"|(?P<task>{TASK_WORDS})|(?P<step>{STEP_WORDS}))[ -]?#?"
-    rf"(?P<label>{CODE}|{_NUMBER}(?:-\d{{1,3}})?[A-Z]?|[A-Z]|[IVX]{{2,4}}|One|Two|Three|Four|Five|Six)"
+    rf"|(?P<task>{TASK_WORDS})|(?P<step>{STEP_WORDS}))(?:s(?= \d+[-–]\d+:))?[ -]?#?"
+    rf"(?P<label>{CODE}|{_NUMBER}(?:[-–]\d{{1,3}})?[A-Z]?|[A-Z]|[IVX]{{2,4}}|One|Two|Three|Four|Five|Six)"
     r"(?![A-Za-z0-9]|\.\d)"
 )
 _UNNUMBERED = re.compile(rf"(?i)(?:(?P<stage>(?:final )?(?:{STAGE_WORDS}))|(?P<task>task)|sub-?task)\**[:：]")
@@ -34,14 +45,14 @@ _COUNTED_STAGE = re.compile(
 _CODED = re.compile(rf"[\[`(]?(?P<label>{CODE}){_END}[\]`)]?")
 _NUMBERED = re.compile(
     r"\[?#?(?P<label>\d{1,4}[a-zA-Z]?(?:\.\d{1,4}[a-z]?){1,5}(?=[\s.:*)\]])"
-    r"|\d{1,9}[a-z]?(?=[.):\]、](?!\d)|\*\*| [—–-] ))\]?"
+    r"|\d{1,3}-\d{1,3}(?=\. )|\d{1,9}[a-z]?(?=[.):\]、](?!\d)|\*\*| [—–-] ))\]?"
 )
 _LETTERED = re.compile(r"(?P<label>[A-Z])[.)] ")
 _AFTER_LABEL = re.compile(r"(?:[\s.:：)、—–|]|-\s)*")
-_SIDE_BY_SIDE = re.compile(r"\s?(?:\*\*|`)?\[(?:P|[Pp]arallel)\](?:\*\*|`)?(?!\()")
+_SIDE_BY_SIDE = re.compile(r"\s?(?:\*\*|`)?(?:\[(?:P|[Pp]arallel)\](?!\()|\(P\))(?:\*\*|`)?")
 _FINISHED = r"done|completed?|finished|shipped|merged|implemented|fixed|resolved|closed|verified|landed"
 _FINISHED += r"|cancell?ed|skipped|dropped|won'?t ?(?:do|fix)"
-_FINISHED += r"|已完成|完成|完了|완료|erledigt|terminé|completad[oa]|concluíd[oa]|hecho|готово"
+_FINISHED += r"|已完成|完成|完了|済み?|완료|erledigt|terminé|completad[oa]|concluíd[oa]|hecho|готово"
 _FINISHED_MARK = re.compile(
     rf"(?i:[(\[]\W{{0,3}}(?:{_FINISHED})(?:[,:]? (?:in |on )?[\d#][^()\[\]]{{0,30}})?\W{{0,3}}[)\]])\W{{0,5}}$"
     r"|^\[(?i:done|completed?)\]"
@@ -65,10 +76,15 @@ class Title(NamedTuple):
     is_done: bool = False
     is_parallel: bool = False
 
+    @property
+    def asks_for_change(self) -> bool:
+        return _IMPERATIVE.match(self.text) is not None
+
 
 def read_title(line: str, is_heading: bool = False) -> Title:
     """Splits a line, without its bullet, into the title and what decorates it."""
     rest = _SHORTCODE.sub("✅", line.strip())
+    rest = re.sub(r"</?(?:s|del|strike)>", "~~", rest) if "</" in rest else rest
     label = kind = opened = ""
     has_box = is_done = is_parallel = False
     # The decorations come in any order, as in `**[x] T1**` and `1. ✅ **Task 1:**`.
@@ -99,7 +115,7 @@ def read_title(line: str, is_heading: bool = False) -> Title:
     if opened:
         rest = rest.replace("**", "", 1)
     rest = re.sub(r" ?<!--.{0,200}?-->", "", rest) if "<!--" in rest else rest
-    if found := _SIDE_BY_SIDE.search(code_masked(rest)) if "[P" in rest or "[p" in rest else None:
+    if found := _SIDE_BY_SIDE.search(code_masked(rest)) if re.search(r"[\[(][Pp]", rest) else None:
         rest, is_parallel = rest[: found.start()] + rest[found.end() :], True
     if found := _FINISHED_MARK.search(code_masked(rest)):
         # Against an empty box it takes more than a small word or a lone picture, which may belong to the title.

@@ -250,6 +250,12 @@ def test_a_plan_is_the_same_from_any_folder_and_worktree(project, add, clock):
     assert (report.job, report.added, report.amended) == ("one", [], [])
 
 
+def test_tasks_that_tick_themselves_off_do_not_claim_the_plan(add, lead):
+    add("- Mend a.py, and update tasks.md\n- Mend b.py, and update specs/one/tasks.md", "specs/one/tasks.md")
+    add("- Update TODO.md\n- Mend d.py", "TODO.md")
+    assert [list(task.paths) for task in lead.tasks.list()] == [["a.py"], ["b.py"], ["TODO.md"], ["d.py"]]
+
+
 def test_a_handwritten_task_can_follow_one_by_its_name(project, add, lead, ana):
     add("1. One", "tasks.md")
     project.handwrite("\n**Dana — 2026-03-02 10:00**\nTask: Two (after tasks/1)\n")
