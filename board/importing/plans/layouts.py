@@ -156,7 +156,9 @@ def _by_items(nodes: list[Node], phases: list[Node], roles: dict[Node, str], onl
 def _with_bare_phases(layout: Layout, phases: list[Node], roles: dict[Node, str]) -> Layout:
     """With the phases beside those of its tasks that were not broken into tasks. Each of those is one task."""
     taken = {node for task in layout.tasks for node in (task, *task.ancestors())} if phases else set()
-    beside = {(phase.parent, phase.level) for phase in phases if phase in taken}
+    beside = {(node.parent, node.level) for node in taken if node.level and node.title.kind == "stage"}
+    if not beside:
+        return layout
     bare = [n for n in phases if (n.parent, n.level) in beside and n not in taken and roles[n] in _CLEAR]
     bare = [n for n in bare if (n.children or n.has_prose) and n.title.text]
     return layout._replace(tasks=sorted([*layout.tasks, *bare], key=lambda node: node.start))
