@@ -40,14 +40,16 @@ def remark_on(task: Task) -> str:
     return f"{task.state} for {listed(task.to)}" if task.to and task.state != CANCELLED else task.state
 
 
-def task_line(task: Task, width: int = _WIDE, is_under_job: bool = False) -> str:
-    """The task on one line, with its title and its result each cut to `width`."""
+def task_line(task: Task, width: int = _WIDE, is_under_job: bool = False, all_paths: bool = False) -> str:
+    """The task on one line, with its title and its result each cut to `width`. Paths in the title are not repeated."""
     has_ended = task.state in (DONE, CANCELLED)
     priority = f", priority {task.priority}" if task.priority and not has_ended else ""
     result = f": {gist(task.result, width)}" if task.state in (DONE, FAILED) and task.result else ""
     # What finished work came to matters more than what was asked.
     title = gist(task.title, width // 4 if result and has_ended else width)
-    if unsaid := [path for path in task.paths if path not in title and not has_ended]:
+    if all_paths and task.paths:
+        title += f" [{printable(', '.join(task.paths))}]"
+    elif unsaid := [path for path in task.paths if path not in title and not has_ended]:
         title += f" [{gist(listed(unsaid), 200)}]"
     # A loose task is called by its id, whatever its plan called it.
     number = f" {task.label}." if task.label and not task.job else ""
@@ -55,7 +57,7 @@ def task_line(task: Task, width: int = _WIDE, is_under_job: bool = False) -> str
     return f"{name}{number} {title} ({gist(remark_on(task), 160)}{result}{priority})"
 
 
-def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
+def list_text(tasks: Sequence[Task], whole: bool = False, all_paths: bool = False) -> str:
     """The tasks, one to a line, under their jobs. A long list has shorter lines, and omits the ended ones first."""
     shown = list(tasks)
     if not whole and len(shown) > _MOST_LINES:
@@ -66,9 +68,11 @@ def list_text(tasks: Sequence[Task], whole: bool = False) -> str:
         first, *others = group
         if job and others:
             lines.append(f"Job {job} (ids are as {first.name}):")
-            lines += [f"  {task_line(task, width, is_under_job=True)}" for task in (first, *others)]
+            lines += [
+                f"  {task_line(task, width, is_under_job=True, all_paths=all_paths)}" for task in (first, *others)
+            ]
         else:
-            lines += [task_line(task, width) for task in (first, *others)]
+            lines += [task_line(task, width, all_paths=all_paths) for task in (first, *others)]
     if len(shown) < len(tasks):
         lines.append(f"… {len(tasks) - len(shown)} more: {to_paste('task list --all')}")
     return "\n".join(lines) or "No tasks."
@@ -86,7 +90,7 @@ def plan_text(report: PlanReport) -> str:
     lines = [f"{title}: {', '.join(counts) or 'nothing is left to do'}."]
     if changed or report.dry_run:
         lines.append(f"Order: {report.order}, since {report.why_order}. For the other reading: --order {other}")
-        lines += [list_text(report.tasks, whole=True)] if report.dry_run and report.tasks else []
+        lines += [list_text(report.tasks, whole=True, all_paths=True)] if report.dry_run and report.tasks else []
     if not report.dry_run:
         return "\n".join([*lines, *([list_text(changed)] if changed else [])])
     if report.skipped:

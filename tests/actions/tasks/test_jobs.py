@@ -91,6 +91,12 @@ def test_a_dry_run_needs_no_board_and_no_name_and_shows_what_was_passed_over(pro
     assert not (project.root / ".agent").exists()
 
 
+def test_a_dry_run_shows_every_path_that_is_claimed_and_no_other(project):
+    files = ", ".join(f"src/{number}.py" for number in range(8))
+    project.write("plan.md", f"- Mend {files}, as in src/old.py")
+    assert f"as in src/old.py [{files}] (ready)" in project.run("task", "add", "--plan", "plan.md", "--dry-run").stdout
+
+
 def test_a_dry_run_of_a_changed_plan_says_what_the_real_one_does(project, add):
     add("1. One\n2. Two (after 1)\n3. Three")
     before, changed = project.text, "1. One\n2. Two, in full (after 4)\n4. Four"
