@@ -62,3 +62,10 @@ def path_arguments(paths: Sequence[str]) -> str:
     not_like_options = [f"./{path}" if path.startswith("-") else path for path in paths]
     written = " ".join(quoted(path) for path in not_like_options)
     return written if len(written) <= _LONGEST_ARGUMENTS else "PATH..."
+
+
+def without_colour(output: str) -> str:
+    """What a program has printed, without the codes that colour it or move the cursor."""
+    import re
+
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)

@@ -63,10 +63,6 @@ def printable(text: str) -> str:
     return re.sub(_CONTROL, _spell, text) if has_controls(text) else text
 
 
-def without_colour(output: str) -> str:
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
-
-
 def spell_controls(text: str) -> str:
     """Like `printable`, but `unspell_controls` can undo it."""
     return re.sub(f"{_CONTROL}|{_BACKSLASH_BEFORE_CODE}", _spell, text)

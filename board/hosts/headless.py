@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from board.wording import without_colour
+
 # Why a launch did not get to work, or to its end.
 LIMIT = "limit"
 LOGIN = "login"
@@ -21,7 +23,6 @@ _WORDS = {
     LIMIT: r"(usage|rate|spend|spending)[ _-]?(limit|cap)|quota|too many requests|credit balance|out of credits",
     LOGIN: r"unauthori[sz]ed|authenticat|api[ _-]?key|\b(log|logged|sign|signed) ?in\b|refresh token",
 }
-_TERMINAL_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
 
 
 class Launch(NamedTuple):
@@ -96,7 +97,7 @@ class Outcome:
     def note_exit(self, code: int, stderr: str) -> None:
         """Note a failure that only the exit code shows, with the last thing that the host said of it."""
         if code and not self.trouble:
-            lines = [line for line in re.sub(_TERMINAL_CODE, "", stderr).splitlines() if line.strip()]
+            lines = [line for line in without_colour(stderr).splitlines() if line.strip()]
             # Indented lines are a stack trace, or advice.
             said = [line for line in lines if not line[0].isspace()]
             errors = [line for line in said if line.lower().startswith("error")]
@@ -136,6 +137,6 @@ def _trouble_in(message: str) -> str:
 
 
 def _one_line(message: str) -> str:
-    words = re.sub(_TERMINAL_CODE, "", message).split()
+    words = without_colour(message).split()
     line = "".join(filter(str.isprintable, " ".join(words)))
     return line if len(line) <= _LONGEST_WHY else f"{line[: _LONGEST_WHY - 1]}…"

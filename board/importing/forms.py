@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from board.document.times import read_duration, read_time
 from board.errors import InvalidInput
+from board.wording import without_colour
 
 # Each part of a request, and what its heading must contain. The first match decides.
 _REQUEST_PARTS = {
@@ -24,7 +25,6 @@ _REQUEST_PARTS = {
 # What a template leaves to fill in, such as `{{One sentence}}`. Code such as `{{ name }}` or `{{NAME}}` is not one.
 _PLACEHOLDER = r"\{\{(?:[A-Z][a-z]* |ALL PASSING)[^{}]*\}\}"
 _MAX_PLACEHOLDERS_SHOWN = 6
-_COLOUR_CODE = r"\x1b\[[\d;]*m"
 _HTML_COMMENT = r"(?s)<!--.{0,500}?-->"
 # `Status: done`, or the table row `| Status | done |`.
 _LABELLED_LINE = r"\|?(?P<label>[^:|]{1,40})[:|](?P<value>.*)"
@@ -79,7 +79,7 @@ class Form:
 
     def __init__(self, text: str) -> None:
         # Text pasted from a terminal or a web page brings colour codes and no-break spaces along.
-        text = re.sub(_COLOUR_CODE, "", text).replace("\xa0", " ")
+        text = without_colour(text).replace("\xa0", " ")
         self._lines = text.split("\n")
         # The lines of each paragraph and heading.
         self._paragraphs: list[list[str]] = []

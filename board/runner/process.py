@@ -14,7 +14,7 @@ from collections import deque
 from contextlib import suppress
 
 from board.document.secrets import masked
-from board.document.text import printable, without_colour
+from board.document.text import printable
 from board.errors import Unavailable
 from board.git.run import own_environment
 from board.hosts.headless import CommandLine, Launch, Outcome
@@ -23,6 +23,7 @@ from board.hosts.registry import all_hosts
 from board.runner.process_tree import end_marked
 from board.store import files
 from board.store.permissions import make_folders
+from board.wording import without_colour
 
 # Runs the rest of its arguments, and makes the file `$0` if they succeed.
 _NOTING_THE_END = '"$@" && : >"$0"'

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from board.document.secrets import masked
-from board.document.text import printable, without_colour
+from board.document.text import printable
 from board.document.times import write_duration
 from board.git.run import own_environment
+from board.wording import without_colour
 
 # Runs the command beside a watcher, which ends their group once our end of the pipe closes, even if we are killed.
 _WATCHED = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec 3<&-; exec sh -c "$1"'
