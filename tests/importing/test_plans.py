@@ -155,6 +155,11 @@ LAYOUTS = {
     "lines marked TODO": "TODO:\n\nTODO: Lend\nTODO: Return",
     "boxes under a word for notes": "## Desk\n- [ ] Lend\n## Structure and views\n- [ ] Return\n## Goals\n- [ ] Fast",
     "several plans in a file": "# Task: Out\n## Plan\n- [ ] Lend\n# Task: In\n## Plan\n- [ ] Return\n## Review\nDone.",
+    "a task as the title": "## Task: Loans\n### Breakdown\n1. Lend\n2. Return",
+    "phases that list their files": (
+        "## Phase 1: Lend\nWhy.\n\n**Files:**\n- `a.py`\n\n**Changes:**\n1. Add a stamp\n2. Add a date\n"
+        "## Phase 2: Return\nWhy.\n\n**Files:**\n- `b.py`"
+    ),
     "a range of tasks": "## Task 1: Lend\nHow.\n## Tasks 2-5: Return\nHow.",
     "steps under a design": "Why.\n## Design\n**Steps**\n1. Lend\n2. Return\n\n**Verification**\n1. Try",
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",
@@ -168,7 +173,18 @@ def test_the_level_of_the_work_is_found(layout):
 
 @pytest.mark.parametrize(
     "first",
-    ["- [X] A", "- ✅ A", "- [✓] A", "- ~~A~~", "- [ ] ~~A~~", "- A (done)", "- A ✅", "- [ ] A ✅ DONE", "- DONE: A"],
+    [
+        "- [X] A",
+        "- [V] A",
+        "- ✅ A",
+        "- [✓] A",
+        "- ~~A~~",
+        "- [ ] ~~A~~",
+        "- A (done)",
+        "- A ✅",
+        "- [ ] A ✅ DONE",
+        "- DONE: A",
+    ],
 )
 def test_ticks(first):
     reading = read(f"{first}\n- [ ] B")

@@ -104,6 +104,8 @@ def test_phases_run_in_order_and_marked_tasks_side_by_side():
         "## Rules\n- `[P]` is for parallel work\n## Tasks\n- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 C",
         "- [ ] Task: A\n  - [ ] step\n- [ ] Task: B\n  - [ ] step\n- [ ] Task: C",
         "## Implementation order\n1. A\n2. B\n3. C",
+        "## Build order\nSo that it always works:\n1. A\n2. B\n3. C",
+        "- [ ] 1.1 A\n- [ ] 1.2 B\n- [ ] 2.1 C\n## Notes\n- Tasks 1.1-1.2 can run in parallel with the other team's",
         "## 実装順序\n1. A\n2. B\n3. C",
         "| ID | Task |\n|-|-|\n| T1.1 | A |\n| T1.2 | B |\n| T1.3 | C |",
     ],
@@ -156,6 +158,12 @@ def test_a_closing_list_reorders_the_tasks():
 @pytest.mark.parametrize(("second", "third"), [("(P) B", "C (P)"), ("B", "C, *parallel with step 2*")])
 def test_side_by_side_in_other_words(second, third):
     assert implied(f"## Steps\n1. A\n2. {second}\n3. {third}\n4. D") == [[], [0], [0], [1, 2]]
+
+
+def test_two_groups_that_each_run_side_by_side_keep_their_order():
+    plan = "".join(f"## Task {number}: A\n" for number in range(1, 6))
+    plan += "## Notes\n- Tasks 2-3 can run in parallel\n- Task 4 and Task 5 are independent"
+    assert implied(plan) == [[], [0], [0], [1, 2], [1, 2]]
 
 
 def test_groups_in_brackets_and_ranges_with_arrows():

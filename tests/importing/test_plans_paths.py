@@ -92,6 +92,7 @@ def test_paths(text, expected):
         "it\n  - Nothing wraps it in `try/except`",
         "`/home/ana/.config/src/a.py` and `/home/ana/notes.md`",
         "借出/归还/续借",
+        "`On*Loan.Notify` and `Desk.Tests.Loans.*`",
         "`ana/late-fees`, `video/*`, `lend/return/renew` and `api.example.ai/v1/`",
         "the keys Enter/→ in `Desk\\Loans`",
         "the offsets `T-2/T/T+2`",

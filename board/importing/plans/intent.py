@@ -122,7 +122,7 @@ def intents(line: str, mentions: list[tuple[int, int, str]], leads: bool, needs_
         elif _IS_SUBJECT.match(words, end) or _is_aside(path, clause[-200:], target, bool(verbs)):
             intent = MENTIONED
         elif needs_verb:
-            is_changed = _is_place(between, bool(verb)) and bool(verb or _NAMES_PLACE.search(between))
+            is_changed = bool((verb and _is_place(between, True)) or _NAMES_PLACE.search(between))
             intent = CHANGED if is_changed else MENTIONED
         else:
             is_changed = _is_code(path) or is_foreign or between.endswith((" in ", " to "))

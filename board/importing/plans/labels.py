@@ -12,8 +12,9 @@ _LONGEST = 24
 def doubt_labels(nodes: list[Node]) -> None:
     """Gives back to its title what only looks like a label: "S3 upload" or "Fix 404 Page" alone among its kind."""
     for node in nodes:
-        # A file of several plans may call each "# Task: Loans".
-        if node.level == 1 and node.title.kind == "task" and not node.label and any(n.level for n in node.children):
+        # A plan, or each of several in a file, may have the title "# Task: Loans".
+        is_top = node.level == 1 or (node is nodes[0] and node.parent is not None and len(node.parent.children) == 1)
+        if is_top and node.title.kind == "task" and not node.label and any(n.level for n in node.children):
             node.title = node.title._replace(kind="")
     labelled = [node for node in nodes if node.title.label]
     families = Counter(map(family_of, {node.title.label for node in labelled}))

@@ -72,7 +72,7 @@ def _ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bo
         return every, "it lists steps"
     heading = tasks[0].parent
     if heading and heading is tasks[-1].parent:
-        if gives_order(heading):
+        if gives_order(heading) or (heading.level > CAPTION and gives_order(heading.parent or heading)):
             return every, "its heading says so"
         if not has_statements and _are_steps(tasks, heading):
             return every, "it lists steps"
@@ -145,14 +145,16 @@ def circles(stated: list[list[int]]) -> list[list[int]]:
 def _chained(tasks: list[Node], sequence: list[int], said: list[Stated]) -> list[list[int]]:
     """What each task follows if those in `sequence` run one by one, and each run of [P] tasks side by side."""
 
-    beside = {other for place, each in enumerate(said) if each.beside for other in (place, *each.beside)}
+    # Each group that is said to run side by side is known by its first task.
+    groups: dict[int, int] = {}
+    for place, each in enumerate(said):
+        members = [place, *each.beside] if each.beside else []
+        groups.update(dict.fromkeys(members, min((groups.get(member, member) for member in members), default=0)))
 
     def run_of(place: int) -> object:
-        if place in beside:
-            return tasks[place].parent
         marked = next((node for node in (tasks[place], *tasks[place].ancestors()) if node.title.is_parallel), None)
         if marked is None or marked.parent is None:
-            return place
+            return groups.get(place, place)
         # A heading ends a run, since code follows its tests, but one kind of test does not wait for another.
         is_tests = not marked.parent.label and re.search(r"(?i)\btests\b", marked.parent.written) is not None
         return is_tests, marked.parent.parent if is_tests else marked.parent

@@ -26,7 +26,10 @@ def paths_in(lines: list[str], exists: Callable[[str], bool]) -> list[str]:
             mentions, intents(line, mentions, leads, needs_verb=has_list and not is_listed), strict=True
         ):
             if intent != READ:
-                found[path] = max(found.get(path, READ), LISTED if is_listed and intent == CHANGED else intent)
+                found[path] = max(
+                    found.get(path, READ),
+                    LISTED if is_listed and (intent == CHANGED or ("/" in path and is_file(path))) else intent,
+                )
         if len(found) > 2 * MAX_PATHS:
             break
     if len(found) < 2:

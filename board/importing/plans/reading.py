@@ -17,7 +17,7 @@ from board.importing.plans.references import Names
 from board.importing.plans.renumbering import unnumbered
 from board.importing.plans.sections import priority_of
 from board.importing.plans.spelling import is_file, root_of
-from board.importing.plans.statements import Stated, read_relations, read_statements
+from board.importing.plans.statements import Stated, read_relations, read_side_by_side, read_statements
 from board.importing.plans.texts import details_of, is_finished, text_of
 from board.importing.plans.waves import waves_of
 
@@ -137,6 +137,8 @@ def _statements(
     starts = [task.start for task in tasks] + [len(outline.prose)]
     for end, start in zip([0, *(task.end for task in tasks)], starts, strict=True):
         for line in outline.prose[end:start]:
+            for place in (together := read_side_by_side(line, names)):
+                said[place].beside.append(together[0])
             for earlier, later in read_relations(line, names):
                 names.count(len(earlier) * len(later))
                 for place in later:

@@ -53,7 +53,7 @@ _DOUBTFUL = re.compile(
 _WORK = re.compile(
     r"\b(?:tasks?|subtasks|to-?dos?|to do|steps|action items|work items|next up|backlog|remaining|outstanding"
     r"|technical details"
-    r"|(?:implementation|execution|action|work|migration) "
+    r"|(?:implementation|execution|action|work|migration|build) "
     r"(?:plan|order|phases|units|details|sequence|outline|breakdown))\b"
     r"|^(?:the |proposed |planned |detailed |required |key |code |implementation |technical |file )?"
     r"(?:plan|changes?|implementation|fix|work|phases|approach|solution)(?: required)?$"

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from board.importing.plans.layouts import Layout
 from board.importing.plans.outline import CAPTION, Node, Outline
-from board.importing.plans.sections import NAMES_FILE, role_of
+from board.importing.plans.sections import NAMES_FILE, lists_files, role_of
 from board.importing.plans.titles import read_field
 
 _POINTS_OF_LAYOUT = {
@@ -58,6 +58,7 @@ def _points(layout: Layout, outline: Outline, roles: dict[Node, str]) -> float:
         - 14 * share(lambda task: _is_under(task, "task", "step"))
         - 8 * share(lambda task: roles[task] in ("doubtful", "checks"))
         - 6 * share(lambda task: task.parent and not task.parent.is_title and NAMES_FILE.search(task.parent.written))
+        - 10 * share(lambda task: any(map(_has_own_files, task.ancestors())))
         - 8 * _is_chapter(first)
         # What they say.
         + 8 * share(lambda task: task.title.asks_for_change)
@@ -84,6 +85,12 @@ def _is_chapter(task: Node) -> bool:
     """Whether its number is the document's own, which notes such as "1. Background" have too."""
     beside = task.parent.children[:_SAMPLE] if task.parent and task.level and task.title.kind == "number" else []
     return any(node.level == task.level < 3 and node.label and role_of(node) == "note" for node in beside)
+
+
+def _has_own_files(heading: Node) -> bool:
+    """Whether a phase lists its files as a task does. What else it lists are then its steps."""
+    is_phase = heading.title.kind == "stage" and not heading.is_title
+    return is_phase and any(node.level > CAPTION and lists_files(node) for node in heading.children[:3])
 
 
 def _is_described(task: Node) -> bool:

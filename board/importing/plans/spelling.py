@@ -179,7 +179,7 @@ def _looks_like_path(path: str, parts: list[str], is_code: bool, exists: Callabl
     if "/" not in path:
         if _PRODUCT.fullmatch(path) or (not is_code and re.fullmatch(r"\w\.\w", path)):
             return is_code and exists(path)
-        is_pattern = is_code and "*" in path and bool(stem) and (extension.isalnum() or "." in stem)
+        is_pattern = is_code and re.fullmatch(r"[a-z-]+\.[a-z]+\.\*|[\w*-]*\*[\w*-]*\.[a-z]{1,4}", path) is not None
         return is_named or is_pattern or ((is_code or "." in path) and exists(path))
     is_product = any(part[0].isupper() and _PRODUCT.fullmatch(part) for part in parts)
     has_files_inside = any("." in part[1:] and is_file(part) for part in parts[:-1])

@@ -19,6 +19,9 @@ _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）](?!\()")
 _CLAUSE = re.compile(rf"(?i)\s*(?:(?P<follows>{FOLLOWS})|(?P<reviews>reviews)|(?P<priority>priority))(?:[:：]\s*|\s+)")
 _IN_PROSE = re.compile(rf"(?i)(?<![a-z])(?P<word>{FOLLOWS})[*_]{{0,2}}(?P<colon>[:：])?[*_]{{0,2}}\s?")
 _BESIDE = re.compile(r"(?i)(?<!not )(?<!not run in )\b(?:parallel (?:with|to)|paralelo co[nm]) ")
+_SIDE_BY_SIDE = re.compile(
+    r" (?:(?:can|may) (?:all )?(?:be \w+|run|proceed) in parallel|are independent)\b(?! (?:with|to|of))"
+)
 _DENIED = re.compile(r"(?i)(?:\bnot?|n't|\bnever|\bnothing|\bwithout|\bwhich|\bthat|\d)\s+(?:\w+ )?$")
 _RELATION = re.compile(
     r"(?i)(?P<forward>-+>|→|⟶|=>|\bblocks?\b|\bbefore\b)|\b(?:depends? on|requires?|needs?|after|blocked by)\b|←"
@@ -200,6 +203,14 @@ def read_relations(line: str, names: Names) -> Iterator[tuple[list[int], list[in
             if not (relation["forward"] and _HELPING.fullmatch(right.rest)):
                 break
             left = right
+
+
+def read_side_by_side(line: str, names: Names) -> list[int]:
+    """The tasks of a line such as "Tasks 6-8 can run in parallel"."""
+    found = _SIDE_BY_SIDE.search(line)
+    start = line[: found.start()].lstrip("-*> ") if found else ""
+    named = names.read(start)
+    return [] if _is_vague(named, start) or named.rest.strip("*` ") else named.places
 
 
 def _is_vague(named: Named, text: str) -> bool:

@@ -9,7 +9,7 @@ from board.importing.plans.titles import read_field, says_finished
 
 MAX_TEXT_BYTES = 64 * 1024
 _CUT = "\n\n(Cut here. The plan has the rest.)"
-_TICKED = re.compile(r"^(\s*(?:(?:[-*+]|\d+[.)]) +)?)\[[xX~/-]\]")
+_TICKED = re.compile(r"^(\s*(?:(?:[-*+]|\d+[.)]) +)?)\[[xXvV√*+o~/-]\]")
 
 
 def details_of(task: Node, outline: Outline) -> list[str]:

@@ -7,7 +7,7 @@ from board.document.text import code_spans
 
 TICKS = "✅✔✓☑☒🗹"
 BLANKS = "⬜☐🔲⏳🚧🔄◻□"
-_BOX = re.compile(rf"`?\[([ xX~/>!?.\-{TICKS}{BLANKS}]?)\ufe0f?\]`?(?:\\?\*(?=\s))?(?![(\[]\S*\))\s*")
+_BOX = re.compile(rf"`?\[([ xXvV√*+o~/>!?.\-{TICKS}{BLANKS}]?)\ufe0f?\]`?(?:\\?\*(?=\s))?(?![(\[]\S*\))\s*")
 _SHORTCODE = re.compile(r":(?:white_check_mark|heavy_check_mark|ballot_box_with_check):")
 _PICTURES = re.compile(r"[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff ]+")
 STAGE_WORDS = (
@@ -52,7 +52,9 @@ _AFTER_LABEL = re.compile(r"(?:[\s.:：)、—–|]|-\s)*")
 _SIDE_BY_SIDE = re.compile(r"\s?(?:\*\*|`)?(?:\[(?:P|[Pp]arallel)\](?!\()|\(P\))(?:\*\*|`)?")
 _FINISHED = r"done|completed?|finished|shipped|merged|implemented|fixed|resolved|closed|verified|landed"
 _FINISHED += r"|cancell?ed|skipped|dropped|won'?t ?(?:do|fix)"
-_FINISHED += r"|已完成|完成|完了|済み?|완료|erledigt|terminé|completad[oa]|concluíd[oa]|hecho|готово"
+_FINISHED += (
+    r"|已\w{0,4}(?:完成|解决|修复)|完成|完了|済み?|완료|erledigt|terminé|completad[oa]|concluíd[oa]|hecho|готово"
+)
 _FINISHED_MARK = re.compile(
     rf"(?i:[(\[]\W{{0,3}}(?:{_FINISHED})(?:[,:]? (?:in |on )?[\d#][^()\[\]]{{0,30}})?\W{{0,3}}[)\]])\W{{0,5}}$"
     r"|^\[(?i:done|completed?)\]"
@@ -90,7 +92,7 @@ def read_title(line: str, is_heading: bool = False) -> Title:
     # The decorations come in any order, as in `**[x] T1**` and `1. ✅ **Task 1:**`.
     for _ in range(8):
         if found := _BOX.match(rest):
-            has_box, is_done = True, is_done or (found[1] != "" and found[1] in "xX" + TICKS)
+            has_box, is_done = True, is_done or (found[1] != "" and found[1] in "xXvV√*+" + TICKS)
         elif found := _PICTURES.match(rest):
             is_done = is_done or any(sign in TICKS for sign in found[0])
             has_box = has_box or (not is_heading and any(sign in TICKS + BLANKS for sign in found[0]))
