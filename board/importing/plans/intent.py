@@ -35,7 +35,7 @@ _READ_CUE = re.compile(
 _READ_DOCUMENT = re.compile(r"(?i)\b(?:using|following|per|against|matching)(?: \S+){1,4} (?:in|from) [`\[]?$")
 _UNTOUCHED = re.compile(
     r"(?i)[\s`*)\]:(—–-]*(?:branch\b|(?:(?:is|are|stays?|remains?) )?(?:unchanged|untouched|unaffected|as[- ]is)"
-    r"|(?:needs |requires )?no (?:\w+ )?changes?|as (?:a |the )?(?:reference|template|model|guide)|already\b"
+    r"|(?:needs |requires )?no (?:code |further )?changes?|as (?:a |the )?(?:reference|template|model|guide)|already\b"
     r"|for reference|read-only(?! \w)|(?<=/`),? run |(?:still )?pass(?:es)?\b(?! \w))"
 )
 _CHECKS = (
