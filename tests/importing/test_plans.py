@@ -160,6 +160,11 @@ LAYOUTS = {
         "## Phase 1: Lend\nWhy.\n\n**Files:**\n- `a.py`\n\n**Changes:**\n1. Add a stamp\n2. Add a date\n"
         "## Phase 2: Return\nWhy.\n\n**Files:**\n- `b.py`"
     ),
+    "all under a heading of notes": "# Plan\n## Overview\nWhy.\n\n- [ ] 1. Desk\n- [ ] 1.1 Lend\n- [ ] 1.2 Return",
+    "tables under priorities": (
+        "### Critical\n| Area | Gap |\n|-|-|\n| Lend | none |\n### Minor\n| Area | Gap |\n|-|-|\n| Return | slow |"
+    ),
+    "a status against an empty box": "- [ ] Lend\n- [ ] Renew\n  - Status: completed\n- [ ] Return\n  - Status: open",
     "a range of tasks": "## Task 1: Lend\nHow.\n## Tasks 2-5: Return\nHow.",
     "steps under a design": "Why.\n## Design\n**Steps**\n1. Lend\n2. Return\n\n**Verification**\n1. Try",
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",
@@ -302,6 +307,19 @@ def test_a_heading_that_names_a_file_is_a_change_whatever_stands_above_it():
         "Why.\n## Changes\n### Desk\n#### `a.py`\n- Lend\n### Resources\n#### `b.xml`\n- Draw\n## Verification\n- Try"
     )
     assert titles(plan) == ["`a.py`", "`b.xml`"]
+
+
+@pytest.mark.parametrize(
+    ("second", "tests", "more"),
+    [("Return", "Add a test of fines", ["Tests"]), ("Return", "Run the tests", []), ("Test it", "Add a test", [])],
+)
+def test_new_tests_that_no_task_is_for_are_a_task(second, tests, more):
+    assert titles(f"Why.\n## Steps\n1. Lend\n2. {second}\n## Tests\n- {tests}") == ["Lend", second, *more]
+
+
+def test_priorities_in_other_languages():
+    plan = "## HAUTE PRIORITÉ\n- [ ] A\n## Prioridad media\n- [ ] B\n## Niedrige Priorität\n- [ ] C"
+    assert [task.priority for task in read(plan).tasks] == [1, 0, -1]
 
 
 def test_a_long_text_is_cut():

@@ -99,7 +99,6 @@ def test_phases_run_in_order_and_marked_tasks_side_by_side():
         "- [ ] 1. A\n  - how\n- [ ] 2. B\n  - how\n- [ ] 3. C",
         "# Plan\nWhy.\n## Changes\n1. A\n   - how\n2. B\n   - how\n3. C",
         "# Plan\n## 1. Desk\nHow.\n## 2. Door\nHow.\n### To-dos\n- [ ] A\n- [ ] B\n- [ ] C",
-        "## Summary\n- Why\n## Changes\n- A\n- B\n## API changes\n- C",
         "## Plan: Loans\nWhy.\n\n**Steps**\n1. A\n2. B\n3. C\n\n**Decisions**\n- None",
         "## Rules\n- `[P]` is for parallel work\n## Tasks\n- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 C",
         "- [ ] Task: A\n  - [ ] step\n- [ ] Task: B\n  - [ ] step\n- [ ] Task: C",
@@ -127,6 +126,7 @@ def test_a_flat_list_is_parallel_unless_asked():
         "# Implementation plan\nWhy.\n\n1. A\n2. B\n3. C",
         "## Plan\n- A\n  how\n- B\n- C",
         "# Plan\n## Todos\n- [ ] A\n- [ ] B\n- [ ] C",
+        "## Summary\n- Why\n## Changes\n- A\n- B\n## API changes\n- C",
         "# TODO\n## A\nWhy.\n## B\nWhy.\n## C\nWhy.",
     ],
 )
@@ -148,6 +148,25 @@ def test_waves_replace_the_layout_and_one_left_out_follows_all_above_it():
 @pytest.mark.parametrize(("clause", "waves"), [(" (after 1.2)", WAVES), ("", WAVES.replace('"1.2"', "1.2.,"))])
 def test_waves_that_are_contradicted_or_broken_give_way_to_the_layout(clause, waves):
     assert implied(NESTED.format(clause) + waves) == [[], [0], [1], [2], [3]]
+
+
+def test_the_parts_of_a_group_in_a_wave_keep_their_order():
+    waves = '## Graph\n```\n{"waves": [{"tasks": [1, 2]}, {"tasks": [3]}]}\n```'
+    plan = "- [ ] 1. Desk\n  - [ ] 1.1 A\n  - [ ] 1.2 B\n- [ ] 2. C\n- [ ] 3. D\n"
+    assert implied(plan + waves) == [[], [0], [], [0, 1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("Setup: T2 and T3 (different files) can run in parallel", [[], [0], [0], [1, 2]]),
+        ("T3 can be written in parallel with T2", [[], [0], [0], [1, 2]]),
+        ("T2 and T3 cannot run in parallel", [[], [0], [1], [2]]),
+        ("T1 and T3 can run in parallel", [[], [0], [1], [2]]),
+    ],
+)
+def test_a_note_lets_neighbours_run_side_by_side(note, expected):
+    assert implied(f"## Phase 1\n- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 [P] C\n- [ ] T4 D\n## Notes\n- {note}") == expected
 
 
 def test_a_closing_list_reorders_the_tasks():

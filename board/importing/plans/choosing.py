@@ -1,13 +1,16 @@
 """Finds the level at which a plan lists its work, and so which of its headings, items or rows are tasks."""
 
+import re
 from itertools import groupby
 
 from board.importing.plans.labels import doubt_labels
 from board.importing.plans.layouts import layouts
 from board.importing.plans.outline import CAPTION, Node, Outline
 from board.importing.plans.records import read_front_matter, read_table
-from board.importing.plans.sections import roles_of
+from board.importing.plans.sections import heads_tests, roles_of
 from board.importing.plans.signs import likeliest
+
+_NEW_TEST = re.compile(r"(?i)^[\W\d]*(?:add|create|write|extend|new)\b.{0,80}(?:test|spec\b)")
 
 
 def choose(outline: Outline) -> tuple[list[Node], dict[Node, str]]:
@@ -18,7 +21,8 @@ def choose(outline: Outline) -> tuple[list[Node], dict[Node, str]]:
     if tasks := read_front_matter(outline):
         return tasks, roles
     tables = [list(rows) for _, rows in groupby((n for n in nodes if n.kind == "row"), lambda row: row.block)]
-    found = layouts(nodes, roles, {row: sure for rows in tables for sure in [read_table(rows)] for row in rows})
+    sureness = {row: sure for rows in tables for sure in [read_table(rows)] for row in rows}
+    found = layouts(nodes, roles, sureness)
     if not found:
         return [], roles
     name, tasks, _ = likeliest(found, outline, roles)
@@ -26,7 +30,21 @@ def choose(outline: Outline) -> tuple[list[Node], dict[Node, str]]:
         # A phase among other tasks must not take the number of one of them.
         if name != "phases" and task.level and task.title.kind == "stage":
             task.title = task.title._replace(label=f"phase-{task.label}".rstrip("-"))
+    if name not in ("boxes", "tracked rows", "checks"):
+        tasks = sorted([*tasks, *_tests_to_write(nodes, tasks, outline)], key=lambda node: node.start)
     return _with_what_follows(tasks, outline), roles
+
+
+def _tests_to_write(nodes: list[Node], tasks: list[Node], outline: Outline) -> list[Node]:
+    """The section of tests after the tasks, if it asks for new ones that no task is for. Else nobody writes them."""
+    if any(re.search(r"(?i)(?<![a-z])(?:test|spec\b)", task.title.text) for task in tasks):
+        return []
+    for node in nodes:
+        is_tests = node.start >= tasks[-1].end and 0 < node.level < CAPTION and heads_tests(node)
+        if is_tests and any(map(_NEW_TEST.search, outline.prose[node.start + 1 : node.end])):
+            node.title = node.title._replace(label="tests")
+            return [node]
+    return []
 
 
 def _with_what_follows(tasks: list[Node], outline: Outline) -> list[Node]:

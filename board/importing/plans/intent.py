@@ -36,7 +36,7 @@ _READ_DOCUMENT = re.compile(r"(?i)\b(?:using|following|per|against|matching)(?: 
 _UNTOUCHED = re.compile(
     r"(?i)[\s`*)\]:(—–-]*(?:branch\b|(?:(?:is|are|stays?|remains?) )?(?:unchanged|untouched|unaffected|as[- ]is)"
     r"|(?:needs |requires )?no (?:code |further )?changes?|as (?:a |the )?(?:reference|template|model|guide)|already\b"
-    r"|for reference|read-only(?! \w)|(?<=/`),? run |(?:still )?pass(?:es)?\b(?! \w))"
+    r"|for reference|read-only(?! \w)|(?<=/`),? run |(?:still )?pass(?:es)?\b(?! [\w`]))"
 )
 _CHECKS = (
     "run|re-?run|execute|validate|search|grep|scan|inspect|analy[sz]e|confirm|(?:re-)?verify|verification|review"
@@ -135,7 +135,7 @@ def _is_cited(path: str, before: str) -> bool:
     """Whether the words before a path point to it for reading or running, or show that it is no file at all."""
     if path.endswith(".md") and _READ_DOCUMENT.search(before):
         return True
-    return bool(_READ_CUE.search(before) or (path.endswith("/") and re.search(r"(?:route|endpoint) `?$", before)))
+    return bool(_READ_CUE.search(before) or (path.endswith("/") and re.search(r"\b(?:route|endpoint|URL)\b", before)))
 
 
 def _is_code(path: str) -> bool:
@@ -145,6 +145,9 @@ def _is_code(path: str) -> bool:
 
 
 def _is_place(before: str, has_verb: bool) -> bool:
+    if re.search(r"\. (?!The|This|In|From)[A-Z][a-z]+ $", before[-30:]):
+        # The first word of a sentence is its verb.
+        return True
     return bool(_PLACE.search(before[-50:]) if has_verb else _OPENS.fullmatch(before[-200:]))
 
 

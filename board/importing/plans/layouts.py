@@ -150,7 +150,9 @@ def _by_items(nodes: list[Node], phases: list[Node], roles: dict[Node, str], onl
             yield _with_bare_phases(layout, phases, roles)
         if len(numbered) < len(items):
             yield from _by_scope("bullets", items, roles)
-    yield Layout("checks", [top for top in tops if top.title.has_box] or [n for n in tops if roles[n] == "checks"])
+    # A plan may have all its work under a heading such as Overview or Verification.
+    boxes = [task for top in tops if top.title.has_box for task in opened(top, by_boxes=True)]
+    yield Layout("checks", boxes or [top for top in tops if roles[top] == "checks"])
 
 
 def _with_bare_phases(layout: Layout, phases: list[Node], roles: dict[Node, str]) -> Layout:

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from board.importing.plans.outline import CAPTION, Node
 from board.importing.plans.sections import gives_order, is_one_change, lists_files, priority_of
 from board.importing.plans.statements import Stated
+from board.importing.plans.waves import Wave
 
 # Two runs of parallel tasks need an edge for each pair. Beyond this many, one task closes the first run.
 _MOST_PAIRS = 2500
@@ -15,7 +16,7 @@ _PIECE = re.compile(r"(?i)[\W\dx]*(?:part|chunk|track|group|batch|feature|fix|ch
 
 
 def implied_order(
-    tasks: list[Node], said: list[Stated], order: str | None, waves: list[list[int]]
+    tasks: list[Node], said: list[Stated], order: str | None, waves: list[Wave]
 ) -> tuple[list[list[int]], str]:
     """What each task follows beyond what is stated, and why. `order` is what the user asked for, if anything."""
     stated = [each.earlier for each in said]
@@ -23,7 +24,7 @@ def implied_order(
     if order:
         return _chained(tasks, sequence if order == "listed" else [], said), "you asked for it"
     if waves:
-        return _linked(waves, stated), "it spells out its order"
+        return _by_waves(waves, stated), "it spells out its order"
     is_ordered, why = _ordered_by_layout(tasks, has_statements=any(stated))
     sequence = [place for place in sequence if is_ordered and is_ordered[place]]
     # The first task has nothing to follow, so it often goes without the field.
@@ -79,7 +80,8 @@ def _ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bo
     if tasks[0].kind == "row":
         return [], "it is a table"
     changes = set(filter(is_one_change, {above for task in tasks for above in task.ancestors()}))
-    if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in tasks) > len(tasks) / 3:
+    numbered = [task for task in tasks if task.label]
+    if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in numbered) > len(tasks) / 3:
         return every, "it lists steps"
     return [], "it is a flat list"
 
@@ -151,15 +153,35 @@ def _chained(tasks: list[Node], sequence: list[int], said: list[Stated]) -> list
         members = [place, *each.beside] if each.beside else []
         groups.update(dict.fromkeys(members, min((groups.get(member, member) for member in members), default=0)))
 
+    runs = [_marked_run(task) for task in tasks]
+    # A group joins a run of marked tasks if all of those are in the group.
+    mixed = {run for place, run in enumerate(runs) if run and place not in groups}
+    joined = {groups[place]: run for place, run in enumerate(runs) if run and run not in mixed}
+
     def run_of(place: int) -> object:
-        marked = next((node for node in (tasks[place], *tasks[place].ancestors()) if node.title.is_parallel), None)
-        if marked is None or marked.parent is None:
-            return groups.get(place, place)
-        # A heading ends a run, since code follows its tests, but one kind of test does not wait for another.
-        is_tests = not marked.parent.label and re.search(r"(?i)\btests\b", marked.parent.written) is not None
-        return is_tests, marked.parent.parent if is_tests else marked.parent
+        return runs[place] or joined.get(groups.get(place, -1)) or groups.get(place, place)
 
     return _linked([list(run) for _, run in groupby(sequence, run_of)], [each.earlier for each in said])
+
+
+def _by_waves(waves: list[Wave], stated: list[list[int]]) -> list[list[int]]:
+    """What each task follows if the waves run in order, and the parts of a group that a wave names do too."""
+    implied = _linked([[place for chain in wave for place in chain] for wave in waves], stated)
+    for chain in (chain for wave in waves for chain in wave):
+        if all(earlier < place for place in chain for earlier in stated[place]):
+            for earlier, later in pairwise(chain):
+                implied[later] = [earlier]
+    return implied
+
+
+def _marked_run(task: Node) -> object:
+    """What a task that is marked [P] has in common with those that run beside it. None for any other."""
+    marked = next((node for node in (task, *task.ancestors()) if node.title.is_parallel), None)
+    if marked is None or marked.parent is None:
+        return None
+    # A heading ends a run, since code follows its tests, but one kind of test does not wait for another.
+    is_tests = not marked.parent.label and re.search(r"(?i)\btests\b", marked.parent.written) is not None
+    return is_tests, marked.parent.parent if is_tests else marked.parent
 
 
 def _linked(runs: list[list[int]], stated: list[list[int]]) -> list[list[int]]:

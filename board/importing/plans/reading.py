@@ -137,8 +137,9 @@ def _statements(
     starts = [task.start for task in tasks] + [len(outline.prose)]
     for end, start in zip([0, *(task.end for task in tasks)], starts, strict=True):
         for line in outline.prose[end:start]:
-            for place in (together := read_side_by_side(line, names)):
-                said[place].beside.append(together[0])
+            for together in read_side_by_side(line, names):
+                for place in together:
+                    said[place].beside.append(together[0])
             for earlier, later in read_relations(line, names):
                 names.count(len(earlier) * len(later))
                 for place in later:

@@ -3,6 +3,7 @@
 import re
 
 from board.importing.plans.outline import Node, Outline
+from board.importing.plans.sections import priority_of
 from board.importing.plans.titles import CODE, Title, read_title, says_finished
 
 STATUS = re.compile(
@@ -34,7 +35,9 @@ def read_table(rows: list[Node]) -> int:
     # A table of before and after compares, and orders nothing.
     is_tracked = is_tracked and "before" not in names.values()
     title = named if named is not None else next(iter(others), None)
-    if title is None or (named is None and labels is None):
+    heading = rows[0].parent
+    is_ranked = heading is not None and heading.level > 1 and priority_of(heading) is not None
+    if title is None or (named is None and labels is None and not is_ranked):
         return 0
     for row in rows:
         cells = row.cells
@@ -56,7 +59,14 @@ def read_table(rows: list[Node]) -> int:
     is_named = says_task or (labels is not None and (named is not None or is_coded or status is None))
     if (is_tracked and is_named) or (says_task and is_coded):
         return 2
-    return 1 if is_tracked or says_task or (labels is not None and (named is not None or "file" in names[title])) else 0
+    return (
+        1
+        if is_ranked
+        or is_tracked
+        or says_task
+        or (labels is not None and (named is not None or "file" in names[title]))
+        else 0
+    )
 
 
 def _label_in(cell: str) -> str:

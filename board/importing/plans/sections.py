@@ -77,14 +77,16 @@ _FINISHED = re.compile(
     r"(?: (?:tasks|items|work|features|so far|this \w+|in .*))?|已完成\w*"
 )
 _RANKS = {
-    2: "urgent|critical|blockers?|highest|immediate|asap|紧急|緊急",
-    1: "high|now|important|top|must[- ]have|高",
-    0: "medium|normal|mid|next|soon|should[- ]have|中",
-    -1: "low|lower|later|nice[- ]to[- ]haves?|could[- ]have|optional|backlog|低",
+    2: "urgent|critical|blockers?|highest|immediate|asap|critique|urgente|cr[ií]tic[oa]|kritisch|紧急|緊急|긴급",
+    1: "high|now|important|top|must[- ]have|major|haute|alta|hohe?|hoch|высокий|高|높음",
+    0: "medium|normal|mid|next|soon|should[- ]have|moyenne|m[eé]dia|mittlere|mittel|средний|中|중간",
+    -1: "low|lower|later|nice[- ]to[- ]haves?|could[- ]have|optional|backlog|minor"
+    "|basse|baja|baixa|niedrige?|низкий|低|낮음",
     -2: "lowest|someday|maybe|future|icebox|wishlist",
 }
 _AROUND_RANK = (
-    r"priority|prio|tasks?|items?|fixes|bugs|issues|work|ideas|enhancements|improvements|features|[优優]先[级級度]"
+    r"priorit(?:y|é|à|ät)|prioridade?|приоритет|우선순위|prio|tasks?|items?|fixes|bugs|issues|work|ideas|enhancements|improvements|features"
+    r"|[优優]先[级級度]"
 )
 
 
@@ -119,6 +121,13 @@ def role_of(heading: Node) -> str:
 def speaks_of_work(heading: Node) -> bool:
     """Whether it, or the title of a whole document, promises work and not only reading."""
     return role_of(heading) == "work" or _PLAN.search(heading.written) is not None
+
+
+def heads_tests(heading: Node) -> bool:
+    return (
+        re.fullmatch(r"(?:[\w&-]+ ){0,3}(?:tests?|testing)(?: plan| strategy| to \w+)?", _words(heading.title.text))
+        is not None
+    )
 
 
 def gives_order(heading: Node) -> bool:

@@ -31,12 +31,13 @@ _NAMED_FILES = re.compile(
 _PRODUCT = re.compile(
     r"(?i:node|next|nuxt|vue|react|express|nest|three|d3|chart|angular|ember|alpine|solid|p5|pixi|auth|nextauth|moment"
     r"|day|pdf|video|highlight|socket|discord|ethers|web3|tone|fabric|anime|leaflet|cytoscape|xterm|plotly"
-    r"|commander)\.js"
+    r"|commander|hls|split|sortable|marked|prism|swiper|passport|backbone|babylon)\.js"
     r"|(?:react|vue)-[\w-]+\.js|(?i:transformers)\.js"
     r"|(?:res|resp|response|req|request|r|c|self|this|process|meta|express|console|os|np|pd|json|window|ctx)"
     r"\.(?:json|env|html|xml|lock|sql|conf|cfg|ini|mod)"
-    r"|\.(?:test|spec|d)\.\w+|(?i:llama|whisper)\.cpp|import\.meta\.env"
+    r"|\.(?:test|spec|d)\.\w+|esm\.sh|(?i:llama|whisper)\.cpp|import\.meta\.env"
 )
+_DOMAINS = ("com", "org", "net", "io", "dev", "ai", "app", "co")
 _NO_FOLDER = re.compile(
     r"(?:application|text|image|audio|video|multipart|origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|refs"
     r"|actions|and|either|net|encoding|next|api|v\d+)/"
@@ -61,7 +62,7 @@ _WORD = re.compile(rf"{_IN_WORD}{{1,200}}?\.[a-z]{{1,6}}(?=[{_CJK}])|(?:{_IN_WOR
 _PLAIN = re.compile(r"(?:[A-Za-z][\w-]*/)*[A-Za-z][\w-]*\.[a-z]+", re.ASCII)
 _MAY_BE_PATH = re.compile(r"[/\\]|\.\w|file|LICENSE")
 _LINES = re.compile(
-    r"(?:::\w.*|:~?L?\d[\d,:L~+–-]*|#[\w-]+|(?<=[a-z])\([^\x00-\x7f]+\)|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$"
+    r"(?:::\w.*|:~?L?\d[\d,:L~+–-]*|#[\w-]+(?:\(\))?|(?<=[a-z])\([^\x00-\x7f]+\)|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$"
 )
 
 
@@ -180,12 +181,25 @@ def _looks_like_path(path: str, parts: list[str], is_code: bool, exists: Callabl
         if _PRODUCT.fullmatch(path) or (not is_code and re.fullmatch(r"\w\.\w", path)):
             return is_code and exists(path)
         is_pattern = is_code and re.fullmatch(r"[a-z-]+\.[a-z]+\.\*|[\w*-]*\*[\w*-]*\.[a-z]{1,4}", path) is not None
+        # A dotted name has no hyphen.
+        is_named = is_named or bool(
+            is_code and re.fullmatch(r"[a-z]+(?:-[a-z\d]+)+\.[a-z]{2,4}", path) and extension not in _DOMAINS
+        )
         return is_named or is_pattern or ((is_code or "." in path) and exists(path))
     is_product = any(part[0].isupper() and _PRODUCT.fullmatch(part) for part in parts)
     has_files_inside = any("." in part[1:] and is_file(part) for part in parts[:-1])
     if is_product or has_files_inside or parts[-1].isdigit() or re.match(r"www\.|[\w.-]+\.(?:com|org|io|ai)/", path):
         return exists(path)
-    if is_named or USUAL_FOLDER.match(path) or (is_code and stem and re.fullmatch(r"[a-z]{2,7}", extension)):
+    if (
+        is_named
+        or USUAL_FOLDER.match(path)
+        or (
+            (is_code or len(parts) > 2)
+            and stem
+            and re.fullmatch(r"[a-z]{2,7}", extension)
+            and extension not in _DOMAINS
+        )
+    ):
         return True
     if path.endswith("/"):
         is_meant = is_code or re.fullmatch(r"[a-z._][\w./-]*", path, re.ASCII)

@@ -20,7 +20,8 @@ _CLAUSE = re.compile(rf"(?i)\s*(?:(?P<follows>{FOLLOWS})|(?P<reviews>reviews)|(?
 _IN_PROSE = re.compile(rf"(?i)(?<![a-z])(?P<word>{FOLLOWS})[*_]{{0,2}}(?P<colon>[:：])?[*_]{{0,2}}\s?")
 _BESIDE = re.compile(r"(?i)(?<!not )(?<!not run in )\b(?:parallel (?:with|to)|paralelo co[nm]) ")
 _SIDE_BY_SIDE = re.compile(
-    r" (?:(?:can|may) (?:all )?(?:be \w+|run|proceed) in parallel|are independent)\b(?! (?:with|to|of))"
+    r" (?:touch different files and can run |(?:be \w+|proceed|happen) )?(?:in parallel|are independent)\b"
+    r"(?P<with> (?:with|to|of)(?! each other))?"
 )
 _DENIED = re.compile(r"(?i)(?:\bnot?|n't|\bnever|\bnothing|\bwithout|\bwhich|\bthat|\d)\s+(?:\w+ )?$")
 _RELATION = re.compile(
@@ -205,12 +206,16 @@ def read_relations(line: str, names: Names) -> Iterator[tuple[list[int], list[in
             left = right
 
 
-def read_side_by_side(line: str, names: Names) -> list[int]:
-    """The tasks of a line such as "Tasks 6-8 can run in parallel"."""
-    found = _SIDE_BY_SIDE.search(line)
-    start = line[: found.start()].lstrip("-*> ") if found else ""
-    named = names.read(start)
-    return [] if _is_vague(named, start) or named.rest.strip("*` ") else named.places
+def read_side_by_side(line: str, names: Names) -> Iterator[list[int]]:
+    """The tasks of each clause such as "Tasks 6-8 can run in parallel" or "T5 runs in parallel with T4"."""
+    for clause in re.split(r"[.;:] |, but ", line.replace("*", "")) if "parallel" in line or "indep" in line else ():
+        if found := _SIDE_BY_SIDE.search(clause):
+            start, end = clause[: found.start()].lstrip("-> "), clause[found.end() :]
+            named, others = names.read(start), names.read(end if found["with"] else "")
+            # Of two groups that run beside each other, each keeps its own order.
+            is_pair = len(named.places) == len(others.places) == 1
+            if not _is_vague(named, start) and _HELPING.fullmatch(named.rest) and (is_pair or not found["with"]):
+                yield named.places + others.places
 
 
 def _is_vague(named: Named, text: str) -> bool:

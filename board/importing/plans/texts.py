@@ -48,13 +48,15 @@ def _lines(outline: Outline, start: int, end: int) -> list[str]:
 
 def is_finished(task: Node, details: list[str], role: str) -> bool:
     """Whether the task is ticked, or else its status, its steps or its section say that it is finished."""
-    if task.title.is_done or task.title.has_box:
-        return task.title.is_done
+    if task.title.is_done:
+        return True
     for line in details:
         for part in re.split(r" [|·] ", line):
             name, value = read_field(part)
             if name in ("status", "state") or (not name.isascii() and STATUS.fullmatch(name)):
                 return says_finished(value)
+    if task.title.has_box:
+        return False
     steps = [node.title.is_done for node in task.descendants() if node.title.has_box and node.written.startswith("[")]
     if steps:
         return all(steps)

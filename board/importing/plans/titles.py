@@ -23,7 +23,7 @@ STEP_WORDS = (
 )
 # The verbs with which a plan asks for a change.
 CHANGES = (
-    "add|adjust|append|build|bump|change|clean|configure|convert|create|declare|define|delete|deprecate|document|drop"
+    "add|adjust|capture|save|store|append|build|bump|change|clean|configure|convert|create|declare|define|delete|deprecate|document|drop"
     "|edit|export|expose|extend|extract|fix|(?:re)?generate|implement|initiali[sz]e|insert|integrate|introduce|merge"
     "|migrate|modify|mount|move|patch|place|populate|port|put|record|refactor|register|remove|rename|replace|rework"
     "|(?:re)?write|scaffold|set|split|switch|update|wire|wrap"
