@@ -165,6 +165,8 @@ LAYOUTS = {
         "### Critical\n| Area | Gap |\n|-|-|\n| Lend | none |\n### Minor\n| Area | Gap |\n|-|-|\n| Return | slow |"
     ),
     "a status against an empty box": "- [ ] Lend\n- [ ] Renew\n  - Status: completed\n- [ ] Return\n  - Status: open",
+    "bare lists under headings": "# Plan\n## Add the front desk\n- Lend\n## Add the back door\n- Return",
+    "bare lists in numbered sections": "# Plan\n## 1. Add the front desk\n- Lend\n## 2. Add the back door\n- Return",
     "a range of tasks": "## Task 1: Lend\nHow.\n## Tasks 2-5: Return\nHow.",
     "steps under a design": "Why.\n## Design\n**Steps**\n1. Lend\n2. Return\n\n**Verification**\n1. Try",
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",

@@ -169,6 +169,13 @@ def test_a_note_lets_neighbours_run_side_by_side(note, expected):
     assert implied(f"## Phase 1\n- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 [P] C\n- [ ] T4 D\n## Notes\n- {note}") == expected
 
 
+@pytest.mark.parametrize(
+    ("work", "expected"), [("## Build order\n1. A\n2. B", [[], [0], [1]]), ("## Changes\n- A\n- B", [[], [], [0, 1]])]
+)
+def test_a_closing_section_of_tests_follows_the_rest_and_leaves_its_order_alone(work, expected):
+    assert implied(f"Why.\n{work}\n## Test plan\n- Add a test of fines") == expected
+
+
 def test_a_closing_list_reorders_the_tasks():
     plan = "## Task 1: A\n## Task 2: B\n## Task 3: C\n## Suggested order\n1. **Task 1**\n2. **Task 3**: C\n3. Task 2"
     assert implied(plan) == [[], [2], [0]]

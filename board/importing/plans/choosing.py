@@ -7,7 +7,7 @@ from board.importing.plans.labels import doubt_labels
 from board.importing.plans.layouts import layouts
 from board.importing.plans.outline import CAPTION, Node, Outline
 from board.importing.plans.records import read_front_matter, read_table
-from board.importing.plans.sections import heads_tests, roles_of
+from board.importing.plans.sections import TESTS, heads_tests, roles_of
 from board.importing.plans.signs import likeliest
 
 _NEW_TEST = re.compile(r"(?i)^[\W\d]*(?:add|create|write|extend|new)\b.{0,80}(?:test|spec\b)")
@@ -42,7 +42,7 @@ def _tests_to_write(nodes: list[Node], tasks: list[Node], outline: Outline) -> l
     for node in nodes:
         is_tests = node.start >= tasks[-1].end and 0 < node.level < CAPTION and heads_tests(node)
         if is_tests and any(map(_NEW_TEST.search, outline.prose[node.start + 1 : node.end])):
-            node.title = node.title._replace(label="tests")
+            node.title = node.title._replace(label=TESTS)
             return [node]
     return []
 

@@ -27,15 +27,10 @@ def doubt_labels(nodes: list[Node]) -> None:
         is_odd = node.kind == "item" and alike[node.block, kind] <= in_list[node.block] / 2
         is_rank = node.kind == "item" and re.fullmatch(r"P\d", label) and families["P"] < max(len(labelled), items / 2)
         is_alone = not is_worded and families[family_of(label)] == 1 and not _is_set_off(node)
-        is_version = (
-            kind == "number" and "." in label and not node.title.has_box and node.title.text.split(" ")[0].islower()
-        )
-        if (
-            is_alone
-            or is_rank
-            or is_version
-            or (is_odd and (node.number or kind == "step") and not (kind == "stage" and node.children))
-        ):
+        starts_small = node.title.text.partition(" ")[0].islower()
+        is_version = kind == "number" and "." in label and not node.title.has_box and starts_small
+        is_stray = is_odd and (node.number or kind == "step") and not (kind == "stage" and node.children)
+        if is_alone or is_rank or is_version or is_stray:
             whole = read_title(node.written.replace(label, "\0" + label, 1), node.kind == "heading")
             node.title = whole._replace(text=whole.text.replace("\0", ""))
 

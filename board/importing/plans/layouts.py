@@ -7,8 +7,11 @@ from typing import NamedTuple
 from board.importing.plans.items import NOT_WORK, boxed_tasks, is_remark, is_restraint, opened
 from board.importing.plans.outline import CAPTION, Node, innermost
 from board.importing.plans.sections import NAMES_FILE, lists_files, priority_of, role_of, speaks_of_work
+from board.importing.plans.titles import read_field
 
 _CLEAR = ("", "work")
+# Above bare lists, such headings only group the work.
+_GROUPS = ("phases", "number headings", "plain headings", "file headings")
 
 
 class Layout(NamedTuple):
@@ -24,19 +27,29 @@ def layouts(nodes: list[Node], roles: dict[Node, str], tables: dict[Node, int]) 
     nodes = [node for node in nodes if not NOT_WORK.match(node.title.label)]
     headings = [node for node in nodes if node.kind == "heading" and not _is_only_title(node)]
     phases = [node for node in headings if node.title.kind == "stage" and roles[node] != "note"]
-    only_lists = not any(node.has_prose or node.kind == "row" or roles[node] == "checks" for node in roles)
+    only_lists = _has_only_lists(roles)
     found = [
         *_by_labelled_headings(headings, phases, roles),
-        *_by_scope("phases", [] if only_lists and any(n.children for n in phases) else innermost(phases), roles),
+        *_by_scope("phases", innermost(phases), roles),
         *_by_other_headings(headings, roles),
         *_by_rows([node for node in nodes if tables.get(node) and node.title.text], headings, roles, tables),
         *_by_items(nodes, phases, roles, only_lists),
         Layout("files to change", _files(headings, or_to_read=False)),
         Layout("cited files", _files(headings, or_to_read=True)),
     ]
+    if only_lists:
+        found = [layout for layout in found if layout.name not in _GROUPS]
     restraints = set(filter(is_restraint, {task for layout in found for task in layout.tasks}))
     found = [layout._replace(tasks=[task for task in layout.tasks if task not in restraints]) for layout in found]
     return [layout for layout in found if layout.tasks]
+
+
+def _has_only_lists(roles: dict[Node, str]) -> bool:
+    """Whether the document is bare lists under headings, without prose, tables, fields or checks."""
+    items = [node for node in roles if node.kind == "item" and roles[node] != "note"]
+    is_more = any(node.has_prose or node.kind == "row" or role == "checks" for node, role in roles.items())
+    fields = (read_field(item.written)[0] for item in items if item.parent and item.parent.level)
+    return bool(items) and not is_more and {"file", "files", "status", "priority"}.isdisjoint(fields)
 
 
 def _is_only_title(heading: Node) -> bool:

@@ -5,7 +5,7 @@ import re
 from itertools import groupby, pairwise
 
 from board.importing.plans.outline import CAPTION, Node
-from board.importing.plans.sections import gives_order, is_one_change, lists_files, priority_of
+from board.importing.plans.sections import TESTS, gives_order, is_one_change, lists_files, priority_of
 from board.importing.plans.statements import Stated
 from board.importing.plans.waves import Wave
 
@@ -25,24 +25,24 @@ def implied_order(
         return _chained(tasks, sequence if order == "listed" else [], said), "you asked for it"
     if waves:
         return _by_waves(waves, stated), "it spells out its order"
-    is_ordered, why = _ordered_by_layout(tasks, has_statements=any(stated))
-    sequence = [place for place in sequence if is_ordered and is_ordered[place]]
+    # A closing section of tests says nothing of the layout, and comes after all the rest.
+    ends_in_tests = tasks[-1].level > 0 and tasks[-1].label == TESTS and sequence[-1] == len(tasks) - 1
+    is_ordered, why = _ordered_by_layout(tasks[: len(tasks) - ends_in_tests], has_statements=any(stated))
+    sequence = [place for place in sequence if place < len(is_ordered) and is_ordered[place]]
     # The first task has nothing to follow, so it often goes without the field.
     fields = sum(each.has_field for each in said[1:])
-    is_front_matter = tasks[0].kind == "row" and tasks[0].block < 0
-    in_chain = _chained(tasks, sequence, said)
-    if not fields or not (fields >= 0.8 * (len(tasks) - 1) or is_front_matter):
-        return in_chain, why
-    stages = {place: stage for place in sequence if (stage := _stage_of(tasks[place]))}
-    implied = _linked([list(run) for _, run in groupby(stages, stages.get)], stated)
-    last: set[int] = set()
-    for place in sequence:
-        # One that is silent on what it follows comes after all above it, but for those marked to run beside it.
-        if not (said[place].has_field or stated[place] or is_front_matter):
-            implied[place] = sorted({*implied[place], *(in_chain[place] if tasks[place].title.is_parallel else last)})
-        last -= {*implied[place], *stated[place]}
-        last.add(place)
-    return implied, why if any(implied) else "its tasks say what they follow"
+    if fields and (fields >= 0.8 * (len(tasks) - 1) or _is_front_matter(tasks)):
+        implied = _by_fields(tasks, sequence, said)
+        why = why if any(implied) else "its tasks say what they follow"
+    else:
+        implied = _chained(tasks, sequence, said)
+    if ends_in_tests:
+        implied[-1] = sorted(set(range(len(tasks) - 1)).difference(*implied, *stated))
+    return implied, why
+
+
+def _is_front_matter(tasks: list[Node]) -> bool:
+    return tasks[0].kind == "row" and tasks[0].block < 0
 
 
 def _ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bool], str]:
@@ -64,7 +64,7 @@ def _ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bo
     # A legend for the mark shows that tasks without it run in order.
     if any(node.title.is_parallel or "`[P]`" in node.written for node in root.descendants()):
         return every, "it marks some tasks [P]"
-    if tasks[0].kind == "row" and tasks[0].block < 0:
+    if _is_front_matter(tasks):
         return every, "it lists its tasks in its front matter"
     with_steps = {task for task in tasks if task.title.kind == "task" and any(n.title.has_box for n in task.children)}
     if sum("." in task.label or task in with_steps for task in tasks) > len(tasks) / 2:
@@ -162,6 +162,23 @@ def _chained(tasks: list[Node], sequence: list[int], said: list[Stated]) -> list
         return runs[place] or joined.get(groups.get(place, -1)) or groups.get(place, place)
 
     return _linked([list(run) for _, run in groupby(sequence, run_of)], [each.earlier for each in said])
+
+
+def _by_fields(tasks: list[Node], sequence: list[int], said: list[Stated]) -> list[list[int]]:
+    """What each task follows if the phases run in order, and what is stated orders the tasks in each."""
+    stages = {place: stage for place in sequence if (stage := _stage_of(tasks[place]))}
+    implied = _linked([list(run) for _, run in groupby(stages, stages.get)], [each.earlier for each in said])
+    if _is_front_matter(tasks):
+        return implied
+    in_chain = _chained(tasks, sequence, said)
+    last: set[int] = set()
+    for place in sequence:
+        # One that is silent on what it follows comes after all above it, but for those marked to run beside it.
+        if not (said[place].has_field or said[place].earlier):
+            implied[place] = sorted({*implied[place], *(in_chain[place] if tasks[place].title.is_parallel else last)})
+        last -= {*implied[place], *said[place].earlier}
+        last.add(place)
+    return implied
 
 
 def _by_waves(waves: list[Wave], stated: list[list[int]]) -> list[list[int]]:

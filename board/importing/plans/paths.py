@@ -22,14 +22,11 @@ def paths_in(lines: list[str], exists: Callable[[str], bool]) -> list[str]:
             continue
         # The first file of a title, and the start of an entry in a list of files, need no verb.
         leads = line.count(" ", 0, mentions[0][0]) < 7 if is_listed else not place and is_file(mentions[0][2])
-        for (_, _, path), intent in zip(
-            mentions, intents(line, mentions, leads, needs_verb=has_list and not is_listed), strict=True
-        ):
+        meant = intents(line, mentions, leads, needs_verb=has_list and not is_listed)
+        for (_, _, path), intent in zip(mentions, meant, strict=True):
+            is_entry = is_listed and (intent == CHANGED or ("/" in path and is_file(path)))
             if intent != READ:
-                found[path] = max(
-                    found.get(path, READ),
-                    LISTED if is_listed and (intent == CHANGED or ("/" in path and is_file(path))) else intent,
-                )
+                found[path] = max(found.get(path, READ), LISTED if is_entry else intent)
         if len(found) > 2 * MAX_PATHS:
             break
     if len(found) < 2:

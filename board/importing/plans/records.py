@@ -59,14 +59,8 @@ def read_table(rows: list[Node]) -> int:
     is_named = says_task or (labels is not None and (named is not None or is_coded or status is None))
     if (is_tracked and is_named) or (says_task and is_coded):
         return 2
-    return (
-        1
-        if is_ranked
-        or is_tracked
-        or says_task
-        or (labels is not None and (named is not None or "file" in names[title]))
-        else 0
-    )
+    is_numbered = labels is not None and (named is not None or "file" in names[title])
+    return int(is_ranked or is_tracked or says_task or is_numbered)
 
 
 def _label_in(cell: str) -> str:

@@ -4,6 +4,8 @@ import re
 
 from board.importing.plans.outline import CAPTION, Node
 
+# The label of a closing section of tests that is taken for a task.
+TESTS = "tests"
 NAMES_FILE = re.compile(r"[\w*\]-]\.[a-z]{1,6}(?![\w(])|`[^`\s]+/[^`\s]*`|\b[A-Z][a-z]+file\b")
 # These make a heading one of notes wherever they stand in it.
 _NOTE_ANYWHERE = re.compile(
@@ -66,6 +68,7 @@ _FILES_TO_CHANGE = re.compile(
 _ONE_CHANGE = re.compile(
     r"\b(?:changes?|implementation|approach|solution|technical details|(?<!next )steps|^plan|^(?:the )?fix)\b"
 )
+_TESTS = re.compile(r"(?:[\w&-]+ ){0,3}(?:tests?|testing)(?: plan| strategy| to \w+)?")
 _PLAN = re.compile(r"(?i)\b(?:plan|to-?do|tasks|roadmap|fix|changes|design)|计划|計画")
 _IN_ORDER = re.compile(
     r"(?i)\w (?:order|sequence)\W*$|^order of|(?:build|implementation|suggested|recommended) (?:order|sequence)\b"
@@ -91,13 +94,13 @@ _AROUND_RANK = (
 
 
 def role_of(heading: Node) -> str:
-    """One of "note", "checks", "doubtful", "finished", "work", or nothing. A phase is never a note."""
+    """One of "note", "checks", "doubtful", "finished", "work", or nothing."""
     if heading.title.kind in ("stage", "task", "step", "code"):
         # "Phase 3 summary" looks back on the phase.
         return "note" if re.search(r"(?i)\d (?:summary|notes|references?|results)$", heading.written) else ""
-    if NAMES_FILE.search(heading.title.text) and (
-        heading.label or re.match(r"(?i)\W*(?:new )?file\b", heading.written)
-    ):
+    # "File: notes.py" and "2. State, in `state/`" are changes, whatever their words.
+    is_file = re.match(r"(?i)\W*(?:new )?file\b", heading.written)
+    if (is_file or heading.label) and NAMES_FILE.search(heading.title.text):
         return ""
     words = _words(heading.title.text)
     sides = re.split(r" (?:and|&|/) |, ", words)
@@ -124,10 +127,7 @@ def speaks_of_work(heading: Node) -> bool:
 
 
 def heads_tests(heading: Node) -> bool:
-    return (
-        re.fullmatch(r"(?:[\w&-]+ ){0,3}(?:tests?|testing)(?: plan| strategy| to \w+)?", _words(heading.title.text))
-        is not None
-    )
+    return _TESTS.fullmatch(_words(heading.title.text)) is not None
 
 
 def gives_order(heading: Node) -> bool:
@@ -197,9 +197,7 @@ def roles_of(root: Node, nodes: list[Node]) -> dict[Node, str]:
         is_title = len(titles) == 1 and node is titles[0] and node.level == 1
         # Among the changes, "2. Dependencies" is one, and so is "Resources" above the headings of files.
         is_change = inherited == "work" and own in ("note", "doubtful") and (node.title.label or _heads_files(node))
-        if is_title or is_change:
-            own = ""
-        if own == "work" and node.parent and _is_one_task(node.parent, node):
+        if is_title or is_change or (own == "work" and node.parent and _is_one_task(node.parent, node)):
             own = ""
         if node.kind == "heading" and node.title.kind in ("task", "stage") and node.level < CAPTION:
             # A slip in the levels of headings must not hide a task.

@@ -15,7 +15,7 @@ _EXTENSIONS = (
     "properties proto ps1 psd1 psm1 pug puml py pyi pyx qml r rake razor rb resx rkt rs rst sass sbt scala scss sh "
     "sln sol sql storyboard sv svelte svg svx swift tex tf tfstate tfvars tmpl toml tpl tres ts tscn tsv tsx ttf twig "
     "txt uss uxml vb vim vue wasm wav webmanifest webp wgsl wit woff2 xaml xcstrings xlsx xml xsd xsl yaml yml zig "
-    "zsh "
+    "zsh"
 )
 _KNOWN = frozenset(_EXTENSIONS.split())
 _USUAL = "src|lib|apps?|tests|docs|packages|internal|pkg|cmd|scripts|crates|specs"
@@ -31,12 +31,13 @@ _NAMED_FILES = re.compile(
 _PRODUCT = re.compile(
     r"(?i:node|next|nuxt|vue|react|express|nest|three|d3|chart|angular|ember|alpine|solid|p5|pixi|auth|nextauth|moment"
     r"|day|pdf|video|highlight|socket|discord|ethers|web3|tone|fabric|anime|leaflet|cytoscape|xterm|plotly"
-    r"|commander|hls|split|sortable|marked|prism|swiper|passport|backbone|babylon)\.js"
-    r"|(?:react|vue)-[\w-]+\.js|(?i:transformers)\.js"
+    r"|commander|hls|split|sortable|marked|prism|swiper|passport|backbone|babylon|transformers|(?:react|vue)-[\w-]+)\.js"
     r"|(?:res|resp|response|req|request|r|c|self|this|process|meta|express|console|os|np|pd|json|window|ctx)"
     r"\.(?:json|env|html|xml|lock|sql|conf|cfg|ini|mod)"
     r"|\.(?:test|spec|d)\.\w+|esm\.sh|(?i:llama|whisper)\.cpp|import\.meta\.env"
 )
+# A pattern, or a name with a hyphen, which no dotted name has.
+_UNUSUAL_FILE = re.compile(r"[a-z-]+\.[a-z]+\.\*|(?:[\w-]*\*[\w*-]*|[a-z]+(?:-[a-z\d]+)+)\.[a-z]{2,4}")
 _DOMAINS = ("com", "org", "net", "io", "dev", "ai", "app", "co")
 _NO_FOLDER = re.compile(
     r"(?:application|text|image|audio|video|multipart|origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|refs"
@@ -56,7 +57,10 @@ _LINK = re.compile(
 _HTML = re.compile(r"<!--.{0,200}?-->|</?(?:br|code|b|i|em|strong) ?/?>")
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _IN_WORD = r"[^\s`,;\"'“”‘’|{}·،\u3000-\u303f\uff00-\uffef—→]"
-# Chinese, Japanese and Korean put no space after a file's name.
+# Chinese, Japanese and Korean put no space around a path.
+_AROUND_PATH = re.compile(
+    rf"^[^/]*[{_CJK}][:(]?(?=[A-Za-z.])|(?<=[A-Za-z])[{_CJK}][^/.]*$|(?<=/)[\u3040-\u309f\uac00-\ud7af中下目][^/.]*$"
+)
 _WORD = re.compile(rf"{_IN_WORD}{{1,200}}?\.[a-z]{{1,6}}(?=[{_CJK}])|(?:{_IN_WORD}|\{{[^\s{{}}]*\}})+")
 # Most paths are spelled like this, and need no cleaning.
 _PLAIN = re.compile(r"(?:[A-Za-z][\w-]*/)*[A-Za-z][\w-]*\.[a-z]+", re.ASCII)
@@ -116,12 +120,7 @@ def _bare(word: str) -> str:
     """A word without the punctuation and emphasis around it."""
     if len(word) > 300 or _PLAIN.fullmatch(word):
         return word
-    # Chinese and Japanese put no space around a path.
-    word = re.sub(
-        rf"^[^/]*[{_CJK}][:(]?(?=[A-Za-z.])|(?<=[A-Za-z])[{_CJK}][^/.]*$|(?<=/)[\u3040-\u309f\uac00-\ud7af中下目][^/.]*$",
-        "",
-        word,
-    )
+    word = _AROUND_PATH.sub("", word)
     word = re.sub(r"\\([_*\[\]])", r"\1", word)
     for _ in range(3):
         word = word.rstrip(".:!?")
@@ -149,7 +148,7 @@ def _path(word: str, is_code: bool, exists: Callable[[str], bool]) -> str:
     if not 0 < len(word) <= 300 or "://" in word:
         return ""
     if _PLAIN.fullmatch(word):
-        return word if _looks_like_path(word, word.split("/"), is_code, exists) else ""
+        return word if _looks_like_path(word, is_code, exists) else ""
     path = _LINES.sub("", word)
     if re.fullmatch(r"(?:[A-Z]:|[\w.-]{2,})(?:\\[\w.*-]+)+(?:\.\w+|\\)", path):
         path = path.replace("\\", "/")
@@ -171,35 +170,30 @@ def _path(word: str, is_code: bool, exists: Callable[[str], bool]) -> str:
         return ""
     if " " in path:
         return path if exists(path) else ""
-    return path if _looks_like_path(path, parts, is_code, exists) else ""
+    return path if _looks_like_path(path, is_code, exists) else ""
 
 
-def _looks_like_path(path: str, parts: list[str], is_code: bool, exists: Callable[[str], bool]) -> bool:
-    stem, _, extension = parts[-1].rpartition(".")
-    is_named = is_file(parts[-1].replace("*", "x"))
+def _is_name_of_file(name: str, is_code: bool, exists: Callable[[str], bool]) -> bool:
+    if _PRODUCT.fullmatch(name) or (not is_code and re.fullmatch(r"\w\.\w", name)):
+        return is_code and exists(name)
+    if is_file(name.replace("*", "x")):
+        return True
+    if is_code and _UNUSUAL_FILE.fullmatch(name) and name.rpartition(".")[2] not in _DOMAINS:
+        return True
+    return (is_code or "." in name) and exists(name)
+
+
+def _looks_like_path(path: str, is_code: bool, exists: Callable[[str], bool]) -> bool:
     if "/" not in path:
-        if _PRODUCT.fullmatch(path) or (not is_code and re.fullmatch(r"\w\.\w", path)):
-            return is_code and exists(path)
-        is_pattern = is_code and re.fullmatch(r"[a-z-]+\.[a-z]+\.\*|[\w*-]*\*[\w*-]*\.[a-z]{1,4}", path) is not None
-        # A dotted name has no hyphen.
-        is_named = is_named or bool(
-            is_code and re.fullmatch(r"[a-z]+(?:-[a-z\d]+)+\.[a-z]{2,4}", path) and extension not in _DOMAINS
-        )
-        return is_named or is_pattern or ((is_code or "." in path) and exists(path))
+        return _is_name_of_file(path, is_code, exists)
+    parts = path.removesuffix("/").split("/")
+    stem, _, extension = parts[-1].rpartition(".")
     is_product = any(part[0].isupper() and _PRODUCT.fullmatch(part) for part in parts)
     has_files_inside = any("." in part[1:] and is_file(part) for part in parts[:-1])
     if is_product or has_files_inside or parts[-1].isdigit() or re.match(r"www\.|[\w.-]+\.(?:com|org|io|ai)/", path):
         return exists(path)
-    if (
-        is_named
-        or USUAL_FOLDER.match(path)
-        or (
-            (is_code or len(parts) > 2)
-            and stem
-            and re.fullmatch(r"[a-z]{2,7}", extension)
-            and extension not in _DOMAINS
-        )
-    ):
+    has_extension = stem and re.fullmatch(r"[a-z]{2,7}", extension) and extension not in _DOMAINS
+    if is_file(parts[-1].replace("*", "x")) or USUAL_FOLDER.match(path) or (has_extension and (is_code or parts[2:])):
         return True
     if path.endswith("/"):
         is_meant = is_code or re.fullmatch(r"[a-z._][\w./-]*", path, re.ASCII)
