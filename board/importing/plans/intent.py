@@ -25,7 +25,7 @@ _READ_CUE = re.compile(
     r"|(?:described|defined|documented|specified|shown|outlined|listed|protocol) (?:in|from|of|by)|imports?|calls?"
     r"|(?:used|called|provided) by|(?:built|imported|copied|derived|lifted|patterns?) from"
     r"|(?:follow\w*|same|existing|use|using|match\w*|mirror\w*)(?: \S+){0,3} (?:patterns?|conventions?) (?:in|of)"
-    r"|(?:(?<!its )(?<!the )(?<!` )import|(?:re)?us(?:e|ing)|load|read|copy|port|calls?)(?: \S+){0,6} from"
+    r"|(?:(?<!its )(?<!the )(?<!` )import(?! it)|(?:re)?us(?:e|ing)|load|read|copy|port|calls?)(?: \S+){0,6} from"
     r"|(?:do not|don't|never|without) (?:touch|edit|chang|modify)\w*)\b[.:]?(?: (?:the|existing|file|at)){0,3}"
     r"|\b(?:(?<!^)read|run|running|execute|branch|pytest(?! \()|npx|git (?:add|commit|diff)|node|bash"
     r"|python3?(?: -m \S+)?|mypy|(?:npm|pnpm|yarn|uv|cargo|go|bun) (?:run|test|build)|ruff check)(?: -\S+)*"

@@ -35,15 +35,16 @@ def paths_in(lines: list[str], exists: Callable[[str], bool]) -> list[str]:
     endings = {ending: path for path in found for ending in _endings(path)}
     for ending in endings.keys() & found.keys():
         found[endings[ending]] = max(found[endings[ending]], min(found[ending], CHANGED))
-    # A folder would claim far more than the files that the task names in it.
-    folders = {path[: cut.end()] for path in found for cut in re.finditer("/(?=.)", path)}
     is_sure = max(found.values()) > MENTIONED
+    kept = [path for path, intent in found.items() if intent > MENTIONED or not is_sure]
+    # A folder would claim far more than the files that the task names in it.
+    folders = {path[: cut.end()] for path in kept for cut in re.finditer("/(?=.)", path)}
 
-    def is_own(path: str, intent: int) -> bool:
+    def is_covered(path: str) -> bool:
         is_again = path in endings and not (_AT_ROOT.fullmatch(path) or exists(path))
-        return not (is_again or path.removesuffix("/") + "/" in folders or (intent == MENTIONED and is_sure))
+        return is_again or path.removesuffix("/") + "/" in folders
 
-    return [path for path, intent in found.items() if intent == LISTED or is_own(path, intent)][:MAX_PATHS]
+    return [path for path in kept if found[path] == LISTED or not is_covered(path)][:MAX_PATHS]
 
 
 def in_full(paths: list[list[str]], plan: list[str], exists: Callable[[str], bool]) -> list[list[str]]:

@@ -1,6 +1,6 @@
 """Gives points to each way of reading a plan, by the signs that what it takes for tasks is the plan's work.
 
-The points were set by judgment, and adjusted until they picked the right reading of most of some 400 public plans.
+The points were set by judgment, and adjusted until they picked the right reading of most of some 700 public plans.
 """
 
 import re

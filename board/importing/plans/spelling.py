@@ -37,7 +37,7 @@ _PRODUCT = re.compile(
     r"|\.(?:test|spec|d)\.\w+|esm\.sh|(?i:llama|whisper)\.cpp|import\.meta\.env"
 )
 # A pattern, or a name with a hyphen, which no dotted name has.
-_UNUSUAL_FILE = re.compile(r"[a-z-]+\.[a-z]+\.\*|(?:[\w-]*\*[\w*-]*|[a-z]+(?:-[a-z\d]+)+)\.[a-z]{2,4}")
+_UNUSUAL_FILE = re.compile(r"[a-z-]+\.config\.\*|(?:[\w-]*\*[\w*-]*|[a-z]+(?:-[a-z\d]+)+)\.[a-z]{2,4}")
 _DOMAINS = ("com", "org", "net", "io", "dev", "ai", "app", "co")
 _NO_FOLDER = re.compile(
     r"(?:application|text|image|audio|video|multipart|origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|refs"
@@ -158,6 +158,8 @@ def _path(word: str, is_code: bool, exists: Callable[[str], bool]) -> str:
         rests = rests if root[0] else rests[:1]
         known = [rest for rest in rests if exists(rest.rpartition("/")[0] or rest)]
         path = next(iter(known or [rest for rest in rests if re.match(f"(?:{_USUAL})/", rest)]), "")
+    # Formatters take the stars of `**/*.go` for emphasis, and rewrite them.
+    path = path.replace("/*_/_", "/**/*")
     # Long paths are written with folders left out.
     path = re.sub(r"(?<=\w)/(?:\.{3}|…)/(?=\w)", "/**/", path)
     path = path.removeprefix("./")
@@ -203,4 +205,8 @@ def _looks_like_path(path: str, is_code: bool, exists: Callable[[str], bool]) ->
     is_likely = bool(_LIKELY_FOLDER.match(path) or has_usual_part or "*" in path or exists(parts[0]))
     if is_code:
         return exists(path) or (is_likely and not _NO_FOLDER.match(path))
-    return exists(path) or ("*" in path and exists(parts[0])) or bool(has_usual_part and _LIKELY_FOLDER.match(path))
+    return (
+        exists(path)
+        or ("*" in path and exists(parts[0]))
+        or bool(has_usual_part and parts[2:] and _LIKELY_FOLDER.match(path))
+    )
