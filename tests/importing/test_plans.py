@@ -167,6 +167,11 @@ LAYOUTS = {
     "a status against an empty box": "- [ ] Lend\n- [ ] Renew\n  - Status: completed\n- [ ] Return\n  - Status: open",
     "bare lists under headings": "# Plan\n## Add the front desk\n- Lend\n## Add the back door\n- Return",
     "bare lists in numbered sections": "# Plan\n## 1. Add the front desk\n- Lend\n## 2. Add the back door\n- Return",
+    "boxes only for what is done": "Ours.\n- Lend\n- Return\n## Done\n- [x] Renew",
+    "lists that a line brings in": "# Loans\nWhy.\n## Desk\nFirst.\n1. Lend\n## Door\nThen.\n1. Return",
+    "boxes under headings that ask for a change": (
+        "# Loans\nWhy.\n\n```\nx\n```\n## 1. Add `desk.py`\n- [ ] Lend\n## 2. Add `door.py`\n- [ ] Return"
+    ),
     "a range of tasks": "## Task 1: Lend\nHow.\n## Tasks 2-5: Return\nHow.",
     "steps under a design": "Why.\n## Design\n**Steps**\n1. Lend\n2. Return\n\n**Verification**\n1. Try",
     "other languages": "## 任务 1：Lend\n- 细节\n## 任务 2：Return",

@@ -126,7 +126,7 @@ def test_a_flat_list_is_parallel_unless_asked():
         "# Implementation plan\nWhy.\n\n1. A\n2. B\n3. C",
         "## Plan\n- A\n  how\n- B\n- C",
         "# Plan\n## Todos\n- [ ] A\n- [ ] B\n- [ ] C",
-        "## Summary\n- Why\n## Changes\n- A\n- B\n## API changes\n- C",
+        "## Summary\n- Why\n## Changes\n- A\n- B\n## Code changes\n- C",
         "# TODO\n## A\nWhy.\n## B\nWhy.\n## C\nWhy.",
     ],
 )

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from board.importing.plans.items import NOT_WORK, boxed_tasks, is_remark, is_restraint, opened
 from board.importing.plans.outline import CAPTION, Node, innermost
-from board.importing.plans.sections import NAMES_FILE, lists_files, priority_of, role_of, speaks_of_work
+from board.importing.plans.sections import NAMES_FILE, is_one_change, lists_files, priority_of, role_of, speaks_of_work
 from board.importing.plans.titles import read_field
 
 _CLEAR = ("", "work")
-# Above bare lists, such headings only group the work.
-_GROUPS = ("phases", "number headings", "plain headings", "file headings")
+_FIELDS = frozenset(("file", "files", "status", "priority"))
 
 
 class Layout(NamedTuple):
@@ -37,19 +36,30 @@ def layouts(nodes: list[Node], roles: dict[Node, str], tables: dict[Node, int]) 
         Layout("files to change", _files(headings, or_to_read=False)),
         Layout("cited files", _files(headings, or_to_read=True)),
     ]
-    if only_lists:
-        found = [layout for layout in found if layout.name not in _GROUPS]
     restraints = set(filter(is_restraint, {task for layout in found for task in layout.tasks}))
     found = [layout._replace(tasks=[task for task in layout.tasks if task not in restraints]) for layout in found]
-    return [layout for layout in found if layout.tasks]
+    return [layout for layout in found if layout.tasks and not (only_lists and _only_groups(layout))]
+
+
+def _only_groups(layout: Layout) -> bool:
+    """Whether its tasks are headings of a kind that, above bare lists, only groups the work."""
+    is_plain = layout.name in ("phases", "number headings", "plain headings", "file headings")
+    return is_plain and layout.tasks[0].level < CAPTION
 
 
 def _has_only_lists(roles: dict[Node, str]) -> bool:
-    """Whether the document is bare lists under headings, without prose, tables, fields or checks."""
-    items = [node for node in roles if node.kind == "item" and roles[node] != "note"]
-    is_more = any(node.has_prose or node.kind == "row" or role == "checks" for node, role in roles.items())
+    """Whether the document is lists under headings, with at most a line to bring each in."""
+    items = [node for node in roles if node.kind == "item" and roles[node] not in ("note", "checks")]
     fields = (read_field(item.written)[0] for item in items if item.parent and item.parent.level)
-    return bool(items) and not is_more and {"file", "files", "status", "priority"}.isdisjoint(fields)
+    # A plan of one change tells its work from the rest by a heading such as Steps.
+    if not items or not _FIELDS.isdisjoint(fields) or any(is_one_change(node) for node in roles if node.level):
+        return False
+    return not any(node.kind == "row" or (node.has_prose and not _opens_list(node)) for node in roles)
+
+
+def _opens_list(heading: Node) -> bool:
+    first = heading.children[0] if heading.children else None
+    return first is not None and first.start - heading.start <= 4 and (first.kind == "item" or heading.level < 2)
 
 
 def _is_only_title(heading: Node) -> bool:
@@ -149,7 +159,7 @@ def _by_rows(
 
 def _by_items(nodes: list[Node], phases: list[Node], roles: dict[Node, str], only_lists: bool) -> Iterator[Layout]:
     tops = [node for node in nodes if node.kind == "item" and node.parent and node.parent.kind == "heading"]
-    if any(node.kind == "item" and node.title.has_box and roles[node] not in ("note", "checks") for node in nodes):
+    if any(node.kind == "item" and node.title.has_box and roles[node] in (*_CLEAR, "doubtful") for node in nodes):
         yield Layout("boxes", boxed_tasks(tops, roles))
     items = [task for top in tops if not is_remark(top) for task in opened(top, by_boxes=False)]
     labelled = Counter(item.block for item in items if item.label)

@@ -50,11 +50,11 @@ _CHECKS = re.compile(
 # A to-do list has work under these, and a plan of one change has remarks.
 _DOUBTFUL = re.compile(
     r"(?:manual )?(?:testing|tests?)|qa|checklist|(?:\w+ )?features|architecture|coverage|next steps|follow-?ups?|测试"
-    r"|design"
+    r"|design|public (?:api|interface)s?"
 )
 _WORK = re.compile(
     r"\b(?:tasks?|subtasks|to-?dos?|to do|steps|action items|work items|next up|backlog|remaining|outstanding"
-    r"|technical details"
+    r"|technical details|in progress"
     r"|(?:implementation|execution|action|work|migration|build) "
     r"(?:plan|order|phases|units|details|sequence|outline|breakdown))\b"
     r"|^(?:the |proposed |planned |detailed |required |key |code |implementation |technical |file )?"
@@ -66,7 +66,7 @@ _FILES_TO_CHANGE = re.compile(
     r"|\b(?:affected|target|new|changed|modified) files|^files$"
 )
 _ONE_CHANGE = re.compile(
-    r"\b(?:changes?|implementation|approach|solution|technical details|(?<!next )steps|^plan|^(?:the )?fix)\b"
+    r"\b(?:changes?|implementation|approach|solution|technical details|(?<!next )steps|^plan|^(?:the )?fix$)\b"
 )
 _TESTS = re.compile(r"(?:[\w&-]+ ){0,3}(?:tests?|testing)(?: plan| strategy| to \w+)?")
 _PLAN = re.compile(r"(?i)\b(?:plan|to-?do|tasks|roadmap|fix|changes|design)|计划|計画")

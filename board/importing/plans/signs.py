@@ -66,8 +66,9 @@ def _points(layout: Layout, outline: Outline, roles: dict[Node, str]) -> float:
         + 7 * share(_is_described)
         - 8 * share(_is_only_a_name)
         - 16 * share(_holds_labelled_work)
+        - 12 * share(lambda task: task.title.kind in ("", "number") and any(n.title.has_box for n in _parts(task)))
         # How they are marked.
-        + 7 * (layout.is_whole and bool(first.title.kind or first.title.has_box))
+        + (9 if first.title.kind or first.title.has_box else 2) * layout.is_whole
         + 4 * share(lambda task: not task.level and (task.title.kind in ("code", "task") or "." in task.label))
         - 5 * (len(layout.tasks) == 1)
         - 5 * (len(set(labels)) < len(labels) and not _is_under(first, "stage"))
