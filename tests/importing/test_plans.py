@@ -235,6 +235,10 @@ def test_a_title_is_not_taken_for_a_label_or_a_tick(sign, title):
     assert titles(f"{sign} {title}\n{sign} EC2 sizing\n{sign} C (after 1)") == [title, "EC2 sizing", "C"]
 
 
+def test_a_lone_phase_among_items_is_a_task():
+    assert titles("1. Phase 1 of the move\n2. B\n3. C") == ["Phase 1 of the move", "B", "C"]
+
+
 def test_versions_are_no_nested_numbers():
     assert titles("- Upgrade\n  - 3.11 first\n  - 3.12 next\n- 3.13 support") == ["Upgrade", "3.13 support"]
 

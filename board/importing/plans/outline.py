@@ -238,15 +238,15 @@ def _numbered_parent(item: Node, parent: Node) -> Node:
 def _nest_under_phases(heading: Node) -> None:
     """In a numbered list that starts with a bare "1. Phase 1", each phase heads the items after it."""
     nodes = heading.children
-    if len(nodes) < 2 or not nodes[0].number or nodes[0].children:
+    phases = [node for node in nodes if node.number and node.title.kind == "stage"]
+    if len(phases) < 2 or nodes[0] is not phases[0] or nodes[1] is phases[1] or nodes[0].children:
         return
-    if nodes[0].title.kind == "stage" != nodes[1].title.kind:
-        heading.children = []
-        for node in nodes:
-            if node.number and node.title.kind != "stage" and heading.children[-1].number:
-                heading.children[-1].end = heading.children[-1].adopt(node).end
-            else:
-                heading.children.append(node)
+    heading.children = []
+    for node in nodes:
+        if node.number and node.title.kind != "stage" and heading.children[-1].number:
+            heading.children[-1].end = heading.children[-1].adopt(node).end
+        else:
+            heading.children.append(node)
 
 
 def _item(outline: Outline, start: int, end: int, block: int) -> Node:

@@ -23,10 +23,10 @@ STEP_WORDS = (
 )
 # The verbs with which a plan asks for a change.
 CHANGES = (
-    "add|adjust|capture|save|store|append|build|bump|change|clean|configure|convert|create|declare|define|delete|deprecate|document|drop"
-    "|edit|export|expose|extend|extract|fix|(?:re)?generate|implement|initiali[sz]e|insert|integrate|introduce|merge"
-    "|migrate|modify|mount|move|patch|place|populate|port|put|record|refactor|register|remove|rename|replace|rework"
-    "|(?:re)?write|scaffold|set|split|switch|update|wire|wrap"
+    "add|adjust|append|build|bump|capture|change|clean|configure|convert|create|declare|define|delete|deprecate"
+    "|document|drop|edit|export|expose|extend|extract|fix|(?:re)?generate|implement|initiali[sz]e|insert|integrate"
+    "|introduce|merge|migrate|modify|mount|move|patch|place|populate|port|put|record|refactor|register|remove|rename"
+    "|replace|rework|save|scaffold|set|split|store|switch|update|wire|wrap|(?:re)?write"
 )
 _IMPERATIVE = re.compile(rf"(?i)\W*(?:{CHANGES})\b")
 _NUMBER = r"\d{1,6}[a-z]?(?:\.\d{1,4}[a-z]?){0,5}"
