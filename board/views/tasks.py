@@ -41,7 +41,10 @@ def remark_on(task: Task) -> str:
 
 
 def task_line(task: Task, width: int = _WIDE, is_under_job: bool = False, all_paths: bool = False) -> str:
-    """The task on one line, with its title and its result each cut to `width`. Paths in the title are not repeated."""
+    """The task on one line, with its title and its result each cut to `width`.
+
+    Paths that the title shows are not repeated, unless `all_paths` are asked for.
+    """
     has_ended = task.state in (DONE, CANCELLED)
     priority = f", priority {task.priority}" if task.priority and not has_ended else ""
     result = f": {gist(task.result, width)}" if task.state in (DONE, FAILED) and task.result else ""

@@ -31,7 +31,7 @@ def choose(outline: Outline) -> tuple[list[Node], dict[Node, str]]:
         if name != "phases" and task.level and task.title.kind == "stage":
             task.title = task.title._replace(label=f"phase-{task.label}".rstrip("-"))
     if name not in ("boxes", "tracked rows", "checks"):
-        tasks = sorted([*tasks, *_tests_to_write(nodes, tasks, outline)], key=lambda node: node.start)
+        tasks = tasks + _tests_to_write(nodes, tasks, outline)
     return _with_what_follows(tasks, outline), roles
 
 

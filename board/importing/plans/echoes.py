@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from board.importing.plans.outline import CAPTION, Node, Outline
+from board.importing.plans.outline import CAPTION, Node, Outline, groups_of
 from board.importing.plans.sections import lists_files, role_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])|[^\W\d_a-zA-Z]{3,}")
@@ -71,7 +71,7 @@ def by_words(outline: Outline, tasks: list[Node], roles: dict[Node, str]) -> lis
 def _parts(outline: Outline, tasks: list[Node], roles: dict[Node, str]) -> list[Node]:
     """The entries of the lists of files, and the sections of a plan whose tasks are one-line to-dos."""
     chosen = set(tasks)
-    groups = {above for task in tasks for above in task.ancestors()}
+    groups = groups_of(tasks)
     are_todos = tasks[0].kind != "heading" and len({task.parent for task in tasks}) == 1
     are_todos = are_todos and not any(task.children for task in tasks)
     parts: list[Node] = []

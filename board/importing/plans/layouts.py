@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from board.importing.plans.items import NOT_WORK, boxed_tasks, is_remark, is_restraint, opened
-from board.importing.plans.outline import CAPTION, Node, innermost
+from board.importing.plans.outline import CAPTION, Node, groups_of, innermost
 from board.importing.plans.sections import NAMES_FILE, is_one_change, lists_files, priority_of, role_of, speaks_of_work
 from board.importing.plans.titles import read_field
 
@@ -81,19 +81,18 @@ def _by_scope(name: str, alike: list[Node], roles: dict[Node, str]) -> Iterator[
         is_staged = any(each.title.kind == "stage" for each in above)
         sections.setdefault(None if is_staged or not above else above[-1], []).append(node)
     # A list that says to change files is work, under whatever heading.
-    changing = {
-        n.parent
-        for n in clear
-        if not roles[n]
-        and not n.level
-        and n.title.asks_for_change
-        and "`" in n.written
-        and NAMES_FILE.search(n.written)
-    }
+    changing = {node.parent for node in clear if not roles[node] and _says_to_change_a_file(node)}
     work = [node for node in clear if roles[node] == "work"]
-    for part in (clear, work, [n for n in clear if roles[n] == "work" or n.parent in changing], *sections.values()):
+    further = [node for node in clear if roles[node] == "work" or node.parent in changing] if changing else []
+    for part in (clear, work, further, *sections.values()):
         if len(part) < len(usable):
             yield Layout(name, part, is_whole=False)
+
+
+def _says_to_change_a_file(node: Node) -> bool:
+    return (
+        not node.level and node.title.asks_for_change and "`" in node.written and bool(NAMES_FILE.search(node.written))
+    )
 
 
 def _by_labelled_headings(headings: list[Node], phases: list[Node], roles: dict[Node, str]) -> Iterator[Layout]:
@@ -123,9 +122,9 @@ def _by_other_headings(headings: list[Node], roles: dict[Node, str]) -> Iterator
             yield from _by_scope("plain headings", alike, roles)
     for alike in (real, [node for node in plain if node.level >= CAPTION]):
         files = innermost([node for node in alike if NAMES_FILE.search(node.written)])
-        taken = {node for file in files for node in (file, *file.ancestors())}
-        groups = {file.parent for file in files if file.parent and not file.parent.is_title} - set(files)
-        beside = [node for node in real if node.parent in groups and node not in taken]
+        taken = {*files, *groups_of(files)}
+        parents = {file.parent for file in files if file.parent and not file.parent.is_title} - set(files)
+        beside = [node for node in real if node.parent in parents and node not in taken]
         if len(files) >= len(beside) / 2:
             yield from _by_scope("file headings", sorted([*files, *beside], key=lambda node: node.start), roles)
 
@@ -162,13 +161,13 @@ def _by_items(nodes: list[Node], phases: list[Node], roles: dict[Node, str], onl
     if any(node.kind == "item" and node.title.has_box and roles[node] in (*_CLEAR, "doubtful") for node in nodes):
         yield Layout("boxes", boxed_tasks(tops, roles))
     items = [task for top in tops if not is_remark(top) for task in opened(top, by_boxes=False)]
-    labelled = Counter(item.block for item in items if item.label)
-    lists = {block for block, count in Counter(item.block for item in items).items() if labelled[block] > count / 2}
-    numbered = [item for item in items if item.block in lists]
     if only_lists:
         # In a document of nothing but lists, all of them are work.
         yield Layout("bullets", [item for item in items if roles[item] not in ("note", "checks")])
     else:
+        labelled = Counter(item.block for item in items if item.label)
+        lists = {block for block, count in Counter(item.block for item in items).items() if labelled[block] > count / 2}
+        numbered = [item for item in items if item.block in lists]
         for layout in _by_scope("numbered items", numbered, roles):
             yield _with_bare_phases(layout, phases, roles)
         if len(numbered) < len(items):
@@ -180,7 +179,7 @@ def _by_items(nodes: list[Node], phases: list[Node], roles: dict[Node, str], onl
 
 def _with_bare_phases(layout: Layout, phases: list[Node], roles: dict[Node, str]) -> Layout:
     """With the phases beside those of its tasks that were not broken into tasks. Each of those is one task."""
-    taken = {node for task in layout.tasks for node in (task, *task.ancestors())} if phases else set()
+    taken = {*layout.tasks, *groups_of(layout.tasks)} if phases else set()
     beside = {(node.parent, node.level) for node in taken if node.level and node.title.kind == "stage"}
     if not beside:
         return layout

@@ -4,7 +4,7 @@ import heapq
 import re
 from itertools import groupby, pairwise
 
-from board.importing.plans.outline import CAPTION, Node
+from board.importing.plans.outline import CAPTION, Node, groups_of
 from board.importing.plans.sections import TESTS, gives_order, is_one_change, lists_files, priority_of
 from board.importing.plans.statements import Stated
 from board.importing.plans.waves import Wave
@@ -16,11 +16,10 @@ _PIECE = re.compile(r"(?i)[\W\dx]*(?:part|chunk|track|group|batch|feature|fix|ch
 
 
 def implied_order(
-    tasks: list[Node], said: list[Stated], order: str | None, waves: list[Wave]
+    tasks: list[Node], said: list[Stated], sequence: list[int], order: str | None, waves: list[Wave]
 ) -> tuple[list[list[int]], str]:
     """What each task follows beyond what is stated, and why. `order` is what the user asked for, if anything."""
     stated = [each.earlier for each in said]
-    sequence = _sorted_by_statements(stated)
     if order:
         return _chained(tasks, sequence if order == "listed" else [], said), "you asked for it"
     if waves:
@@ -79,7 +78,7 @@ def _ordered_by_layout(tasks: list[Node], has_statements: bool) -> tuple[list[bo
             return every, "it lists steps"
     if tasks[0].kind == "row":
         return [], "it is a table"
-    changes = set(filter(is_one_change, {above for task in tasks for above in task.ancestors()}))
+    changes = set(filter(is_one_change, groups_of(tasks)))
     numbered = [task for task in tasks if task.label]
     if not has_statements and sum(not changes.isdisjoint(task.ancestors()) for task in numbered) > len(tasks) / 3:
         return every, "it lists steps"
@@ -111,7 +110,7 @@ def _stage_of(task: Node) -> Node | None:
     return ([group for group in groups if group.title.kind == "stage"] or groups)[-1] if groups else None
 
 
-def _sorted_by_statements(stated: list[list[int]]) -> list[int]:
+def sorted_by_statements(stated: list[list[int]]) -> list[int]:
     """The places as listed, each put off until after those it follows. What a circle holds up is left out."""
     waiting = [len(each) for each in stated]
     followers: list[list[int]] = [[] for _ in stated]
@@ -129,9 +128,9 @@ def _sorted_by_statements(stated: list[list[int]]) -> list[int]:
     return result
 
 
-def circles(stated: list[list[int]]) -> list[list[int]]:
-    """The circles in which tasks follow each other."""
-    held_up = set(range(len(stated))) - set(_sorted_by_statements(stated))
+def circles(stated: list[list[int]], sequence: list[int]) -> list[list[int]]:
+    """The circles among the tasks that `sorted_by_statements` has left out of its `sequence`."""
+    held_up = set(range(len(stated))) - set(sequence)
     found, seen = [], set()
     for place in sorted(held_up):
         walk = []

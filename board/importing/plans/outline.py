@@ -93,8 +93,13 @@ class Outline:
     front_matter: int  # how many lines it has
 
 
+def groups_of(nodes: list[Node]) -> set[Node]:
+    """All that any of them stands under."""
+    return {ancestor for node in nodes for ancestor in node.ancestors()}
+
+
 def innermost(nodes: list[Node]) -> list[Node]:
-    above = {ancestor for node in nodes for ancestor in node.ancestors()}
+    above = groups_of(nodes)
     return [node for node in nodes if node not in above]
 
 

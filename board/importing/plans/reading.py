@@ -10,8 +10,8 @@ from board.errors import InvalidInput
 from board.importing.plans.choosing import choose
 from board.importing.plans.echoes import by_label, by_words
 from board.importing.plans.labels import unique_labels, written_labels
-from board.importing.plans.order import circles, implied_order
-from board.importing.plans.outline import Node, Outline, read_outline
+from board.importing.plans.order import circles, implied_order, sorted_by_statements
+from board.importing.plans.outline import Node, Outline, groups_of, read_outline
 from board.importing.plans.paths import MAX_PATHS, in_full, paths_in
 from board.importing.plans.references import Names
 from board.importing.plans.renumbering import unnumbered
@@ -86,8 +86,10 @@ def read_plan(
         for node, lines, echoed in zip(nodes, details, echoes, strict=True)
     ]
     stated = [each.earlier for each in said]
-    _refuse_problems(nodes, labels, said, circles(stated))
-    implied, why_order = implied_order(nodes, said, order, waves_of(outline, nodes, names, stated))
+    sequence = sorted_by_statements(stated)
+    _refuse_problems(nodes, labels, said, circles(stated, sequence))
+    waves = [] if order else waves_of(outline, nodes, names, stated)
+    implied, why_order = implied_order(nodes, said, sequence, order, waves)
     priority = cache(priority_of)
     texts = [[each.title, *lines] for each, lines in zip(said, details, strict=True)]
     paths = _paths(outline, nodes, texts, [first + second for first, second in zip(echoes, parts, strict=True)], exists)
@@ -198,7 +200,7 @@ def _skipped(
         elif each.unknown:
             yield Skipped(task.line, gist(", ".join(each.unknown), 60), "a dependency that names no one task")
     chosen = set(nodes)
-    groups = {above for task in nodes for above in task.ancestors()}
+    groups = groups_of(nodes)
     covered = {line for task in (*nodes, *parts) for line in range(task.start, task.end)}
     tables = set()
     for node in outline.root.descendants():

@@ -42,7 +42,7 @@ _DOMAINS = ("com", "org", "net", "io", "dev", "ai", "app", "co")
 _NO_FOLDER = re.compile(
     r"(?:application|text|image|audio|video|multipart|origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|refs"
     r"|actions|and|either|net|encoding|next|api|v\d+)/"
-    r"|[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in)/|[A-Z\d/+_-]+$|.*@|[\d./]+$|\w/\w$"
+    rf"|[\w.-]+\.(?:{'|'.join(_DOMAINS)}|in)/|[A-Z\d/+_-]+$|.*@|[\d./]+$|\w/\w$"
 )
 # Plan modes write the paths of the machine that they ran on, and some people start a project's paths with a slash.
 _ROOT = re.compile(

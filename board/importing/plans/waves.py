@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from board.importing.plans.outline import Node, Outline
+from board.importing.plans.outline import Node, Outline, groups_of
 from board.importing.plans.references import Names
 from board.importing.plans.sections import gives_order
 
@@ -46,7 +46,7 @@ def _in_json(outline: Outline, tasks: list[Node]) -> list[list[str]]:
 
 
 def _in_list(outline: Outline, tasks: list[Node]) -> list[list[str]]:
-    groups = {above for task in tasks for above in task.ancestors()}
+    groups = groups_of(tasks)
     sections = (node for node in outline.root.descendants() if node.level and node not in groups)
     items = next((section.children for section in sections if gives_order(section)), [])
     # A bare number there may count the steps of that list.
